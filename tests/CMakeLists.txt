@@ -1,0 +1,46 @@
+# Tests are found by their place and name, so adding one never means editing a list.
+# docs/testing.md describes each kind.
+
+find_package(cmocka CONFIG REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Vulkan REQUIRED)
+
+# The runner is not under test, and drivers leak: keep sanitizers out of it.
+add_executable(run_compute execute/run_compute.c)
+target_link_libraries(run_compute PRIVATE Vulkan::Vulkan)
+target_compile_options(run_compute PRIVATE -fno-sanitize=all)
+target_link_options(run_compute PRIVATE -fno-sanitize=all)
+
+# Adds a test that runs Python with `support` importable and pointed at this build.
+function(add_python_test name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN})
+  set(environment
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}"
+    "SPVT=$<TARGET_FILE:spvt_cli>"
+    "SPVT_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(unit_${name} ${source})
+  target_include_directories(unit_${name} SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+  target_link_libraries(unit_${name} PRIVATE spvt_internal ${CMOCKA_LIBRARIES})
+  add_test(NAME unit/${name} COMMAND unit_${name})
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source IN LISTS cli_tests)
+  get_filename_component(module ${source} NAME_WE)
+  string(REGEX REPLACE "^test_" "" name ${module})
+  add_python_test(cli/${name} -m unittest cli.${module})
+endforeach()
+
+file(GLOB topics CONFIGURE_DEPENDS files/*)
+foreach(topic IN LISTS topics)
+  if(IS_DIRECTORY ${topic})
+    get_filename_component(name ${topic} NAME)
+    add_python_test(files/${name} ${CMAKE_CURRENT_SOURCE_DIR}/filetest.py ${topic})
+  endif()
+endforeach()
