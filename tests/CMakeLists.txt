@@ -44,3 +44,10 @@ foreach(topic IN LISTS topics)
     add_python_test(files/${name} ${CMAKE_CURRENT_SOURCE_DIR}/filetest.py ${topic})
   endif()
 endforeach()
+
+# Seeded random programs: a few hundred here, any number by running the script.
+function(add_generator_test name)
+  add_python_test(generated/${name} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py --jobs 1 ${ARGN})
+endfunction()
+
+add_generator_test(model model --rich --shape structured --count 100)

@@ -1,0 +1,171 @@
+"""The checks on a batch of seeds. Modules are validated and run a batch at a time, for speed."""
+
+import os
+import random
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import support
+
+from .damage import damage
+from .interpreter import interpret
+from .program import generate
+
+TARGET_ENV = "vulkan1.3"
+DAMAGED_SHARE = 0.15
+
+
+@dataclass
+class Case:
+    seed: int
+    shape: str
+    source: bytes
+    output: bytes = b""
+    expected: list = field(default_factory=list)
+    steps: str = ""  # What spvt was asked to do.
+    outcome: str = "right"
+    message: str = ""
+
+    def end(self, outcome, message):
+        self.outcome, self.message = outcome, message.strip()
+
+
+def make_case(seed, options, may_damage=False):
+    program = generate(seed, options.shape, options.rich, options.size)
+    if may_damage and program.rng.random() < DAMAGED_SHARE:
+        damage(program)
+    return Case(seed, program.shape, program.encode())
+
+
+def is_valid(binary):
+    return support.run("spirv-val", "--target-env", TARGET_ENV, "-", stdin=binary).returncode == 0
+
+
+def difference(expected, actual):
+    if isinstance(actual, str):
+        return actual
+    index = next(i for i, word in enumerate(expected) if word != actual[i])
+    return f"word {index} is {actual[index]}, not {expected[index]}"
+
+
+def pipeline(seed, options):
+    """The arguments of each spvt process, in turn."""
+    if options.passes:
+        rng = random.Random(seed)
+        order = rng.choices(options.passes, k=rng.randint(1, 12))
+        return [["opt", *(options.opt or ()), "-p", ",".join(order)]]
+    return [["lower"], ["lift"]] if options.opt is None else [["opt", *options.opt]]
+
+
+def through(stages, module):
+    for stage in stages:
+        module = support.spvt(*stage, stdin=module, timeout=30)
+    return module
+
+
+def transform(case, options):
+    stages = pipeline(case.seed, options)
+    case.steps = " | ".join(" ".join(["spvt", *stage]) for stage in stages)
+    try:
+        case.output = through(stages, case.source)
+        if options.fixed_point and through([["lower"], ["lift"]], case.output) != case.output:
+            case.end("failed", "a second round trip changes the bytes")
+    except (support.ToolError, subprocess.TimeoutExpired) as error:
+        case.end("failed", str(error))
+
+
+def standing(cases):
+    return [case for case in cases if case.outcome == "right"]
+
+
+def validate_outputs(cases, folder):
+    if support.run("spirv-val", "--target-env", TARGET_ENV, folder).returncode == 0:
+        return
+    for case in cases:
+        try:
+            support.validate(case.output, TARGET_ENV)
+        except support.ToolError as error:
+            case.end("failed", str(error))
+
+
+def run_on_driver(cases, folder):
+    """The model has found these outputs valid and right, so a difference is the driver's."""
+    # Most of lavapipe's time goes to LLVM's optimiser and to starting threads.
+    os.environ.setdefault("GALLIVM_PERF", "nopt")
+    os.environ.setdefault("LP_NUM_THREADS", "0")
+    results = support.execute_files([Path(folder, f"{case.seed}.spv") for case in cases])
+    for case, words in zip(cases, results, strict=True):
+        if words != case.expected:
+            case.end("driver fault", difference(case.expected, words) + corroboration(case))
+
+
+def corroboration(case):
+    """Evidence about a driver fault that does not rest on the model's reading of the output."""
+
+    def is_right(binary):
+        try:
+            return support.execute(binary) == case.expected
+        except support.ToolError:
+            return False
+
+    evidence = ""
+    if case.output != case.source and is_valid(case.source):
+        evidence += f"; it gets the input {'right' if is_right(case.source) else 'wrong too'}"
+    optimised = support.run("spirv-opt", "-O", "-", "-o", "-", stdin=case.output)
+    if optimised.returncode == 0 and is_right(optimised.stdout):
+        evidence += "; it gets the same module right after spirv-opt -O"
+    return evidence
+
+
+def judge_outputs(cases, options):
+    with tempfile.TemporaryDirectory() as folder:
+        for case in standing(cases):
+            Path(folder, f"{case.seed}.spv").write_bytes(case.output)
+        validate_outputs(standing(cases), folder)
+        for case in standing(cases):
+            case.expected = interpret(case.source)
+            if isinstance(case.expected, str):
+                case.end("failed", f"the generator is at fault: {case.expected}")
+            elif case.output != case.source and (words := interpret(case.output)) != case.expected:
+                case.end("failed", f"in the model, {difference(case.expected, words)}")
+        if not options.no_driver:
+            run_on_driver(standing(cases), folder)
+    return cases
+
+
+def check_run(seeds, options):
+    """spvt's output is valid, and computes what its input does."""
+    cases = [make_case(seed, options) for seed in seeds]
+    for case in cases:
+        transform(case, options)
+    return judge_outputs(cases, options)
+
+
+def check_model(seeds, options):
+    """Without spvt: structured programs are valid, and the driver agrees with the model."""
+    cases = [make_case(seed, options) for seed in seeds]
+    for case in cases:
+        case.output = case.source
+        if case.shape != "structured" and not is_valid(case.source):
+            case.end("skipped", "")
+    return judge_outputs(cases, options)
+
+
+def check_verdicts(seeds, options):
+    """`spvt check` exits as spirv-val does."""
+    cases = [make_case(seed, options, may_damage=True) for seed in seeds]
+    for case in cases:
+        case.steps = "spvt check"
+        theirs = support.run("spirv-val", "-", stdin=case.source)
+        ours = support.run_spvt("check", stdin=case.source)
+        if ours.returncode != theirs.returncode or (ours.returncode and not ours.stderr):
+            statuses = f"spvt exits {ours.returncode} and spirv-val {theirs.returncode}"
+            case.end("failed", f"{statuses}: {(ours.stderr + theirs.stderr).decode()}")
+        else:
+            case.end("invalid" if ours.returncode else "valid", "")
+    return cases
+
+
+CHECKS = {"run": check_run, "verdicts": check_verdicts, "model": check_model}
