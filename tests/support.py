@@ -11,8 +11,9 @@ SPVT = Path(os.environ.get("SPVT", BUILD / "spvt")).resolve()
 RUN_COMPUTE = BUILD / "tests" / "run_compute"
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
 
-# Tools that the set-up script installed come before the system's older ones.
-os.environ["PATH"] = f"{ROOT / '.deps' / 'bin'}{os.pathsep}{os.environ['PATH']}"
+# Tools that the set-up script chose come before the system's older ones.
+TOOLS = Path(os.environ.get("VULKAN_SDK") or ROOT / ".deps" / "spirv", "bin")
+os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ['PATH']}"
 
 
 class ToolError(AssertionError):
