@@ -1,0 +1,135 @@
+#include "ir/build.h"
+
+#include "ir/globals.h"
+
+Builder builder_before(Module *m, Node *node) {
+  return (Builder){m, node_parent(m, node), node, node->place, node->origin};
+}
+
+Builder builder_after(Module *m, Node *node) {
+  return (Builder){m, node_parent(m, node), node_at(m, node->next), node->place, node->origin};
+}
+
+Builder builder_at_end(Module *m, Region *region) {
+  return (Builder){.m = m, .region = region};
+}
+
+Node *build_node(Builder *b, NodeKind kind, Inst inst) {
+  Node *node = node_create(b->m, kind, inst);
+  node->place = b->place;
+  node->origin = b->origin;
+  node_insert(b->m, b->region, b->before, node);
+  return node;
+}
+
+Value build_op(Builder *b, uint32_t opcode, Value type, Values args, Words literals) {
+  Node *node = build_node(b, NODE_OP, (Inst){opcode, args, literals});
+  bool has_result = spv_instruction(opcode)->flags & SPV_HAS_RESULT;
+  return has_result ? node_define(b->m, node, NO_VALUE, type) : NO_VALUE;
+}
+
+Node *build_copy(Builder *b, const Node *op) {
+  Node *copy = build_node(b, op->kind, node_inst(op));
+  copy->place = op->place;
+  copy->origin = op->origin;
+  if (op->result.id) {
+    node_define(b->m, copy, NO_VALUE, type_of(b->m, op->result));
+    value_copy_annotations(b->m, copy->result, op->result);
+  }
+  return copy;
+}
+
+static Node *build_control(Builder *b, NodeKind kind, Values args) {
+  Node *node = build_node(b, kind, (Inst){0, args, kind == NODE_SCOPE ? NO_WORDS : WORDS(0)});
+  node_set_merge(node, region_create(b->m, REGION_MERGE));
+  return node;
+}
+
+static Region *add_region(Module *m, Node *node, Region *previous, RegionKind kind) {
+  Region *region = region_create(m, kind);
+  node_add_region(node, previous, region);
+  return region;
+}
+
+Node *build_if(Builder *b, Value condition) {
+  Node *node = build_control(b, NODE_IF, VALUES(condition));
+  add_region(b->m, node, add_region(b->m, node, NULL, REGION_ARM), REGION_ARM);
+  return node;
+}
+
+Node *build_loop(Builder *b, Values initial) {
+  Node *node = build_control(b, NODE_LOOP, initial);
+  add_region(b->m, node, add_region(b->m, node, NULL, REGION_BODY), REGION_CONTINUING);
+  return node;
+}
+
+Node *build_scope(Builder *b) {
+  Node *node = build_control(b, NODE_SCOPE, NO_VALUES);
+  add_region(b->m, node, NULL, REGION_ARM);
+  return node;
+}
+
+Node *build_switch(Builder *b, Value selector) {
+  return build_control(b, NODE_SWITCH, VALUES(selector));
+}
+
+Region *switch_add_case(Module *m, Node *node, Region *previous) {
+  return add_region(m, node, previous, REGION_CASE);
+}
+
+Node *build_jump(Builder *b, const Region *target, Values values) {
+  Node *jump = build_node(b, NODE_JUMP, (Inst){.args = values});
+  jump->target = target->self;
+  return jump;
+}
+
+Node *build_jump_if(Builder *b, Value condition, bool negated, const Region *target,
+                    Values values) {
+  Node *jump = build_jump(b, target, values);
+  jump->kind = NODE_JUMP_IF;
+  if (negated) jump->flags |= NODE_NEGATED;
+  node_insert_arg(b->m, jump, 0, condition);
+  return jump;
+}
+
+Node *build_return(Builder *b, Value value) {
+  return build_node(b, NODE_RETURN, (Inst){.args = {&value, value.id != 0}});
+}
+
+Node *build_unreachable(Builder *b) {
+  return build_node(b, NODE_UNREACHABLE, (Inst){0});
+}
+
+Node *build_undefined_jump(Builder *b, const Region *target) {
+  Node *jump = build_jump(b, target, region_inputs(target));
+  for (uint32_t i = 0; i < jump->arg_count; i++)
+    jump->args[i] = const_undef(b->m, type_of(b->m, jump->args[i]));
+  return jump;
+}
+
+Node *function_create(Module *m, Value reserved, Value return_type, Value function_type,
+                      uint32_t control) {
+  Builder b = builder_at_end(m, m->functions);
+  Node *function =
+      build_node(&b, NODE_FUNCTION, (Inst){SpvOpFunction, VALUES(function_type), WORDS(control)});
+  node_define(m, function, reserved, return_type);
+  add_region(m, function, NULL, REGION_FUNCTION);
+  return function;
+}
+
+Node *region_funnel_jumps(Module *m, Region *region, const Region *target) {
+  Node *first = node_at(m, region->first);
+  Builder b = builder_at_end(m, region);
+  b.origin = first->origin;
+  Node *scope = build_scope(&b);
+  Region *inside = first_region(m, scope);
+  nodes_move(m, first, scope, inside, NULL);
+  FOR_TREE (m, node, inside) {
+    if (node_is_jump(node) && SAME(node->target, target->self)) node->target = scope->merge;
+  }
+  Region *merge = node_merge(m, scope);
+  for (uint32_t i = 0; i < target->input_count; i++)
+    region_add_input(m, merge, type_of(m, target->inputs[i]));
+  build_jump(&b, target, region_inputs(merge));
+  return scope;
+}

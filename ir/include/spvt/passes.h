@@ -1,0 +1,27 @@
+// Running passes by name.
+#ifndef SPVT_PASSES_H
+#define SPVT_PASSES_H
+
+#include "module.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The built-in passes. Null past the last one.
+SPVT_API const char *spvt_pass_name(size_t index);
+SPVT_API const char *spvt_pass_summary(size_t index);
+
+// Runs one pass. The pass "optimize" is the whole of `spvt opt -O`.
+SPVT_API spvt_status spvt_run_pass(spvt_module *module, const char *name);
+
+// Called before and after each pass, also those within "optimize". `changed` is false before.
+// An observer may read, print and verify the module. Any status but SPVT_OK stops the run.
+typedef spvt_status (*spvt_pass_observer)(spvt_module *module, const char *pass, bool after,
+                                          bool changed, void *context);
+SPVT_API void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,9 @@
+// All of libspvt.
+#ifndef SPVT_SPVT_H
+#define SPVT_SPVT_H
+
+#include "convert.h"
+#include "module.h"
+#include "passes.h"
+
+#endif

@@ -1,0 +1,86 @@
+// A module's life, and the guard around every public call on it.
+#include "ir/attrs.h"
+#include "ir/diagnostic.h"
+#include "ir/edit.h"
+
+#include <stdlib.h>
+
+enum { DEFAULT_SPIRV_VERSION = 0x00010300 };
+
+const char *spvt_version(void) {
+  return SPVT_VERSION;
+}
+
+const char *spvt_grammar_version(void) {
+  return spv_grammar_version;
+}
+
+static void reserve_null_handles(Module *m, void *unused) {
+  (void)unused;
+  pages_add(m, &m->values, sizeof(ValueData));
+  pages_add(m, &m->nodes, sizeof(Node));
+  pages_add(m, &m->regions, sizeof(Region));
+  pages_add(m, &m->blobs, sizeof(Words));
+  m->header = region_create(m, REGION_MODULE);
+  m->globals = region_create(m, REGION_MODULE);
+  m->functions = region_create(m, REGION_MODULE);
+}
+
+spvt_module *spvt_module_create(void) {
+  Module *m = calloc(1, sizeof *m);
+  if (!m) return NULL;
+  heap_init(&m->lasting);
+  heap_init(&m->temporary);
+  m->arena.lasting = m->blob_index.lasting = m->global_index.lasting = true;
+  m->version = DEFAULT_SPIRV_VERSION;
+  m->input.name = "";
+  if (module_change(m, reserve_null_handles, NULL) == SPVT_OK) return m;
+  spvt_module_destroy(m);
+  return NULL;
+}
+
+void spvt_module_destroy(spvt_module *module) {
+  if (!module) return;
+  heap_free_all(&module->temporary);
+  heap_free_all(&module->lasting);
+  free(module);
+}
+
+static spvt_status attempt(Module *m, Job *job, void *context) {
+  jmp_buf on_failure;
+  m->on_failure = &on_failure;
+  if (setjmp(on_failure)) return m->failure;
+  job(m, context);
+  return SPVT_OK;
+}
+
+spvt_status module_read(Module *m, Job *job, void *context) {
+  if (m->is_broken) return m->failure;
+  jmp_buf *outer = m->on_failure;
+  spvt_status status = attempt(m, job, context);
+  m->on_failure = outer;
+  if (!outer) {
+    heap_free_all(&m->temporary);
+    m->free_maps = NULL;
+    m->input.text = NULL;
+  }
+  return status;
+}
+
+spvt_status module_change(Module *m, Job *job, void *context) {
+  spvt_status status = module_read(m, job, context);
+  if (status != SPVT_OK) m->is_broken = true;
+  return status;
+}
+
+void module_begin_input(Module *m, const char *name, bool is_text) {
+  if (m->nodes.count > 1) fail_misuse(m, "input can only be read into an empty module");
+  m->input = (Input){.name = name ? str_text(m, str_intern(m, name, strlen(name))) : "",
+                     .is_text = is_text};
+}
+
+void module_set_output(Module *m, void *storage) {
+  temp_free(m->output);
+  temp_keep(m, storage);
+  m->output = storage;
+}

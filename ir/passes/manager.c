@@ -1,0 +1,70 @@
+// The table of passes, and running them.
+#include "ir/diagnostic.h"
+#include "ir/edit.h"
+#include "ir/flow.h"
+#include "ir/passes/passes.h"
+
+typedef struct {
+  const char *name;
+  FunctionPass *on_function; // one of these two
+  ModulePass *on_module;
+  const char *summary;
+} Pass;
+
+static const Pass passes[] = {
+    {"close", pass_close, NULL, "make values leave regions through results only"},
+};
+
+const char *spvt_pass_name(size_t index) {
+  return index < LENGTH(passes) ? passes[index].name : NULL;
+}
+
+const char *spvt_pass_summary(size_t index) {
+  return index < LENGTH(passes) ? passes[index].summary : NULL;
+}
+
+void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context) {
+  module->observer = observer;
+  module->observer_context = context;
+}
+
+static const Pass *find_pass(Module *m, const char *name) {
+  for (size_t i = 0; i < LENGTH(passes); i++) {
+    if (strcmp(passes[i].name, name) == 0) return &passes[i];
+  }
+  fail_misuse(m, "there is no pass '%s'", name);
+}
+
+static void notify(Module *m, const char *name, bool after, bool changed) {
+  if (!m->observer) return;
+  spvt_status status = m->observer(m, name, after, changed, m->observer_context);
+  if (status == SPVT_OK) return;
+  report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
+  give_up(m, status);
+}
+
+static bool run_on_functions(Module *m, FunctionPass *pass) {
+  bool changed = false;
+  FOR_FUNCTIONS (m, function) {
+    changed |= pass(m, function);
+    function_resolve(m, function);
+  }
+  return changed;
+}
+
+bool pass_run(Module *m, const char *name) {
+  const Pass *pass = find_pass(m, name);
+  notify(m, name, false, false);
+  bool changed = pass->on_module ? pass->on_module(m) : run_on_functions(m, pass->on_function);
+  notify(m, name, true, changed);
+  return changed;
+}
+
+static void run_job(Module *m, void *name) {
+  run_on_functions(m, function_prune);
+  pass_run(m, *(const char **)name);
+}
+
+spvt_status spvt_run_pass(spvt_module *module, const char *name) {
+  return module_change(module, run_job, &name);
+}

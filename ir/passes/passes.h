@@ -1,0 +1,17 @@
+// The passes. Each is one file, one line here and one row in the table of manager.c.
+//
+// A pass takes verified IR with no unreachable code and leaves it so, and returns whether it
+// changed anything. One that removes a jump calls function_prune(); one that adds a path around a
+// definition calls function_repair() (both in ir/flow.h). The manager resolves replaced values
+// after a function pass; a module pass does so itself.
+#pragma once
+
+#include "ir/ir.h"
+
+typedef bool FunctionPass(Module *m, Node *function);
+typedef bool ModulePass(Module *m);
+
+// Runs a pass by name, with the observer around it.
+bool pass_run(Module *m, const char *name);
+
+FunctionPass pass_close;

@@ -1,0 +1,56 @@
+// One forward walk finds the unreachable code, since every jump but `repeat` goes forward.
+#include "ir/build.h"
+#include "ir/flow.h"
+#include "ir/globals.h"
+
+typedef struct {
+  Module *m;
+  IdMap *is_reached; // region -> whether reachable code jumps to it
+  bool changed;
+} Pruner;
+
+static bool is_undefined_jump(const Module *m, const Node *node) {
+  for (uint32_t i = 0; i < node->arg_count; i++) {
+    if (!value_is_undef(m, node->args[i])) return false;
+  }
+  return node->kind == NODE_JUMP;
+}
+
+// Replaces `first` and all after it with the least that may end the region.
+static void cut(Pruner *p, Region *region, Node *first) {
+  Module *m = p->m;
+  bool must_repeat = region->kind == REGION_CONTINUING;
+  if (must_repeat ? is_undefined_jump(m, first) : first->kind == NODE_UNREACHABLE) return;
+  for (Node *node = first; node; node = node_at(m, node->next)) node_remove(m, node);
+  Builder b = builder_at_end(m, region);
+  if (must_repeat)
+    build_undefined_jump(&b, first_region(m, region_owner(m, region)));
+  else
+    build_unreachable(&b);
+  p->changed = true;
+}
+
+static void prune_region(Pruner *p, Region *region) {
+  Module *m = p->m;
+  if (region->kind == REGION_CONTINUING && !idmap_get(p->is_reached, region->self.id)) {
+    region->input_count = 0;
+    cut(p, region, node_at(m, region->first));
+    return;
+  }
+  FOR_NODES (m, node, region) {
+    if (node_is_jump(node)) idmap_set(p->is_reached, node->target.id, true);
+    if (!node_is_control(node)) continue;
+    FOR_REGIONS (m, inner, node) prune_region(p, inner);
+    if (idmap_get(p->is_reached, node->merge.id)) continue;
+    node_merge(m, node)->input_count = 0;
+    cut(p, region, node_at(m, node->next));
+    return;
+  }
+}
+
+bool function_prune(Module *m, Node *function) {
+  Pruner p = {m, idmap_take(m), false};
+  prune_region(&p, first_region(m, function));
+  idmap_return(p.is_reached);
+  return p.changed;
+}

@@ -1,0 +1,185 @@
+"""Writes the C tables that grammar.h declares, from SPIRV-Headers' JSON grammars.
+
+usage: generate_grammar.py GRAMMAR_FOLDER EFFECTS_FILE OUTPUT_FILE
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+# The grammar files do not say what OpExtInstImport calls them. The order is that of SpvSetId.
+IMPORT_NAMES = {
+    "glsl.std.450": "GLSL.std.450",
+    "opencl.std.100": "OpenCL.std",
+    "nonsemantic.shader.debuginfo.100": "NonSemantic.Shader.DebugInfo.",
+    "opencl.debuginfo.100": "OpenCL.DebugInfo.100",
+    "debuginfo": "DebugInfo",
+}
+PLAIN_KINDS = {
+    "LiteralInteger": "NUMBER",
+    "LiteralFloat": "FLOAT",
+    "LiteralString": "STRING",
+    "LiteralContextDependentNumber": "TYPED_NUMBER",
+    "LiteralExtInstInteger": "EXT_OPCODE",
+    "LiteralSpecConstantOpInteger": "OPCODE",
+    "PairIdRefIdRef": "ID",
+    # Only OpSwitch and OpGroupMemberDecorate have these, and neither exists in the IR.
+    "PairLiteralIntegerIdRef": "NUMBER",
+    "PairIdRefLiteralInteger": "NUMBER",
+}
+QUANTIFIERS = {None: "SPV_ONE", "?": "SPV_OPTIONAL", "*": "SPV_MANY"}
+
+
+def quoted(name: str) -> str:
+    return json.dumps(name)
+
+
+def number(value: int | str) -> int:
+    return value if isinstance(value, int) else int(value, 0)
+
+
+def by_number(entries: list[Json], name_key: str, number_key: str) -> dict[int, list[Json]]:
+    """Groups the spellings of each number, the preferred one first."""
+    groups: dict[int, list[Json]] = {}
+    for entry in entries:
+        names = [entry[name_key], *entry.get("aliases", [])]
+        groups.setdefault(number(entry[number_key]), []).extend({**entry, "name": n} for n in names)
+    return dict(sorted(groups.items()))
+
+
+def read_effects(path: Path) -> list[tuple[str, str]]:
+    """(name pattern, effect) for each pattern in the table."""
+    patterns, effect = [], ""
+    for line in path.read_text().splitlines():
+        for word in line.partition("#")[0].split():
+            if word.endswith(":"):
+                effect = word[:-1].upper()
+            else:
+                patterns.append((word, effect))
+    return patterns
+
+
+class Tables:
+    def __init__(self, effects: list[tuple[str, str]]) -> None:
+        self.effects = effects
+        self.lines: list[str] = []
+        self.kinds: dict[str, str] = {}  # operand kind -> the C object that describes it
+        self.lists: dict[str, str] = {}  # operand list, as C -> its name
+
+    def kind(self, name: str) -> str:
+        if name.startswith("Id") or name in PLAIN_KINDS:
+            return f"spv_plain_kinds[SPV_OPERAND_{PLAIN_KINDS.get(name, 'ID')}]"
+        return self.kinds[name]
+
+    def operand_list(self, operands: list[Json]) -> str:
+        items = "".join(
+            f"{{&{self.kind(o['kind'])}, {QUANTIFIERS[o.get('quantifier')]}}}, " for o in operands
+        )
+        if items not in self.lists:
+            self.lists[items] = f"operands{len(self.lists)}"
+            self.lines.append(f"static const SpvOperand {self.lists[items]}[] = {{{items}{{0}}}};")
+        return self.lists[items]
+
+    def name_table(self, symbol: str, groups: dict[int, list[Json]], rows: list[str]) -> str:
+        """Writes entries by number and all spellings by name; returns their SpvTable."""
+        names = sorted({(e["name"], i) for i, group in enumerate(groups.values()) for e in group})
+        spellings = ", ".join(f"{{{quoted(name)}, {index}}}" for name, index in names)
+        self.lines.append(f"static const SpvEntry {symbol}_entries[] = {{{', '.join(rows)}}};")
+        self.lines.append(f"static const SpvSpelling {symbol}_names[] = {{{spellings}}};")
+        return f"{{{symbol}_entries, {symbol}_names, {len(rows)}, {len(names)}}}"
+
+    def enums(self, grammar: Json, prefix: str) -> None:
+        enums = [k for k in grammar.get("operand_kinds", []) if k["category"].endswith("Enum")]
+        for kind in enums:
+            self.kinds[kind["kind"]] = f"spv_{prefix}_{kind['kind']}"
+            self.lines.append(f"extern const SpvKind {self.kinds[kind['kind']]};")
+        for kind in enums:
+            self.enum(kind)
+
+    def enum(self, kind: Json) -> None:
+        symbol = self.kinds[kind["kind"]]
+        groups = by_number(kind.get("enumerants", []), "enumerant", "value")
+        rows = [
+            f"{{{quoted(e['name'])}, {self.operand_list(e.get('parameters', []))}, {value}u, 0, 0}}"
+            for value, (e, *_) in groups.items()
+        ]
+        table = self.name_table(symbol, groups, rows) if rows else "{0}"
+        form = "SPV_OPERAND_MASK" if kind["category"] == "BitEnum" else "SPV_OPERAND_ENUM"
+        has_parameters = int(any(group[0].get("parameters") for group in groups.values()))
+        fields = f"{quoted(kind['kind'])}, {form}, {has_parameters}, {table}"
+        self.lines.append(f"const SpvKind {symbol} = {{{fields}}};")
+
+    def effect(self, name: str) -> str:
+        matches = (effect for pattern, effect in self.effects if fnmatchcase(name, pattern))
+        return next(matches, "ANY")
+
+    def instruction(self, inst: Json, scope: str) -> str:
+        kinds = [o["kind"] for o in inst.get("operands", [])]
+        operands = [o for o in inst.get("operands", []) if not o["kind"].startswith("IdResult")]
+        name = inst["name"]
+        flags = {
+            "SPV_HAS_TYPE": "IdResultType" in kinds,
+            "SPV_HAS_RESULT": "IdResult" in kinds,
+            "SPV_IS_TYPE": not scope and name.startswith("Type") and "IdResult" in kinds,
+            "SPV_IS_CONSTANT": not scope and name.startswith(("Constant", "SpecConstant")),
+            "SPV_IDS_ONLY": all(o["kind"].startswith("Id") for o in operands),
+        }
+        flag_text = " | ".join(flag for flag, is_set in flags.items() if is_set) or "0"
+        fields = f"{self.operand_list(operands)}, {inst['opcode']}, {flag_text}"
+        return f"{{{quoted(name)}, {fields}, EFFECT_{self.effect(scope + name)}}}"
+
+    def instructions(self, grammar: Json, symbol: str, scope: str) -> str:
+        groups = by_number(grammar["instructions"], "opname", "opcode")
+        if not scope:
+            for entry in (e for group in groups.values() for e in group):
+                entry["name"] = entry["name"].removeprefix("Op")
+        rows = [self.instruction(group[0], scope) for group in groups.values()]
+        return self.name_table(symbol, groups, rows)
+
+    def core(self, grammar: Json) -> None:
+        self.enums(grammar, "kind")
+        table = self.instructions(grammar, "core", "")
+        self.lines.append(f"const SpvTable spv_core = {table};")
+        opcodes = sorted({inst["opcode"] for inst in grammar["instructions"]})
+        index = ", ".join(f"[{opcode}] = {i + 1}" for i, opcode in enumerate(opcodes))
+        self.lines.append(f"const uint16_t spv_opcode_index[] = {{{index}}};")
+        self.lines.append(f"const uint32_t spv_opcode_bound = {opcodes[-1] + 1};")
+        version = "{major_version}.{minor_version} revision {revision}".format(**grammar)
+        self.lines.append(f"const char spv_grammar_version[] = {quoted(version)};")
+
+    def extended_sets(self, folder: Path) -> None:
+        files = {
+            p.name.removeprefix("extinst.").removesuffix(".grammar.json"): p
+            for p in sorted(folder.glob("extinst.*.grammar.json"))
+        }
+        # Later headers carry the debug set's newest version in a file without a number.
+        if newest := files.pop("nonsemantic.shader.debuginfo", None):
+            files["nonsemantic.shader.debuginfo.100"] = newest
+        rows = ['{"", {0}}']
+        for stem in [*IMPORT_NAMES, *(s for s in files if s not in IMPORT_NAMES)]:
+            grammar, symbol = json.loads(files[stem].read_text()), f"set{len(rows)}"
+            name = IMPORT_NAMES.get(stem, stem.replace("-", "_") if "spv-" in stem else stem)
+            core_kinds = dict(self.kinds)
+            self.enums(grammar, symbol)
+            rows.append(f"{{{quoted(name)}, {self.instructions(grammar, symbol, stem + '/')}}}")
+            self.kinds = core_kinds
+        self.lines.append(f"const SpvSet spv_sets[] = {{{', '.join(rows)}}};")
+        self.lines.append(f"const uint32_t spv_set_count = {len(rows)};")
+
+
+def main(folder: Path, effects: Path, output: Path) -> None:
+    tables = Tables(read_effects(effects))
+    tables.core(json.loads((folder / "spirv.core.grammar.json").read_text()))
+    tables.extended_sets(folder)
+    head = ["// Generated by generate_grammar.py.", '#include "ir/spv/grammar.h"']
+    output.write_text("\n".join([*head, *tables.lines, ""]))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
