@@ -5,5 +5,6 @@
 #include "convert.h"
 #include "module.h"
 #include "passes.h"
+#include "text.h"
 
 #endif

@@ -1,0 +1,29 @@
+// The text form of the IR, in both directions. docs/text.md describes it.
+//
+// What a printer returns belongs to the module, ends in a NUL that `size` does not count, and lasts
+// until the module is next written or destroyed.
+#ifndef SPVT_TEXT_H
+#define SPVT_TEXT_H
+
+#include "module.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Reads text into an empty module and verifies it. `name` is what diagnostics call the text.
+SPVT_API spvt_status spvt_parse(spvt_module *module, const char *text, size_t size,
+                                const char *name);
+
+typedef enum spvt_print_flag {
+  SPVT_PRINT_COLOR = 1, // with a terminal's escape sequences
+} spvt_print_flag;
+
+// Prints text that parses back to the same module. `flags` combines spvt_print_flag values.
+SPVT_API spvt_status spvt_print(spvt_module *module, uint32_t flags, const char **text,
+                                size_t *size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
