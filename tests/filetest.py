@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import support
+from generator.interpreter import interpret
 from support import ToolError
 
 COMMENT_MARKS = {".spvt": "//", ".spvasm": ";"}
@@ -88,7 +89,10 @@ class FileTest:
         require_equal(printed(untouched), messages + printed(result), "unchanged")
 
     def check_execution(self, result):
-        before, after = (support.execute(as_binary(module)) for module in (self.source, result))
+        source = as_binary(self.source)
+        # No driver takes unstructured input, but the generator's model does.
+        before = support.execute(source) if support.is_valid(source) else interpret(source, 64)
+        after = support.execute(as_binary(result))
         if before == list(range(len(before))):
             raise ToolError("EXECUTE compares nothing: the input leaves the buffer as it was")
         if before != after:

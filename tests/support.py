@@ -63,6 +63,10 @@ def validate(binary, target_env=None):
     output("spirv-val", *(["--target-env", target_env] if target_env else []), "-", stdin=binary)
 
 
+def is_valid(binary):
+    return run("spirv-val", "-", stdin=binary).returncode == 0
+
+
 def compile_shader(source, *flags, stage="comp", target_env="vulkan1.1"):
     """SPIR-V from glslang, for GLSL source or, with the flags `-D -e main`, HLSL."""
     with tempfile.TemporaryDirectory() as folder:

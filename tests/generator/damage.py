@@ -7,10 +7,11 @@ def positions(function, *names):
 
 def use_any_value(rng, function):
     """Swaps an operand for a word from anywhere in the function."""
-    sums = positions(function, "IAdd")
-    users = [
-        i for i in positions(function, "IAdd", "Phi") if function[i][1] == function[sums[0]][1]
-    ]
+    word_type = function[positions(function, "IAdd")[0]][1]
+    sums, users = (
+        [i for i in positions(function, *names) if function[i][1] == word_type]
+        for names in (["IAdd"], ["IAdd", "Phi"])
+    )
     user = list(function[at := rng.choice(users)])
     user[3] = function[rng.choice(sums)][2]
     function[at] = user

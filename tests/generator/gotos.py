@@ -1,7 +1,7 @@
 """Graphs that no statement describes: plain gotos, guessed merges, and mutated structure."""
 
 from .graph import Block, dominators, predecessors, reverse_postorder
-from .structured import structured_graph
+from .structured import structured_graph, tangled_graph
 
 
 def add_edge(source, target):
@@ -139,7 +139,7 @@ def mutate(rng, blocks):
 
 
 def mutated_graph(rng, size):
-    blocks = structured_graph(rng, size)
+    blocks = rng.choice((structured_graph, tangled_graph))(rng, size)
     strip_counters(blocks)
     for _ in range(rng.choice((1, 1, 1, 2, 3)) if len(blocks) > 1 else 0):
         mutate(rng, blocks)

@@ -203,17 +203,17 @@ class Interpreter:
             previous, label = label, block.choose()
         return values[block.result]
 
-    def run(self):
-        for self.invocation[0] in range(RESULT_WORDS // WORDS_PER_INVOCATION):
+    def run(self, invocations):
+        for self.invocation[0] in range(invocations):
             for step in self.startup.steps:
                 step()
             self.call(self.main, ())
         return self.buffer[:RESULT_WORDS]
 
 
-def interpret(binary):
+def interpret(binary, invocations=RESULT_WORDS // WORDS_PER_INVOCATION):
     """The first words of the buffer after the run, or a string saying why there are none."""
     try:
-        return Interpreter(binary).run()
+        return Interpreter(binary).run(invocations)
     except (ModelError, ZeroDivisionError, LookupError) as error:
         return f"the model stopped: {error!r}"

@@ -39,10 +39,6 @@ def make_case(seed, options, may_damage=False):
     return Case(seed, program.shape, program.encode())
 
 
-def is_valid(binary):
-    return support.run("spirv-val", "--target-env", TARGET_ENV, "-", stdin=binary).returncode == 0
-
-
 def difference(expected, actual):
     if isinstance(actual, str):
         return actual
@@ -111,7 +107,7 @@ def corroboration(case):
             return False
 
     evidence = ""
-    if case.output != case.source and is_valid(case.source):
+    if case.output != case.source and support.is_valid(case.source):
         evidence += f"; it gets the input {'right' if is_right(case.source) else 'wrong too'}"
     optimised = support.run("spirv-opt", "-O", "-", "-o", "-", stdin=case.output)
     if optimised.returncode == 0 and is_right(optimised.stdout):
@@ -148,7 +144,7 @@ def check_model(seeds, options):
     cases = [make_case(seed, options) for seed in seeds]
     for case in cases:
         case.output = case.source
-        if case.shape != "structured" and not is_valid(case.source):
+        if case.shape != "structured" and not support.is_valid(case.source):
             case.end("skipped", "")
     return judge_outputs(cases, options)
 

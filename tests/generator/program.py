@@ -10,6 +10,7 @@ from .spirv import BOOL, F32, FUNCTION, I32, PRIVATE, U32, VOID
 
 SHAPES = {
     "structured": structured.structured_graph,
+    "tangled": structured.tangled_graph,
     "goto": gotos.goto_graph,
     "guessed": gotos.guessed_graph,
     "mutated": gotos.mutated_graph,

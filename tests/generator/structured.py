@@ -1,4 +1,4 @@
-"""Graphs as a front end writes them from statements. They are valid, and all loops are counted."""
+"""Graphs written from nested statements, as by a front end. All their loops are counted."""
 
 from dataclasses import dataclass, replace
 
@@ -24,9 +24,9 @@ class Exits:
 class Writer:
     """A statement starts in an open block and returns the next one, or None if it never ends."""
 
-    def __init__(self, rng, statements):
+    def __init__(self, rng, budget):
         self.rng = rng
-        self.budget = statements
+        self.budget = budget  # Statements left to write.
         self.blocks = []
 
     def start(self, block=None):
@@ -47,9 +47,18 @@ class Writer:
         merge.returns = False
         return None
 
+    def statements(self, exits):
+        """Each kind of statement, with its weight."""
+        return {
+            self.selection: 10,
+            self.loop: 6 if exits.loop_depth < MAX_LOOP_DEPTH else 0,
+            self.switch: 4,
+            self.conditional_exit: 6,
+            self.trap: 0.3,
+        }
+
     def sequence(self, block, exits, length=None):
-        kinds = [self.selection, self.loop, self.switch, self.conditional_exit, self.trap]
-        weights = [10, 6 if exits.loop_depth < MAX_LOOP_DEPTH else 0, 4, 6, 0.3]
+        kinds, weights = zip(*self.statements(exits).items(), strict=True)
         for _ in range(length or self.rng.choice((0, 0, 1, 1, 2, 3))):
             if not block or self.budget <= 0:
                 break
@@ -172,7 +181,45 @@ class Writer:
         self.start(header.continue_target).targets = [header]
 
 
-def structured_graph(rng, size):
-    writer = Writer(rng, statements=1 + size // 3)
+class TangledWriter(Writer):
+    """Adds what no front end writes but SPIR-V mostly allows: undeclared joins and bare exits."""
+
+    def statements(self, exits):
+        return {**super().statements(exits), self.tangle: 12}
+
+    def tangle(self, header, exits):
+        """A selection whose blocks jump forward freely.
+
+        A branch needs no merge instruction if an earlier branch has named one of its targets.
+        """
+        rng = self.rng
+        header.merge = merge = Block()
+        blocks = [Block() for _ in range(rng.randint(2, 6))]
+        header.targets = [blocks[0], rng.choice([*blocks[1:], merge])]
+        header.is_switch = rng.random() < 0.15
+        exits = replace(exits, switch_break=None) if header.is_switch else exits
+        named, reached = {merge, *header.targets}, set(header.targets)
+        for index, first in enumerate(blocks):
+            if first not in reached:
+                continue
+            later = [*blocks[index + 1 :], merge]
+            end = self.arm(first, exits, 0.1) if rng.random() < 0.3 else self.start(first)
+            if not end:
+                continue
+            end.targets = [rng.choice(later[:3])]
+            if rng.random() < 0.6:
+                known = [block for block in later if block in named] * 2 + exits.jumps()
+                end.targets.append(rng.choice([b for b in known if b not in end.targets] or known))
+                named.update(end.targets)
+            reached.update(end.targets)
+        return self.resume_at(merge, exits)
+
+
+def structured_graph(rng, size, writer_class=Writer):
+    writer = writer_class(rng, budget=1 + size // 3)
     writer.sequence(writer.start(), Exits(), length=size)
     return writer.blocks
+
+
+def tangled_graph(rng, size):
+    return structured_graph(rng, size, TangledWriter)
