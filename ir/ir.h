@@ -168,7 +168,8 @@ struct spvt_module {
   Arena arena; // lasting
   HeapBlock lasting, temporary;
   IdMap *free_maps;
-  void *output; // what a writer last returned
+  const struct Facts *facts; // passes/facts.h; temporary
+  void *output;              // what a writer last returned
 
   Input input;
   VEC(spvt_diagnostic *) diagnostics;

@@ -62,6 +62,7 @@ spvt_status module_read(Module *m, Job *job, void *context) {
   if (!outer) {
     heap_free_all(&m->temporary);
     m->free_maps = NULL;
+    m->facts = NULL;
     m->input.text = NULL;
   }
   return status;

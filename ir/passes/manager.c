@@ -13,6 +13,7 @@ typedef struct {
 
 static const Pass passes[] = {
     {"close", pass_close, NULL, "make values leave regions through results only"},
+    {"fold", pass_fold, NULL, "evaluate constants, and simplify ops by their operands"},
 };
 
 const char *spvt_pass_name(size_t index) {

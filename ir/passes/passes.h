@@ -15,3 +15,4 @@ typedef bool ModulePass(Module *m);
 bool pass_run(Module *m, const char *name);
 
 FunctionPass pass_close;
+FunctionPass pass_fold;

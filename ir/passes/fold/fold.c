@@ -1,0 +1,168 @@
+// fold: simplifies each op by what its operands are, in one forward walk.
+//
+// An op's operands have been simplified before it, so each rule needs to look only a short way
+// back. No rule adds to the number of ops; those that lose their last use are left to dead-code.
+#include "ir/attrs.h"
+#include "ir/passes/fold/rules.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/pointers.h"
+
+// How often one op is rewritten before the walk moves on.
+enum { MAX_REWRITES = 8 };
+
+// What an op's decorations leave a folder free to do.
+typedef enum { MAY_NOTHING, MAY_EVALUATE, MAY_REWRITE } Freedom;
+
+static Freedom decoration_freedom(uint32_t decoration) {
+  switch (decoration) {
+  case SpvDecorationRelaxedPrecision:
+  case SpvDecorationNonUniform:
+  case SpvDecorationNoContraction: return MAY_REWRITE;
+  case SpvDecorationNoSignedWrap:
+  case SpvDecorationNoUnsignedWrap:
+  case SpvDecorationFPFastMathMode: return MAY_EVALUATE;
+  default: return MAY_NOTHING;
+  }
+}
+
+static Freedom freedom_of(const Module *m, Value value) {
+  Freedom least = MAY_REWRITE;
+  if (!value_at(m, value)->attrs.id) return least;
+  FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
+    if (attr.opcode == SpvOpName) continue;
+    Freedom allowed =
+        attr.opcode == SpvOpDecorate ? decoration_freedom(attr.literals.at[0]) : MAY_NOTHING;
+    least = MIN(least, allowed);
+  }
+  return least;
+}
+
+const Node *look_through(const Module *m, Value value) {
+  Node *def = def_of(m, value);
+  if (def->arg_count > MAX_MEMBERS || freedom_of(m, value) != MAY_REWRITE)
+    return def_of(m, NO_VALUE);
+  node_resolve(m, def);
+  return def;
+}
+
+Value rewrite(Module *m, Node *op, uint32_t opcode, Values args, Words literals) {
+  Inst inst = {opcode, args, literals};
+  if (inst_equal(inst, node_inst(op))) return NO_VALUE;
+  node_set_inst(m, op, inst);
+  return op->result;
+}
+
+static Value fold_access_chain(Module *m, Node *op) {
+  if (op->arg_count == 1) return op->args[0];
+  const Node *base = look_through(m, op->args[0]);
+  uint32_t count = base->arg_count + op->arg_count - 1;
+  if (!is_access_chain(base) || count > MAX_INDICES ||
+      !value_can_stand_for(m, op->result, base->result))
+    return NO_VALUE;
+  Value args[MAX_INDICES];
+  copy_array(args, 0, base->args, base->arg_count, sizeof *args);
+  copy_array(args, base->arg_count, op->args + 1, op->arg_count - 1, sizeof *args);
+  uint32_t opcode = op->opcode == base->opcode ? op->opcode : SpvOpAccessChain;
+  return rewrite(m, op, opcode, (Values){args, count}, NO_WORDS);
+}
+
+static Value fold_copy(Module *m, Node *op) {
+  (void)m;
+  return op->args[0];
+}
+
+static Value fold_undef(Module *m, Node *op) {
+  return const_undef(m, type_of(m, op->result));
+}
+
+static Value fold_image(Module *m, Node *op) {
+  const Node *pair = look_through(m, op->args[0]);
+  return pair->opcode == SpvOpSampledImage ? pair->args[0] : NO_VALUE;
+}
+
+static Rule *rule_for(uint32_t opcode) {
+  if (opcode >= SpvOpIEqual && opcode <= SpvOpSLessThanEqual) return fold_integer_comparison;
+  if (opcode >= SpvOpLogicalEqual && opcode <= SpvOpLogicalNot) return fold_logical_op;
+  if (opcode >= SpvOpShiftRightLogical && opcode <= SpvOpNot) return fold_integer_op;
+  switch (opcode) {
+  case SpvOpSNegate:
+  case SpvOpIAdd:
+  case SpvOpISub:
+  case SpvOpIMul:
+  case SpvOpUDiv:
+  case SpvOpSDiv:
+  case SpvOpUMod:
+  case SpvOpSRem:
+  case SpvOpSMod: return fold_integer_op;
+  case SpvOpFNegate:
+  case SpvOpFAdd:
+  case SpvOpFSub:
+  case SpvOpFMul:
+  case SpvOpFDiv:
+  case SpvOpVectorTimesScalar:
+  case SpvOpMatrixTimesScalar: return fold_float_op;
+  case SpvOpUConvert:
+  case SpvOpSConvert:
+  case SpvOpTranspose:
+  case SpvOpCopyLogical: return fold_conversion;
+  case SpvOpBitcast: return fold_bitcast;
+  case SpvOpExtInst: return fold_glsl_call;
+  case SpvOpSelect: return fold_select;
+  case SpvOpCompositeExtract: return fold_extract;
+  case SpvOpCompositeInsert: return fold_insert;
+  case SpvOpCompositeConstruct: return fold_construct;
+  case SpvOpVectorShuffle: return fold_lanes;
+  case SpvOpVectorExtractDynamic:
+  case SpvOpVectorInsertDynamic: return fold_dynamic_index;
+  case SpvOpAccessChain:
+  case SpvOpInBoundsAccessChain: return fold_access_chain;
+  case SpvOpCopyObject: return fold_copy;
+  case SpvOpUndef: return fold_undef;
+  case SpvOpImage: return fold_image;
+  default: return NULL;
+  }
+}
+
+static Value simplify(Module *m, Node *op, Freedom freedom) {
+  Value result = fold_constant(m, node_inst(op), type_of(m, op->result));
+  if (result.id || freedom != MAY_REWRITE) return result;
+  Rule *rule = rule_for(op->opcode);
+  if (rule) result = rule(m, op);
+  return result.id ? result : fold_through_select(m, op);
+}
+
+// Integer ops may give another signedness than they take.
+static bool differ_in_sign(const Module *m, Value a, Value b) {
+  Value a_lane = lane_type(m, a), b_lane = lane_type(m, b);
+  return opcode_of(m, a_lane) == SpvOpTypeInt && opcode_of(m, b_lane) == SpvOpTypeInt &&
+         type_width(m, a_lane) == type_width(m, b_lane) && lane_count(m, a) == lane_count(m, b);
+}
+
+bool fold_op(Module *m, Node *op) {
+  node_resolve(m, op);
+  if (op->kind != NODE_OP || !op->result.id || op_effect(op) < EFFECT_PARTIAL) return false;
+  Value type = type_of(m, op->result);
+  Freedom freedom = freedom_of(m, op->result);
+  if (freedom == MAY_NOTHING || has_trait(m, type, TRAIT_STORAGE_ONLY)) return false;
+  for (int rewrites = 0; rewrites < MAX_REWRITES; rewrites++) {
+    Value result = simplify(m, op, freedom);
+    if (!result.id) return rewrites > 0;
+    if (SAME(result, op->result)) continue;
+    bool fits = SAME(type_of(m, result), type);
+    if (fits && value_can_stand_for(m, result, op->result)) {
+      node_replace(m, op, result);
+      return true;
+    }
+    if (!fits && !differ_in_sign(m, type_of(m, result), type)) return rewrites > 0;
+    if (!rewrite(m, op, fits ? SpvOpCopyObject : SpvOpBitcast, VALUES(result), NO_WORDS).id)
+      return rewrites > 0;
+  }
+  return true;
+}
+
+bool pass_fold(Module *m, Node *function) {
+  bool changed = false;
+  const Region *body = first_region(m, function);
+  FOR_TREE (m, node, body) changed |= fold_op(m, node);
+  return changed;
+}

@@ -1,0 +1,12 @@
+// Simplifying single ops, for passes that make or copy code.
+#pragma once
+
+#include "ir/ir.h"
+
+// Resolves an op's args and simplifies it: in place, or by replacing its result and removing it.
+// Returns whether it did either. New ops, if any, go directly before it.
+bool fold_op(Module *m, Node *op);
+
+// The constant that an instruction with resolved args gives, or NO_VALUE: if some arg is no
+// constant, or the result is undefined, or it could differ from what a device computes.
+Value fold_constant(Module *m, Inst inst, Value type);

@@ -1,0 +1,74 @@
+// What the files of `fold` share.
+#pragma once
+
+#include "ir/edit.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/fold/fold.h"
+
+enum {
+  MAX_LANES = 16,      // of a vector
+  MAX_MEMBERS = 64,    // of a composite that is taken apart
+  MAX_INDICES = 16,    // of an extraction, insertion or access chain that is rewritten
+  MAX_CHAIN_STEPS = 64 // insertions and the like that one query looks through
+};
+
+// A rule returns NO_VALUE if it does not apply, the op's own result if it has changed the op, and
+// else the value to use instead. It may assume resolved args, but not that their types fit.
+typedef Value Rule(Module *m, Node *op);
+
+Rule fold_integer_op, fold_integer_comparison, fold_float_op, fold_bitcast, fold_conversion,
+    fold_glsl_call;                                                 // algebra.c
+Rule fold_logical_op, fold_select, fold_through_select;             // logic.c
+Rule fold_extract, fold_insert, fold_construct, fold_dynamic_index; // composites.c
+Rule fold_lanes;                                                    // lanes.c
+
+// Changes an op and returns its result, or NO_VALUE if it is that instruction already.
+Value rewrite(Module *m, Node *op, uint32_t opcode, Values args, Words literals);
+
+// The op that defines a value, with resolved args. Where there is none, or decorations change its
+// meaning, a blank OpNop.
+const Node *look_through(const Module *m, Value value);
+
+// ---- lanes.c ----
+
+// One number of a vector: as a scalar, or as a lane of some vector.
+typedef struct {
+  Value scalar, vector;
+  uint32_t index;
+} Lane;
+
+// Moves from a lane of a vector that was put together to where it was taken from.
+bool lane_step_back(Module *m, Lane *lane);
+
+// ---- constants.c ----
+
+// A plain constant or undef: what a constant composite may hold.
+bool is_constant(const Module *m, Value value);
+
+// A member of such a value, or NO_VALUE.
+Value constant_member(Module *m, Value composite, uint32_t index);
+
+// The bits of a constant number or bool, or of a vector that holds one in all lanes.
+bool constant_splat_bits(Module *m, Value value, uint64_t *bits);
+Value constant_splat(Module *m, Value type, uint64_t bits);
+
+// 0 for a type that is no vector.
+static inline uint32_t lane_count(const Module *m, Value type) {
+  return opcode_of(m, type) == SpvOpTypeVector ? type_member_count(m, type) : 0;
+}
+
+// The type of a vector's lanes; any other type itself.
+static inline Value lane_type(const Module *m, Value type) {
+  return opcode_of(m, type) == SpvOpTypeVector ? type_member(m, type, 0) : type;
+}
+
+static inline uint32_t lane_width(const Module *m, Value value) {
+  return type_width(m, lane_type(m, type_of(m, value)));
+}
+
+// The number of an instruction of GLSL.std.450, or 0.
+static inline uint32_t glsl_number(const Module *m, Inst inst) {
+  bool is_glsl = inst.opcode == SpvOpExtInst && def_of(m, inst.args.at[0])->ext_set == SPV_SET_GLSL;
+  return is_glsl ? inst.literals.at[0] : 0;
+}

@@ -1,0 +1,45 @@
+#include "ir/passes/pointers.h"
+
+#include "ir/attrs.h"
+#include "ir/edit.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+
+Value pointer_root(const Module *m, Value pointer) {
+  for (int step = 0; step < MAX_POINTER_STEPS; step++) {
+    pointer = value_resolve(m, pointer);
+    const Node *def = def_of(m, pointer);
+    if (!is_access_chain(def) && def->opcode != SpvOpCopyObject) break;
+    pointer = def->args[0];
+  }
+  return value_resolve(m, pointer);
+}
+
+bool pointer_is_volatile(Module *m, Value pointer) {
+  Value root = pointer_root(m, pointer);
+  if (opcode_of(m, root) == SpvOpVariable && value_is_global(m, root))
+    return has_trait(m, root, TRAIT_VOLATILE);
+  if (value_at(m, root)->attrs.id && (value_decoration(m, root, SpvDecorationVolatile, NULL) ||
+                                      value_decoration(m, root, SpvDecorationCoherent, NULL)))
+    return true;
+  return module_facts(m)->has_volatile &&
+         type_storage_class(m, type_of(m, root)) != SpvStorageClassFunction;
+}
+
+bool access_is_plain(Module *m, const Node *access) {
+  const uint32_t hints = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask;
+  return !(node_literal(access, 0) & ~hints) && !pointer_is_volatile(m, access->args[0]);
+}
+
+bool pointer_is_read_only(Module *m, Value pointer) {
+  uint32_t storage = type_storage_class(m, type_of(m, pointer));
+  if (storage == SpvStorageClassInput || storage == SpvStorageClassUniformConstant ||
+      storage == SpvStorageClassPushConstant || storage == SpvStorageClassShaderRecordBufferKHR)
+    return true;
+  if (storage != SpvStorageClassUniform && storage != SpvStorageClassStorageBuffer) return false;
+  Value root = pointer_root(m, pointer);
+  if (opcode_of(m, root) != SpvOpVariable) return false;
+  if (storage == SpvStorageClassUniform && has_trait(m, root, TRAIT_BLOCK)) return true;
+  // NonWritable speaks of one binding. The host may bind the same buffer again, for writing.
+  return has_trait(m, root, TRAIT_NON_WRITABLE) && !module_facts(m)->has_writable_buffers;
+}
