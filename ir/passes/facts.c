@@ -91,6 +91,9 @@ static bool declares_writable_buffer(const Node *node, uint32_t traits) {
 const Facts *facts_gather(Module *m) {
   Facts *facts = TEMP(m, Facts, 1);
   facts->traits = idmap_take(m);
+  SpvAddressingModel addressing = module_addressing(m);
+  facts->has_logical_pointers =
+      addressing != SpvAddressingModelPhysical32 && addressing != SpvAddressingModelPhysical64;
   Gatherer g = {.m = m, .facts = facts};
   FOR_NODES (m, node, m->header) {
     if (node->opcode == SpvOpCapability) note_capability(&g, node_literal(node, 0));

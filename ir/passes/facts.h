@@ -21,6 +21,7 @@ typedef struct Facts {
   uint32_t flushes_denormals, rounds_to_zero;
   bool has_volatile;         // some declaration has TRAIT_VOLATILE
   bool has_writable_buffers; // or storage images, or physical pointers
+  bool has_logical_pointers; // no Function or Private pointer can be made from a number
   IdMap *traits;
 } Facts;
 

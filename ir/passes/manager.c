@@ -14,6 +14,13 @@ typedef struct {
 static const Pass passes[] = {
     {"close", pass_close, NULL, "make values leave regions through results only"},
     {"fold", pass_fold, NULL, "evaluate constants, and simplify ops by their operands"},
+    {"number-values", pass_number_values, NULL, "share equal ops, and use known conditions"},
+    {"forward-loads", pass_forward_loads, NULL, "remove redundant loads and stores"},
+    {"dead-code", pass_dead_code, NULL, "remove what no effect depends on"},
+    {"dead-globals", NULL, pass_dead_globals, "remove unused functions and declarations"},
+    {"strip-debug", NULL, pass_strip_debug, "remove names, lines, sources and debug info"},
+    {"strip-unused-interface", NULL, pass_strip_unused_interface,
+     "remove unused inputs, outputs, bindings and specialization constants"},
 };
 
 const char *spvt_pass_name(size_t index) {

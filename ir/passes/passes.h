@@ -16,3 +16,9 @@ bool pass_run(Module *m, const char *name);
 
 FunctionPass pass_close;
 FunctionPass pass_fold;
+FunctionPass pass_number_values;
+FunctionPass pass_forward_loads;
+FunctionPass pass_dead_code;
+ModulePass pass_dead_globals;
+ModulePass pass_strip_debug;
+ModulePass pass_strip_unused_interface;

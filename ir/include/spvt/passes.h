@@ -15,6 +15,11 @@ SPVT_API const char *spvt_pass_summary(size_t index);
 // Runs one pass. The pass "optimize" is the whole of `spvt opt -O`.
 SPVT_API spvt_status spvt_run_pass(spvt_module *module, const char *name);
 
+// Makes the specialization constant with this SpecId a plain constant, and with it all that is
+// computed from constants alone. `value` is "true" or "false", a decimal or 0x integer, or a float,
+// as its type asks. An unknown id or unfit value is SPVT_MISUSE, and leaves the module as it was.
+SPVT_API spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value);
+
 // Called before and after each pass, also those within "optimize". `changed` is false before.
 // An observer may read, print and verify the module. Any status but SPVT_OK stops the run.
 typedef spvt_status (*spvt_pass_observer)(spvt_module *module, const char *pass, bool after,

@@ -20,6 +20,7 @@ static const uint16_t opposites[][2] = {
 static Value fold_not(Module *m, Node *op) {
   const Node *inner = look_through(m, op->args[0]);
   if (inner->opcode == SpvOpLogicalNot) return inner->args[0];
+  if (value_at(m, op->result)->attrs.id) return NO_VALUE; // they would spread to the comparison
   for (size_t i = 0; i < LENGTH(opposites); i++) {
     for (int side = 0; side < 2; side++) {
       if (opposites[i][side] == inner->opcode)

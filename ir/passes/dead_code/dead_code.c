@@ -1,0 +1,216 @@
+// dead-code: removes what no effect depends on, by marking and sweeping.
+//
+// Effects, returns and loops that never end are live. From there:
+//  - a live node needs its operands and the control node around it;
+//  - a live control node needs its condition, and every jump to one of its regions;
+//  - a live input needs the value that each edge gives it;
+//  - a live local variable needs the stores to it.
+// Debug instructions need nothing, and follow the fate of what they describe.
+#include "ir/edit.h"
+#include "ir/globals.h"
+#include "ir/passes/dead_code/edges.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/pointers.h"
+
+enum { DEBUG_VALUE = 29, DEBUG_VALUE_ARG = 2 };
+
+typedef struct {
+  Module *m;
+  Edges edges;
+  IdMap *live_nodes, *live_inputs;
+  IdMap *position;                   // input -> its index
+  IdMap *last_store, *earlier_store; // variable -> a store to it; store -> another
+  NodeVec pending_nodes;
+  ValueVec pending_inputs;
+  bool changed;
+} Sweeper;
+
+static void mark_node(Sweeper *s, Node *node) {
+  if (idmap_get(s->live_nodes, node->self.id)) return;
+  idmap_set(s->live_nodes, node->self.id, true);
+  PUSH(s->m, s->pending_nodes, node);
+}
+
+static void mark_value(Sweeper *s, Value value) {
+  const ValueData *data = value_at(s->m, value);
+  if (!data->region.id) {
+    Node *def = def_of(s->m, value);
+    if (!node_is_global(s->m, def)) mark_node(s, def);
+  } else if (!idmap_get(s->live_inputs, value.id)) {
+    idmap_set(s->live_inputs, value.id, true);
+    PUSH(s->m, s->pending_inputs, value);
+  }
+}
+
+// ---- Finding the roots ----
+
+// The local variable that an op does nothing but write to, or NO_VALUE.
+static Value written_local(Module *m, const Node *op) {
+  bool is_plain_copy =
+      op->opcode == SpvOpCopyMemory && !op->literal_count && !pointer_is_volatile(m, op->args[1]);
+  if (op->opcode != SpvOpStore && !is_plain_copy) return NO_VALUE;
+  Value root = pointer_root(m, op->args[0]);
+  bool is_local = opcode_of(m, root) == SpvOpVariable && !value_is_global(m, root);
+  return is_local && access_is_plain(m, op) ? root : NO_VALUE;
+}
+
+static void survey_op(Sweeper *s, Node *op) {
+  Module *m = s->m;
+  if (op_effect(op) != EFFECT_ANY) {
+    if (op->opcode == SpvOpLoad && pointer_is_volatile(m, op->args[0])) mark_node(s, op);
+    return;
+  }
+  if (op->opcode == SpvOpNop || spv_is_debug_set(op->ext_set)) return;
+  // What is there may stand for the undefined value.
+  if (op->opcode == SpvOpStore && value_is_undef(m, op->args[1]) && access_is_plain(m, op)) return;
+  Value variable = written_local(m, op);
+  if (!variable.id) {
+    mark_node(s, op);
+    return;
+  }
+  idmap_set(s->earlier_store, op->self.id, idmap_get(s->last_store, variable.id));
+  idmap_set(s->last_store, variable.id, op->self.id);
+}
+
+static void number_inputs(Sweeper *s, const Region *region) {
+  for (uint32_t i = 1; i < region->input_count; i++)
+    idmap_set(s->position, region->inputs[i].id, i);
+}
+
+static void survey(Sweeper *s, const Region *body) {
+  Module *m = s->m;
+  FOR_TREE (m, node, body) {
+    node_resolve(m, node);
+    if (node->kind == NODE_OP) survey_op(s, node);
+    if (node->kind == NODE_RETURN || node->kind == NODE_ABORT) mark_node(s, node);
+    if (!node_is_control(node)) continue;
+    if (node->kind == NODE_LOOP && !edge_into(&s->edges, node->merge)) mark_node(s, node);
+    FOR_REGIONS (m, inner, node) number_inputs(s, inner);
+    number_inputs(s, node_merge(m, node));
+  }
+}
+
+// ---- Marking ----
+
+static void mark_edges_into(Sweeper *s, const Region *region) {
+  FOR_EDGES (&s->edges, edge, region) mark_node(s, edge->node);
+}
+
+static void follow_node(Sweeper *s, Node *node) {
+  Module *m = s->m;
+  Node *owner = region_owner(m, node_parent(m, node));
+  if (owner->kind != NODE_FUNCTION) mark_node(s, owner);
+  if (node->kind == NODE_OP || node->kind == NODE_RETURN || node->kind == NODE_ABORT) {
+    for (uint32_t i = 0; i < node->arg_count; i++) mark_value(s, node->args[i]);
+  } else if (node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_JUMP_IF) {
+    mark_value(s, node->args[0]);
+  }
+  if (node_is_control(node)) {
+    FOR_REGIONS (m, inner, node) mark_edges_into(s, inner);
+    mark_edges_into(s, node_merge(m, node));
+  }
+  if (node->opcode != SpvOpVariable) return;
+  for (NodeId store = {idmap_get(s->last_store, node->result.id)}; store.id;
+       store.id = idmap_get(s->earlier_store, store.id))
+    mark_node(s, node_at(m, store));
+}
+
+static void follow_input(Sweeper *s, Value input) {
+  const Region *region = region_at(s->m, value_at(s->m, input)->region);
+  if (region->kind == REGION_FUNCTION) return;
+  mark_node(s, region_owner(s->m, region));
+  uint32_t index = idmap_get(s->position, input.id);
+  FOR_EDGES (&s->edges, edge, region) mark_value(s, *edge_arg(edge, index));
+}
+
+static void mark(Sweeper *s) {
+  while (s->pending_nodes.count || s->pending_inputs.count) {
+    if (s->pending_nodes.count)
+      follow_node(s, POP(s->pending_nodes));
+    else
+      follow_input(s, POP(s->pending_inputs));
+  }
+}
+
+// ---- Sweeping ----
+
+static bool survives(const Sweeper *s, Value value) {
+  const Region *region = region_at(s->m, value_at(s->m, value)->region);
+  if (region) return region->kind == REGION_FUNCTION || idmap_get(s->live_inputs, value.id);
+  return value_is_global(s->m, value) || idmap_get(s->live_nodes, def_of(s->m, value)->self.id);
+}
+
+// A DebugValue of something dead becomes one of undef, lest a debugger show the value before.
+static bool keep_debug_op(Sweeper *s, Node *op) {
+  Module *m = s->m;
+  for (uint32_t i = 0; i < op->arg_count; i++) {
+    if (survives(s, op->args[i])) continue;
+    Value type = type_of(m, op->args[i]);
+    if (node_literal(op, 0) != DEBUG_VALUE || i != DEBUG_VALUE_ARG || type_is_pointer(m, type) ||
+        !type_allows_phi(m, type) || has_trait(m, type, TRAIT_STORAGE_ONLY))
+      return false;
+    op->args[i] = const_undef(m, type);
+    s->changed = true;
+  }
+  idmap_set(s->live_nodes, op->self.id, true);
+  return true;
+}
+
+// Blanks the args that go to dead inputs, for drop_blank_args().
+static void sweep_inputs(Sweeper *s, Region *region) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < region->input_count; i++) {
+    if (idmap_get(s->live_inputs, region->inputs[i].id)) {
+      region->inputs[kept++] = region->inputs[i];
+      continue;
+    }
+    FOR_EDGES (&s->edges, edge, region) *edge_arg(edge, i) = NO_VALUE;
+    s->changed = true;
+  }
+  region->input_count = kept;
+}
+
+static void drop_blank_args(Node *node) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < node->arg_count; i++) {
+    if (node->args[i].id) node->args[kept++] = node->args[i];
+  }
+  if (kept < node->arg_count) node_truncate_args(node, kept);
+}
+
+static void sweep(Sweeper *s, const Region *body) {
+  Module *m = s->m;
+  FOR_TREE (m, node, body) {
+    bool stays = idmap_get(s->live_nodes, node->self.id) || node_is_terminator(node) ||
+                 (spv_is_debug_set(node->ext_set) && keep_debug_op(s, node));
+    if (!stays) {
+      node_remove(m, node);
+      s->changed = true;
+      continue;
+    }
+    if (node_is_control(node)) {
+      FOR_REGIONS (m, inner, node) sweep_inputs(s, inner);
+      sweep_inputs(s, node_merge(m, node));
+    }
+    if (node->kind != NODE_OP) drop_blank_args(node);
+  }
+}
+
+bool pass_dead_code(Module *m, Node *function) {
+  Sweeper s = {.m = m};
+  IdMap **maps[] = {&s.live_nodes, &s.live_inputs, &s.position, &s.last_store, &s.earlier_store};
+  for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+  edges_begin(&s.edges, m);
+
+  s.changed = edges_gather_and_forward(&s.edges, function);
+  survey(&s, first_region(m, function));
+  mark(&s);
+  sweep(&s, first_region(m, function));
+
+  edges_end(&s.edges);
+  for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
+  VEC_FREE(s.pending_nodes);
+  VEC_FREE(s.pending_inputs);
+  return s.changed;
+}

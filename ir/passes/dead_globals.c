@@ -1,0 +1,185 @@
+// dead-globals: removes the functions and declarations that nothing needs, by marking and sweeping.
+// strip-unused-interface does the same, without sparing what only a host would look at.
+#include "ir/attrs.h"
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/passes.h"
+
+enum { DEBUG_INFO_NONE = 0, DEBUG_FUNCTION = 20, DEBUG_GLOBAL_VARIABLE = 18 };
+
+typedef struct {
+  Module *m;
+  bool keeps_interface;
+  IdMap *live_nodes, *seen_attrs;
+  NodeVec pending;
+  IdMap *info_none; // debug set -> a DebugInfoNone that the sweep has passed
+  bool changed;
+} Collector;
+
+static bool is_live(const Collector *c, Value global) {
+  return idmap_get(c->live_nodes, value_at(c->m, global)->node.id);
+}
+
+static void mark_node(Collector *c, Node *node) {
+  if (!node_is_global(c->m, node) || idmap_get(c->live_nodes, node->self.id)) return;
+  idmap_set(c->live_nodes, node->self.id, true);
+  PUSH(c->m, c->pending, node);
+}
+
+static void mark_value(Collector *c, Value value) {
+  mark_node(c, def_of(c->m, value));
+}
+
+static void mark_attrs(Collector *c, Attrs attrs) {
+  if (!attrs.id || idmap_get(c->seen_attrs, attrs.id)) return;
+  idmap_set(c->seen_attrs, attrs.id, true);
+  FOR_ATTRS (c->m, attr, attrs) {
+    FOR_EACH (const Value, arg, attr.args) mark_value(c, *arg);
+  }
+}
+
+static void mark_type_and_attrs(Collector *c, Value value) {
+  mark_value(c, type_of(c->m, value));
+  mark_attrs(c, value_at(c->m, value)->attrs);
+}
+
+// Whether an arg only lists or describes something, and can do without it.
+static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
+  if (node->opcode == SpvOpEntryPoint) return index > 0;
+  if (!spv_is_debug_set(node->ext_set) || !node_is_global(m, node)) return false;
+  uint32_t number = node_literal(node, 0), opcode = opcode_of(m, node->args[index]);
+  return (number == DEBUG_FUNCTION && opcode == SpvOpFunction) ||
+         (number == DEBUG_GLOBAL_VARIABLE && spv_is_variable(opcode));
+}
+
+static void mark_uses(Collector *c, const Node *node) {
+  for (uint32_t i = 0; i < node->arg_count; i++) {
+    if (!is_weak_arg(c->m, node, i)) mark_value(c, node->args[i]);
+  }
+  if (node->result.id) mark_type_and_attrs(c, node->result);
+  mark_attrs(c, node->place);
+  if (!node->regions.id) return;
+  FOR_REGIONS (c->m, region, node) {
+    FOR_EACH (const Value, input, region_inputs(region)) mark_type_and_attrs(c, *input);
+  }
+  if (!node_is_control(node)) return;
+  FOR_EACH (const Value, result, region_inputs(node_merge(c->m, node)))
+    mark_type_and_attrs(c, *result);
+}
+
+static void mark(Collector *c) {
+  while (c->pending.count) {
+    const Node *global = POP(c->pending);
+    mark_uses(c, global);
+    if (global->kind != NODE_FUNCTION) continue;
+    const Region *body = first_region(c->m, global);
+    FOR_TREE (c->m, node, body) mark_uses(c, node);
+  }
+}
+
+// ---- What stays for its own sake ----
+
+static bool is_exported(const Module *m, Value value) {
+  Words linkage;
+  return value_decoration(m, value, SpvDecorationLinkageAttributes, &linkage) &&
+         LAST(linkage) != SpvLinkageTypeImport;
+}
+
+// These change how a shader runs, even if it never looks at them.
+static bool works_unused(const Module *m, const Node *node) {
+  Words built_in;
+  if (value_decoration(m, node->result, SpvDecorationBuiltIn, &built_in) &&
+      (!spv_is_variable(node->opcode) || built_in.at[0] == SpvBuiltInSampleId ||
+       built_in.at[0] == SpvBuiltInSamplePosition))
+    return true;
+  if (node->opcode != SpvOpVariable) return false;
+  bool is_initialised_output = node_literal(node, 0) == SpvStorageClassOutput && node->arg_count;
+  return is_initialised_output || value_decoration(m, node->result, SpvDecorationSample, NULL);
+}
+
+static bool is_host_interface(const Module *m, const Node *node) {
+  static const uint32_t bindings[] = {SpvDecorationSpecId, SpvDecorationBuiltIn,
+                                      SpvDecorationLocation, SpvDecorationBinding,
+                                      SpvDecorationDescriptorSet};
+  for (size_t i = 0; i < LENGTH(bindings); i++) {
+    if (value_decoration(m, node->result, bindings[i], NULL)) return true;
+  }
+  uint32_t storage = node_literal(node, 0);
+  return spv_is_variable(node->opcode) && storage != SpvStorageClassPrivate &&
+         storage != SpvStorageClassWorkgroup &&
+         !value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
+}
+
+static bool is_root(const Collector *c, const Node *node) {
+  const Module *m = c->m;
+  bool is_declaration = node->kind == NODE_FUNCTION || node->opcode == SpvOpUndef ||
+                        node->opcode == SpvOpExtInstImport || spv_is_variable(node->opcode) ||
+                        (spv_instruction(node->opcode)->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT));
+  if (!is_declaration || !node->result.id) return true;
+  // The rest of a long declaration follows it in instructions of its own.
+  const Node *next = node_at(m, node->next);
+  if (next && !next->result.id && SAME(node->parent, m->globals->self)) return true;
+  if (!value_at(m, node->result)->attrs.id && !spv_is_variable(node->opcode)) return false;
+  return is_exported(m, node->result) || works_unused(m, node) ||
+         (c->keeps_interface && is_host_interface(m, node));
+}
+
+// ---- Sweeping ----
+
+static Value info_none_before(Collector *c, Node *user) {
+  Value set = user->args[0], none = {idmap_get(c->info_none, set.id)};
+  if (none.id) return none;
+  Builder b = builder_before(c->m, user);
+  none =
+      build_op(&b, SpvOpExtInst, type_of(c->m, user->result), VALUES(set), WORDS(DEBUG_INFO_NONE));
+  idmap_set(c->info_none, set.id, none.id);
+  return none;
+}
+
+static void drop_dead_args(Collector *c, Node *node) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < node->arg_count; i++) {
+    if (!is_weak_arg(c->m, node, i) || is_live(c, node->args[i]))
+      node->args[kept++] = node->args[i];
+    else if (node->opcode != SpvOpEntryPoint)
+      node->args[kept++] = info_none_before(c, node);
+  }
+  if (kept < node->arg_count) node_truncate_args(node, kept);
+}
+
+static void sweep(Collector *c, const Region *region) {
+  FOR_NODES (c->m, node, region) {
+    if (idmap_get(c->live_nodes, node->self.id)) {
+      drop_dead_args(c, node);
+    } else {
+      node_remove(c->m, node);
+      c->changed = true;
+    }
+  }
+}
+
+static bool collect(Module *m, bool keeps_interface) {
+  Collector c = {m, keeps_interface, idmap_take(m), idmap_take(m), .info_none = idmap_take(m)};
+  const Region *regions[] = {m->header, m->globals, m->functions};
+  for (size_t i = 0; i < LENGTH(regions); i++) {
+    FOR_NODES (m, node, regions[i]) {
+      if (is_root(&c, node)) mark_node(&c, node);
+    }
+  }
+  mark(&c);
+  for (size_t i = 0; i < LENGTH(regions); i++) sweep(&c, regions[i]);
+  if (c.changed) globals_reintern(m);
+  VEC_FREE(c.pending);
+  idmap_return(c.info_none);
+  idmap_return(c.seen_attrs);
+  idmap_return(c.live_nodes);
+  return c.changed;
+}
+
+bool pass_dead_globals(Module *m) {
+  return collect(m, true);
+}
+
+bool pass_strip_unused_interface(Module *m) {
+  return collect(m, false);
+}

@@ -1,0 +1,73 @@
+// The places in memory that a function accesses, and when each was last written.
+//
+// Locations form a tree: all memory, its spaces, the variables in a space, and their members. Two
+// children of a location are distinct if both are `fixed`: constant indices, or variables that
+// nothing aliases. Times only grow, and an access costs the depth of its location.
+#pragma once
+
+#include "ir/ir.h"
+
+// A pointer into one space never points into another.
+typedef enum {
+  SPACE_FUNCTION,
+  SPACE_PRIVATE,
+  SPACE_OUTPUT,
+  SPACE_WORKGROUP,
+  SPACE_BUFFERS,
+  SPACE_PAYLOADS,
+  SPACE_READ_ONLY,
+  SPACE_COUNT,
+  SPACE_UNKNOWN = SPACE_COUNT, // could be any of them
+} Space;
+
+enum { ALL_WRITABLE_SPACES = (1 << SPACE_READ_ONLY) - 1 };
+
+Space pointer_space(Module *m, Value pointer);
+
+// The last reads, or the last writes, in and around a location.
+typedef struct {
+  uint32_t whole;          // of this very location
+  uint32_t any;            // of it or a part
+  uint32_t child;          // the child through which `any` went
+  uint32_t other_children; // through any other child
+  uint32_t loose_children; // through a child that is not fixed
+} History;
+
+typedef enum { READS, WRITES } AccessKind;
+
+typedef struct {
+  uint32_t parent, depth;
+  uint32_t index; // of a fixed member
+  bool is_fixed, is_member;
+  History history[2]; // by AccessKind
+
+  // For the pass: what the location was last seen to hold, and the last store to it.
+  Value content;
+  uint32_t content_time, content_stretch;
+  Node *store;
+  uint32_t store_time;
+} Location;
+
+typedef struct {
+  Module *m;
+  VEC(Location) all; // 0 is none; the spaces follow it
+  PairMap children;
+  IdMap *of_pointer;
+  uint32_t now;
+} Locations;
+
+void locations_begin(Locations *l, Module *m);
+void locations_end(Locations *l);
+
+static inline uint32_t space_location(Space space) {
+  return space + 1;
+}
+
+// Where a resolved pointer points, or 0 in SPACE_UNKNOWN.
+uint32_t locate(Locations *l, Value pointer);
+
+// Advances the time, and notes an access.
+void location_access(Locations *l, uint32_t location, AccessKind kind);
+
+// The time of the last such access that may overlap a location.
+uint32_t location_last_access(const Locations *l, uint32_t location, AccessKind kind);

@@ -1,0 +1,184 @@
+// number-values: replaces an op by an equal one that dominates it.
+//
+// One walk keeps the latest op of each kind in a hash table. Operands are replaced before their
+// users are looked up, so whole expressions are shared at once. The walk also knows the outcome of
+// the branches that lead to where it is, and puts it in for later uses of their conditions.
+#include "ir/dominance.h"
+#include "ir/edit.h"
+#include "ir/globals.h"
+#include "ir/passes/fold/fold.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/pointers.h"
+
+typedef struct {
+  Module *m;
+  Dominance dominance;
+  HashIndex ops;
+  // A span is straight code with no effect but stores: the same invocations run all of it.
+  uint32_t span;
+  IdMap *span_of;     // op that is bound to its span -> that span
+  IdMap *holds_in[2]; // condition -> a stretch in which it is false, or true
+  bool changed;
+} Numbering;
+
+typedef enum { NEVER, WITHIN_SPAN, WHERE_VISIBLE } Sharing;
+
+static Sharing sharing_of(Module *m, const Node *op) {
+  if (op->opcode == SpvOpLoad)
+    return pointer_is_read_only(m, op->args[0]) && access_is_plain(m, op) ? WHERE_VISIBLE : NEVER;
+  if (op->opcode == SpvOpSampledImage) return WITHIN_SPAN;
+  Effect effect = op_effect(op);
+  return effect >= EFFECT_PARTIAL      ? WHERE_VISIBLE
+         : effect == EFFECT_CONVERGENT ? WITHIN_SPAN
+                                       : NEVER;
+}
+
+// The opcode that gives the same result with the two operands swapped, or 0.
+static uint32_t mirror_of(uint32_t opcode) {
+  switch (opcode) {
+  case SpvOpIAdd:
+  case SpvOpIMul:
+  case SpvOpFAdd:
+  case SpvOpFMul:
+  case SpvOpDot:
+  case SpvOpBitwiseAnd:
+  case SpvOpBitwiseOr:
+  case SpvOpBitwiseXor:
+  case SpvOpLogicalAnd:
+  case SpvOpLogicalOr:
+  case SpvOpLogicalEqual:
+  case SpvOpLogicalNotEqual:
+  case SpvOpIEqual:
+  case SpvOpINotEqual:
+  case SpvOpFOrdEqual:
+  case SpvOpFOrdNotEqual:
+  case SpvOpFUnordEqual:
+  case SpvOpFUnordNotEqual: return opcode;
+  default: break;
+  }
+  // Orderings come in fours: two of one direction, then the same two of the other.
+  if (opcode >= SpvOpUGreaterThan && opcode <= SpvOpSLessThanEqual)
+    return SpvOpUGreaterThan + ((opcode - SpvOpUGreaterThan) ^ 4);
+  if (opcode >= SpvOpFOrdLessThan && opcode <= SpvOpFUnordGreaterThanEqual)
+    return SpvOpFOrdLessThan + ((opcode - SpvOpFOrdLessThan) ^ 2);
+  return 0;
+}
+
+// The op's instruction, with operands that may swap in a fixed order.
+static Inst canonical_inst(const Node *op, Value swapped[2]) {
+  uint32_t mirror =
+      op->arg_count == 2 && op->args[0].id > op->args[1].id ? mirror_of(op->opcode) : 0;
+  if (!mirror) return node_inst(op);
+  swapped[0] = op->args[1];
+  swapped[1] = op->args[0];
+  return (Inst){mirror, {swapped, 2}, NO_WORDS};
+}
+
+typedef struct {
+  const Module *m;
+  Inst inst;
+  const ValueData *result;
+} OpKey;
+
+static bool matches_op(const void *context, uint32_t id) {
+  const OpKey *key = context;
+  const ValueData *other = value_at(key->m, (Value){id});
+  Value swapped[2];
+  return SAME(other->type, key->result->type) && SAME(other->attrs, key->result->attrs) &&
+         inst_equal(canonical_inst(node_at(key->m, other->node), swapped), key->inst);
+}
+
+static void number_op(Numbering *n, Node *op) {
+  Module *m = n->m;
+  Sharing sharing = sharing_of(m, op);
+  if (sharing == NEVER && op->opcode != SpvOpStore && op_effect(op) == EFFECT_ANY) n->span++;
+  if (sharing == NEVER || !op->result.id) return;
+
+  Value swapped[2];
+  OpKey key = {m, canonical_inst(op, swapped), value_at(m, op->result)};
+  uint64_t hash = inst_hash(key.inst, key.result->type) + key.result->attrs.id;
+  uint32_t *latest = hash_find(m, &n->ops, hash, matches_op, &key);
+  if (*latest && (sharing == WITHIN_SPAN ? idmap_get(n->span_of, *latest) == n->span
+                                         : dominance_sees(&n->dominance, (Value){*latest}))) {
+    node_replace(m, op, (Value){*latest});
+    n->changed = true;
+    return;
+  }
+  *latest = op->result.id;
+  if (sharing == WITHIN_SPAN) idmap_set(n->span_of, op->result.id, n->span);
+}
+
+static bool is_known(const Numbering *n, Value condition, bool truth) {
+  uint32_t stretch = idmap_get(n->holds_in[truth], condition.id);
+  return stretch && dominance_on_path(&n->dominance, stretch);
+}
+
+// Notes a condition's value for all that the current stretch dominates, and what follows from it.
+static void assume(Numbering *n, Value condition, bool truth, int depth) {
+  enum { MAX_DEPTH = 3 };
+  if (value_is_global(n->m, condition) || is_known(n, condition, truth)) return;
+  idmap_set(n->holds_in[truth], condition.id, n->dominance.current);
+  const Node *def = def_of(n->m, condition);
+  if (depth == MAX_DEPTH) return;
+  if (def->opcode == SpvOpLogicalNot) assume(n, def->args[0], !truth, depth + 1);
+  if (def->opcode == (truth ? SpvOpLogicalAnd : SpvOpLogicalOr)) {
+    assume(n, def->args[0], truth, depth + 1);
+    assume(n, def->args[1], truth, depth + 1);
+  }
+}
+
+// Values that a jump hands on are left alone: a constant there would only make a phi.
+static bool use_known_conditions(Numbering *n, Node *node) {
+  uint32_t count =
+      node->kind == NODE_OP ? node->arg_count : node->kind == NODE_IF || node->kind == NODE_JUMP_IF;
+  bool changed = false;
+  for (uint32_t i = 0; i < count; i++) {
+    bool is_true = is_known(n, node->args[i], true);
+    if (!is_true && !is_known(n, node->args[i], false)) continue;
+    node->args[i] = const_bool(n->m, is_true);
+    changed = true;
+  }
+  return changed;
+}
+
+static void enter(Numbering *n, const Region *region) {
+  dominance_enter(&n->dominance, region);
+  n->span++;
+}
+
+static void number_region(Numbering *n, const Region *region) {
+  Module *m = n->m;
+  FOR_NODES (m, node, region) {
+    node_resolve(m, node);
+    if (use_known_conditions(n, node)) {
+      n->changed = true;
+      if (fold_op(m, node) && !SAME(value_resolve(m, node->result), node->result)) continue;
+    }
+    if (node->kind == NODE_OP) number_op(n, node);
+    dominance_step(&n->dominance, node);
+    if (node->kind == NODE_JUMP_IF) {
+      n->span++;
+      assume(n, node->args[0], node->flags & NODE_NEGATED, 0);
+    }
+    if (!node_is_control(node)) continue;
+    FOR_REGIONS (m, inner, node) {
+      enter(n, inner);
+      if (node->kind == NODE_IF) assume(n, node->args[0], SAME(inner->self, node->regions), 0);
+      number_region(n, inner);
+    }
+    enter(n, node_merge(m, node));
+  }
+}
+
+bool pass_number_values(Module *m, Node *function) {
+  Numbering n = {.m = m, .span_of = idmap_take(m), .holds_in = {idmap_take(m), idmap_take(m)}};
+  dominance_begin(&n.dominance, m);
+  enter(&n, first_region(m, function));
+  number_region(&n, first_region(m, function));
+  dominance_end(&n.dominance);
+  hash_free(&n.ops);
+  idmap_return(n.holds_in[true]);
+  idmap_return(n.holds_in[false]);
+  idmap_return(n.span_of);
+  return n.changed;
+}
