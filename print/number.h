@@ -1,0 +1,34 @@
+// Numbers as the text spells them, whatever the locale. Every bit pattern has a spelling.
+#pragma once
+
+#include "ir/ir.h"
+
+enum { NUMBER_SIZE = 40 }; // room for any spelling
+
+typedef struct {
+  char kind; // 'u', 'i' or 'f', as in the type's name; 0 for a type without spelled numbers
+  uint32_t width;
+} NumberType;
+
+#define NUMBER_U32 ((NumberType){'u', 32})
+#define NUMBER_U64 ((NumberType){'u', 64})
+#define NUMBER_F32 ((NumberType){'f', 32})
+
+NumberType number_type_of(const Module *m, Value type);
+
+// The type that a word such as "u32" names, if any.
+NumberType number_type_named(const char *text, size_t length);
+Value number_type_intern(Module *m, NumberType type);
+
+// Whether an OpConstant or OpSpecConstant holds just the words that its type asks for.
+bool number_of_constant(const Module *m, const Node *constant, uint64_t *bits);
+
+bool number_is_finite(NumberType type, uint64_t bits);
+
+// These return the length, and write no NUL.
+size_t format_decimal(char *out, uint64_t number);
+size_t format_hex(char *out, uint64_t number);
+size_t format_number(char *out, NumberType type, uint64_t bits);
+
+// False unless the text is a number that fits the type. Hexadecimal gives the bits of any type.
+bool read_number(const char *text, size_t length, NumberType type, uint64_t *bits);

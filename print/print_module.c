@@ -1,0 +1,144 @@
+// Prints a module's items in order: header, declarations, functions.
+#include "ir/globals.h"
+#include "print/printer.h"
+
+enum { MAX_INDENT = 48 }; // levels; deeper code stays there, so that the text stays linear
+
+void put_decimal(Printer *p, uint64_t number) {
+  RESERVE(p->m, p->out.text, NUMBER_SIZE);
+  p->out.text.count += (uint32_t)format_decimal(p->out.text.at + here(p), number);
+}
+
+void begin_line(Printer *p, const Node *node) {
+  uint32_t indent = 2 * MIN(p->depth, (uint32_t)MAX_INDENT);
+  if (here(p)) put(p, "\n");
+  if (p->options.with_spans) {
+    NodeId id = node ? node->self : (NodeId){0};
+    PUSH(p->m, p->out.lines, (Line){here(p), p->out.spans.count, p->depth, id, false});
+  }
+  RESERVE(p->m, p->out.text, indent + 1);
+  memset(p->out.text.at + here(p), ' ', indent);
+  p->out.text.count += indent;
+}
+
+void continue_line(Printer *p) {
+  if (LAST(p->out.text) == ' ') p->out.text.count--;
+  p->depth++;
+  begin_line(p, p->options.with_spans ? node_at(p->m, LAST(p->out.lines).node) : NULL);
+  p->depth--;
+}
+
+static void print_versions(Printer *p) {
+  begin_line(p, NULL);
+  put_word(p, STYLE_KEYWORD, "spvt");
+  put(p, " ");
+  print_number(p, NUMBER_U32, TEXT_VERSION);
+
+  begin_line(p, NULL);
+  put_word(p, STYLE_KEYWORD, "spirv");
+  put(p, " ");
+  uint32_t start = here(p);
+  put_decimal(p, p->m->version >> 16);
+  put(p, ".");
+  put_decimal(p, p->m->version >> 8 & 0xFF);
+  mark(p, start, STYLE_NUMBER, 0, false);
+
+  if (!p->m->generator) return;
+  begin_line(p, NULL);
+  put_word(p, STYLE_KEYWORD, "generator");
+  put(p, " ");
+  print_number(p, NUMBER_U32, p->m->generator >> 16);
+  put(p, ", ");
+  print_number(p, NUMBER_U32, p->m->generator & 0xFFFF);
+}
+
+static void put_prefix(Printer *p, const char *keyword) {
+  put_word(p, STYLE_KEYWORD, keyword);
+  put(p, " ");
+}
+
+static void print_declaration(Printer *p, const Node *node) {
+  const ValueData *data = value_at(p->m, node->result);
+  bool is_marked = data->name.id || data->attrs.id || node->place.id;
+  print_result(p, node);
+  if (global_can_intern(node->opcode) && !(node->flags & NODE_INTERNED) && !is_marked)
+    put_prefix(p, "distinct");
+  if (node->opcode == SpvOpTypeStruct) {
+    print_struct(p, node);
+  } else if (has_inline_spelling(p, node)) {
+    print_spelled(p, node);
+    print_attrs(p, node->result);
+  } else {
+    print_op(p, node);
+  }
+}
+
+static bool is_unused(const Printer *p, const Node *global) {
+  return is_anonymous(p->m, global) &&
+         !(p->values[global->result.id].flags & (USED | USED_AS_SIGNATURE));
+}
+
+// Each item starts with no place, so that it reads the same wherever it stands.
+static void print_item(Printer *p, const Node *node) {
+  p->place = (Attrs){0};
+  memset(p->files, 0, sizeof p->files);
+  print_place(p, node);
+  begin_line(p, node);
+  if (node->kind == NODE_FUNCTION) {
+    print_function(p, node);
+  } else if (SAME(node->parent, p->m->globals->self)) {
+    if (is_unused(p, node)) put_prefix(p, "unused");
+    print_declaration(p, node);
+  } else {
+    if (!p->in_header) put_prefix(p, "trailing");
+    print_result(p, node);
+    print_op(p, node);
+  }
+}
+
+static void print_globals(Printer *p, bool unused) {
+  bool is_first = true;
+  FOR_NODES (p->m, node, p->m->globals) {
+    if (is_unused(p, node) != unused || (!unused && is_inline(p, node->result))) continue;
+    if (is_first) begin_line(p, NULL);
+    is_first = false;
+    print_item(p, node);
+  }
+}
+
+static void print_module(Printer *p) {
+  Module *m = p->m;
+  print_versions(p);
+  if (m->header->first.id) begin_line(p, NULL);
+  p->in_header = true;
+  FOR_NODES (m, node, m->header) print_item(p, node);
+  p->in_header = false;
+  print_globals(p, false);
+  print_globals(p, true);
+  FOR_NODES (m, node, m->functions) {
+    begin_line(p, NULL);
+    print_item(p, node);
+  }
+}
+
+Listing listing_make(Module *m, ListingOptions options) {
+  Printer p = {.m = m, .options = options};
+  IdMap **maps[] = {&p.globals.name_counts, &p.locals.name_counts, &p.labels, &p.continues};
+  for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+  plan_values(&p);
+  if (options.function)
+    print_item(&p, options.function);
+  else
+    print_module(&p);
+  begin_line(&p, NULL);
+  p.out.text.at[here(&p)] = '\0';
+  for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
+  temp_free(p.values);
+  return p.out;
+}
+
+void listing_free(Listing *listing) {
+  VEC_FREE(listing->text);
+  VEC_FREE(listing->spans);
+  VEC_FREE(listing->lines);
+}
