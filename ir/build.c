@@ -128,8 +128,7 @@ Node *region_funnel_jumps(Module *m, Region *region, const Region *target) {
     if (node_is_jump(node) && SAME(node->target, target->self)) node->target = scope->merge;
   }
   Region *merge = node_merge(m, scope);
-  for (uint32_t i = 0; i < target->input_count; i++)
-    region_add_input(m, merge, type_of(m, target->inputs[i]));
+  region_add_inputs_like(m, merge, region_inputs(target));
   build_jump(&b, target, region_inputs(merge));
   return scope;
 }

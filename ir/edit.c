@@ -73,20 +73,27 @@ void node_truncate_args(Node *node, uint32_t count) {
   node->arg_count = count;
 }
 
-void node_insert(Module *m, Region *region, Node *before, Node *node) {
+static void link_run(Module *m, Region *region, Node *before, Node *first, Node *last) {
   NodeId *back_link = before ? &before->prev : &region->last;
-  node->parent = region->self;
-  node->prev = *back_link;
-  node->next = before ? before->self : (NodeId){0};
-  *(node->prev.id ? &node_at(m, node->prev)->next : &region->first) = node->self;
-  *back_link = node->self;
+  first->prev = *back_link;
+  last->next = before ? before->self : (NodeId){0};
+  *(first->prev.id ? &node_at(m, first->prev)->next : &region->first) = first->self;
+  *back_link = last->self;
 }
 
-// The node keeps its own links, so that a loop over its region can go on from it.
+// The nodes keep their own links, so that a loop over the region can go on from them.
+static void unlink_run(Module *m, Region *region, const Node *first, const Node *last) {
+  *(first->prev.id ? &node_at(m, first->prev)->next : &region->first) = last->next;
+  *(last->next.id ? &node_at(m, last->next)->prev : &region->last) = first->prev;
+}
+
+void node_insert(Module *m, Region *region, Node *before, Node *node) {
+  node->parent = region->self;
+  link_run(m, region, before, node, node);
+}
+
 void node_unlink(Module *m, Node *node) {
-  Region *region = node_parent(m, node);
-  *(node->prev.id ? &node_at(m, node->prev)->next : &region->first) = node->next;
-  *(node->next.id ? &node_at(m, node->next)->prev : &region->last) = node->prev;
+  unlink_run(m, node_parent(m, node), node, node);
 }
 
 void node_remove(Module *m, Node *node) {
@@ -95,11 +102,15 @@ void node_remove(Module *m, Node *node) {
 }
 
 void nodes_move(Module *m, Node *first, const Node *end, Region *to, Node *before) {
-  for (Node *node = first, *next; node != end; node = next) {
-    next = node_at(m, node->next);
-    node_unlink(m, node);
-    node_insert(m, to, before, node);
+  if (first == end) return;
+  Region *from = node_parent(m, first);
+  Node *last = first;
+  for (Node *node = first; node != end; node = node_at(m, node->next)) {
+    node->parent = to->self;
+    last = node;
   }
+  unlink_run(m, from, first, last);
+  link_run(m, to, before, first, last);
 }
 
 Region *region_create(Module *m, RegionKind kind) {
@@ -134,6 +145,13 @@ Value region_add_input(Module *m, Region *region, Value type) {
   Value value = value_create(m, type);
   region_adopt_input(m, region, value);
   return value;
+}
+
+void region_add_inputs_like(Module *m, Region *region, Values values) {
+  FOR_EACH (const Value, value, values) {
+    Value input = region_add_input(m, region, type_of(m, *value));
+    value_at(m, input)->attrs = attrs_for_phi(m, value_at(m, *value)->attrs);
+  }
 }
 
 void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count) {

@@ -53,6 +53,9 @@ void node_set_merge(Node *node, Region *merge);
 void region_adopt_input(Module *m, Region *region, Value value);
 Value region_add_input(Module *m, Region *region, Value type);
 
+// Adds an input for each of the values, with its type and those decorations that follow a value.
+void region_add_inputs_like(Module *m, Region *region, Values values);
+
 void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count);
 
 // ---- Replacing values ----

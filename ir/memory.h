@@ -88,8 +88,8 @@ void *vec_grow(Module *m, void *at, uint32_t *capacity, size_t needed, size_t el
 // Visits a pointer to each element of anything with `at` and `count`, which must not grow
 // meanwhile.
 #define FOR_EACH(Type, item, list)                                                                 \
-  for (Type *item = (list).at, *item##_end = item ? item + (list).count : NULL;                    \
-       item != item##_end; item++)
+  for (size_t item##_left = (list).count; item##_left; item##_left = 0)                            \
+    for (Type *item = (list).at; item##_left; item##_left--, item++)
 
 // memcpy to an element offset, which also takes the null pointers of empty arrays.
 static inline void copy_array(void *to, size_t offset, const void *from, size_t count,

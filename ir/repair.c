@@ -155,6 +155,9 @@ static bool can_recompute(const Module *m, const Node *op) {
 static Value provide(Repair *r, Value value, Node *user) {
   Module *m = r->m;
   if (sees(r, value, user)) return value;
+  if (!idmap_get(r->dominance.home, value.id))
+    fail_on(m, user, "this uses %s, which is not defined on any path to here",
+            describe_value(m, value));
   if (type_allows_phi(m, type_of(m, value))) return reach(r, value, user);
   const Node *def = def_of(m, value);
   if (!can_recompute(m, def) || ++r->recomputed > MAX_RECOMPUTED)

@@ -1,0 +1,161 @@
+// A break or continue that SPIR-V does not allow leaves the farthest node that it may leave
+// instead. That node gets one selector among its results, which says where control was really
+// going, and conditional exits behind it go on from there. Those may be too far in turn, and are
+// met next.
+#include "ir/build.h"
+#include "ir/diagnostic.h"
+#include "ir/globals.h"
+#include "lift/legalize.h"
+
+// The innermost nodes around a place that can be broken out of. Null where there is none.
+typedef struct {
+  const Node *loop, *breakable;
+  uint32_t depth;
+} Context;
+
+typedef struct {
+  Module *m;
+  IdMap *depth;                    // of each control node
+  IdMap *last_jump, *earlier_jump; // for each merge, the jumps that go to it or must go through it
+  bool changed;
+} Router;
+
+typedef struct {
+  Region *target;
+  uint32_t first_input; // where its values are among the merge's inputs
+} Destination;
+
+// The ways out of one node.
+typedef struct {
+  Region *merge;
+  VEC(Destination) far;
+  IdMap *index_of; // a far target -> its index + 1, which is also its selector
+  bool completes;  // some jump is really for the merge; its selector is 0
+  Value selector;  // none if there is just one way
+} Exits;
+
+// The merge that a jump must go to first.
+static RegionId first_hop(const Router *r, const Node *jump, Context around) {
+  const Region *target = jump_target(r->m, jump);
+  uint32_t depth = idmap_get(r->depth, target->owner.id);
+  if (around.loop && depth <= idmap_get(r->depth, around.loop->self.id))
+    return SAME(target->owner, around.loop->self) ? target->self : around.loop->merge;
+  if (around.breakable && depth < idmap_get(r->depth, around.breakable->self.id))
+    return around.breakable->merge;
+  return target->self;
+}
+
+static Node *next_jump(const Router *r, const Exits *exits, const Node *jump) {
+  uint32_t id = jump ? idmap_get(r->earlier_jump, jump->self.id)
+                     : idmap_get(r->last_jump, exits->merge->self.id);
+  return node_at(r->m, (NodeId){id});
+}
+
+static void find_destinations(Router *r, Exits *exits) {
+  Module *m = r->m;
+  for (Node *jump = NULL; (jump = next_jump(r, exits, jump));) {
+    Region *target = jump_target(m, jump);
+    exits->completes |= target == exits->merge;
+    if (target == exits->merge || idmap_get(exits->index_of, target->self.id)) continue;
+    PUSH(m, exits->far, (Destination){target, exits->merge->input_count});
+    idmap_set(exits->index_of, target->self.id, exits->far.count);
+    region_add_inputs_like(m, exits->merge, region_inputs(target));
+  }
+}
+
+static bool has_two_ways(const Exits *exits) {
+  return exits->far.count + exits->completes == 2;
+}
+
+static void redirect(Module *m, const Exits *exits, Node *jump) {
+  uint32_t index = idmap_get(exits->index_of, jump->target.id);
+  uint32_t first = index ? exits->far.at[index - 1].first_input : 0;
+  Values values = jump_values(jump);
+  ValueVec args = {0};
+  if (jump->kind == NODE_JUMP_IF) PUSH(m, args, jump->args[0]);
+  for (uint32_t i = 0; i < exits->merge->input_count; i++) {
+    Value input = exits->merge->inputs[i];
+    if (SAME(input, exits->selector))
+      PUSH(m, args, has_two_ways(exits) ? const_bool(m, index == 1) : const_u32(m, index));
+    else
+      PUSH(m, args,
+           i - first < values.count ? values.at[i - first] : const_undef(m, type_of(m, input)));
+  }
+  node_set_inst(m, jump, (Inst){0, VALUES_OF(args), node_literals(jump)});
+  jump->target = exits->merge->self;
+  VEC_FREE(args);
+}
+
+static void dispatch(Module *m, const Exits *exits, Node *node) {
+  Builder b = builder_after(m, node);
+  for (uint32_t i = 0; i < exits->far.count; i++) {
+    const Destination *far = &exits->far.at[i];
+    Values values = values_from(region_inputs(exits->merge), far->first_input);
+    values.count = far->target->input_count;
+    if (!exits->completes && i + 1 == exits->far.count) {
+      build_jump(&b, far->target, values);
+      node_remove(m, b.before); // the `unreachable`
+      return;
+    }
+    Value is_chosen = has_two_ways(exits)
+                          ? exits->selector
+                          : build_op(&b, SpvOpIEqual, type_bool(m),
+                                     VALUES(exits->selector, const_u32(m, i + 1)), NO_WORDS);
+    build_jump_if(&b, is_chosen, false, far->target, values);
+  }
+}
+
+static void route_through(Router *r, Node *node) {
+  Module *m = r->m;
+  Exits exits = {.merge = node_merge(m, node), .index_of = idmap_take(m)};
+  find_destinations(r, &exits);
+  if (exits.far.count) {
+    if (exits.far.count + exits.completes > 1)
+      exits.selector = region_add_input(
+          m, exits.merge, has_two_ways(&exits) ? type_bool(m) : type_int(m, 32, false));
+    for (Node *jump = NULL; (jump = next_jump(r, &exits, jump));) redirect(m, &exits, jump);
+    dispatch(m, &exits, node);
+    r->changed = true;
+  }
+  VEC_FREE(exits.far);
+  idmap_return(exits.index_of);
+}
+
+// A scope that nothing leaves is followed by `unreachable`, and its nodes can stand for both.
+static void dissolve(Module *m, Node *scope) {
+  Region *region = node_parent(m, scope);
+  node_remove(m, node_at(m, scope->next));
+  nodes_move(m, node_at(m, first_region(m, scope)->first), NULL, region, scope);
+  node_remove(m, scope);
+}
+
+static void visit(Router *r, const Region *region, Context around) {
+  Module *m = r->m;
+  FOR_NODES (m, node, region) {
+    if (node_is_jump(node)) {
+      RegionId hop = first_hop(r, node, around);
+      idmap_set(r->earlier_jump, node->self.id, idmap_get(r->last_jump, hop.id));
+      idmap_set(r->last_jump, hop.id, node->self.id);
+    }
+    if (!node_is_control(node)) continue;
+    Context within = {node->kind == NODE_LOOP ? node : around.loop,
+                      node->kind == NODE_IF ? around.breakable : node, around.depth + 1};
+    if (within.depth > MAX_NESTING)
+      fail_on(m, node, "control flow would be nested over %d deep, SPIR-V's limit", MAX_NESTING);
+    idmap_set(r->depth, node->self.id, within.depth);
+    FOR_REGIONS (m, inner, node) visit(r, inner, within);
+    if (node->kind == NODE_SCOPE && !idmap_get(r->last_jump, node->merge.id))
+      dissolve(m, node);
+    else if (node->kind != NODE_IF)
+      route_through(r, node);
+  }
+}
+
+bool function_route_far_exits(Module *m, Node *function) {
+  Router r = {m, idmap_take(m), idmap_take(m), idmap_take(m), false};
+  visit(&r, first_region(m, function), (Context){0});
+  idmap_return(r.earlier_jump);
+  idmap_return(r.last_jump);
+  idmap_return(r.depth);
+  return r.changed;
+}

@@ -1,0 +1,117 @@
+// The first half: an if that is left early gets a scope around it, and a continuing region that can
+// be left moves into the body.
+#include "lift/legalize.h"
+
+#include "ir/build.h"
+#include "ir/flow.h"
+
+typedef struct {
+  Module *m;
+  IdMap *depth;         // of the node that owns a jump's target
+  IdMap *is_left_early; // an if's merge
+  bool changed;
+} Legalizer;
+
+enum { LEAVES_FUNCTION = 0, LEAVES_NOTHING = INT32_MAX };
+
+// The scope takes over the merge with all its jumps, and only the yields get a new one.
+static void wrap_in_scope(Module *m, Node *node) {
+  Builder b = builder_before(m, node);
+  Node *scope = build_scope(&b);
+  Region *outer = node_merge(m, node);
+  Region *inner = node_merge(m, scope);
+  node_set_merge(scope, outer);
+  node_set_merge(node, inner);
+  FOR_REGIONS (m, arm, node) {
+    Node *end = region_terminator(m, arm);
+    if (end->kind == NODE_JUMP && SAME(end->target, outer->self)) end->target = inner->self;
+  }
+  region_add_inputs_like(m, inner, region_inputs(outer));
+  nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
+  b = builder_in(&b, first_region(m, scope));
+  build_jump(&b, outer, region_inputs(inner));
+}
+
+static void move_continuing_into_body(Module *m, Node *loop) {
+  Region *body = first_region(m, loop);
+  Region *continuing = second_region(m, loop);
+  region_funnel_jumps(m, body, continuing);
+  Node *end = region_terminator(m, body);
+  for (uint32_t i = 0; i < continuing->input_count; i++)
+    value_replace(m, continuing->inputs[i], end->args[i]);
+  continuing->input_count = 0;
+  node_truncate_args(end, 0);
+  const Node *test = loop_repeat_test(m, loop);
+  nodes_move(m, node_at(m, continuing->first), test ? test : region_terminator(m, continuing), body,
+             end);
+}
+
+static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth);
+
+static uint32_t visit_control(Legalizer *l, Node *node, uint32_t depth) {
+  Module *m = l->m;
+  idmap_set(l->depth, node->self.id, depth);
+  uint32_t outermost = LEAVES_NOTHING;
+  FOR_REGIONS (m, region, node) {
+    uint32_t left = visit_region(l, region, depth);
+    outermost = MIN(outermost, left);
+    if (region->kind != REGION_CONTINUING || left > depth) continue;
+    move_continuing_into_body(m, node);
+    l->changed = true;
+  }
+  return outermost;
+}
+
+// Returns the depth of the outermost node that is left from within, but for repeat and its test.
+static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth) {
+  Module *m = l->m;
+  const Node *test =
+      region->kind == REGION_CONTINUING ? loop_repeat_test(m, region_owner(m, region)) : NULL;
+  uint32_t outermost = LEAVES_NOTHING;
+  for (Node *node = node_at(m, region->first), *next; node; node = next) {
+    next = node_at(m, node->next);
+    if (node->kind == NODE_OP || node == test) continue;
+    uint32_t left = LEAVES_FUNCTION;
+    if (node_is_jump(node)) {
+      const Region *target = jump_target(m, node);
+      left = target->kind == REGION_BODY ? LEAVES_NOTHING : idmap_get(l->depth, target->owner.id);
+      if (!jump_is_yield(m, node)) idmap_set(l->is_left_early, target->self.id, true);
+    } else if (node_is_control(node)) {
+      left = visit_control(l, node, depth + 1);
+    }
+    outermost = MIN(outermost, left);
+    if (node->kind != NODE_IF || !idmap_get(l->is_left_early, node->merge.id)) continue;
+    wrap_in_scope(m, node);
+    l->changed = true;
+  }
+  return outermost;
+}
+
+// Returns whether the function has control flow.
+static bool hoist_variables(Module *m, Region *body) {
+  Node *first_other = NULL;
+  bool has_control = false;
+  for (Node *node = node_at(m, body->first), *next; node; node = next) {
+    next = node_at(m, node->next);
+    has_control |= node_is_control(node);
+    if (!spv_is_variable(node->opcode))
+      first_other = first_other ? first_other : node;
+    else if (first_other)
+      nodes_move(m, node, next, body, first_other);
+  }
+  return has_control;
+}
+
+void function_legalize_exits(Module *m, Node *function) {
+  if (!hoist_variables(m, first_region(m, function))) return;
+  function_prune(m, function);
+  Legalizer l = {m, idmap_take(m), idmap_take(m), false};
+  visit_region(&l, first_region(m, function), 0);
+  idmap_return(l.is_left_early);
+  idmap_return(l.depth);
+  if (l.changed) {
+    function_resolve(m, function);
+    function_prune(m, function);
+  }
+  if (function_route_far_exits(m, function)) function_repair(m, function, SPVT_FORM_OPEN);
+}

@@ -1,0 +1,83 @@
+// IR to SPIR-V: the module, section by section.
+#include "ir/diagnostic.h"
+#include "lift/legalize.h"
+#include "lift/writer.h"
+
+typedef struct {
+  const uint32_t **words;
+  size_t *count;
+} Result;
+
+static void write_functions(Writer *w) {
+  Module *m = w->m;
+  FOR_NODES (m, node, m->functions) {
+    if (node->kind == NODE_FUNCTION && function_is_imported(m, node)) write_function(w, node);
+  }
+  FOR_NODES (m, node, m->functions) {
+    if (node->kind != NODE_FUNCTION) {
+      write_node(w, &w->code, node);
+    } else if (!function_is_imported(m, node)) {
+      function_legalize_exits(m, node);
+      write_function(w, node);
+    }
+  }
+}
+
+static void write_header(Writer *w) {
+  Module *m = w->m;
+  for (SpvSection section = 0; section < SECTION_PROCESSES + 1; section++) {
+    // OpModuleProcessed follows the names.
+    Section *out = section == SECTION_PROCESSES ? &w->names : &w->header;
+    FOR_NODES (m, node, m->header) {
+      if (spv_section(node->opcode) == section) write_inst(w, out, node_inst(node), node->result);
+    }
+  }
+}
+
+static void write_module(Writer *w) {
+  Module *m = w->m;
+  FOR_NODES (m, node, m->globals) {
+    if (!(node->flags & NODE_INTERNED)) write_global(w, node);
+  }
+  write_place(w, &w->globals, (Attrs){0});
+  write_functions(w);
+  write_header(w);
+  // Types and constants that nothing uses are kept too.
+  FOR_NODES (m, node, m->globals) {
+    if (node->opcode != SpvOpUndef) write_global(w, node);
+  }
+}
+
+// The code is by far the largest section, so the others are put in front of it where it is.
+static WordVec join_sections(Writer *w) {
+  Module *m = w->m;
+  if (w->next_id > MAX_ID_BOUND)
+    fail(m, "the module would need %u ids, but SPIR-V's limit is %d", w->next_id, MAX_ID_BOUND);
+  const Words parts[] = {WORDS(SpvMagicNumber, m->version, m->generator, w->next_id, 0),
+                         WORDS_OF(w->header.words), WORDS_OF(w->names.words),
+                         WORDS_OF(w->decorations.words), WORDS_OF(w->globals.words)};
+  size_t front = 0;
+  for (size_t i = 0; i < LENGTH(parts); i++) front += parts[i].count;
+  WordVec all = w->code.words;
+  RESERVE(m, all, front);
+  memmove(all.at + front, all.at, all.count * sizeof *all.at);
+  all.count += (uint32_t)front;
+  for (size_t i = 0, offset = 0; i < LENGTH(parts); offset += parts[i++].count)
+    copy_array(all.at, offset, parts[i].at, parts[i].count, sizeof *all.at);
+  return all;
+}
+
+static void lift_job(Module *m, void *context) {
+  Writer w = {m, .next_id = 1, .ids = idmap_take(m), .alias = idmap_take(m),
+              .progress = idmap_take(m)};
+  write_module(&w);
+  WordVec all = join_sections(&w);
+  module_set_output(m, all.at);
+  const Result *result = context;
+  *result->words = all.at;
+  *result->count = all.count;
+}
+
+spvt_status spvt_lift(spvt_module *module, const uint32_t **words, size_t *count) {
+  return module_change(module, lift_job, &(Result){words, count});
+}

@@ -1,0 +1,109 @@
+#include "lift/writer.h"
+
+#include "ir/globals.h"
+#include "ir/operands.h"
+
+uint32_t *section_add(Writer *w, Section *section, uint32_t opcode, size_t size) {
+  if (size > MAX_INSTRUCTION_WORDS)
+    fail(w->m, "an Op%s would have %zu words, but SPIR-V's limit is %d",
+         spv_instruction(opcode)->name, size, MAX_INSTRUCTION_WORDS);
+  RESERVE(w->m, section->words, size);
+  uint32_t *words = section->words.at + section->words.count;
+  section->words.count += (uint32_t)size;
+  words[0] = (uint32_t)size << 16 | opcode;
+  return words + 1;
+}
+
+void write_words(Writer *w, Section *section, uint32_t opcode, Words operands) {
+  uint32_t *out = section_add(w, section, opcode, 1 + (size_t)operands.count);
+  for (uint32_t i = 0; i < operands.count; i++) out[i] = operands.at[i];
+}
+
+uint32_t writer_first_mention(Writer *w, Value value) {
+  Value source = writer_resolve(w, value);
+  if (!SAME(source, value)) return writer_id(w, source);
+  const Node *def = def_of(w->m, value);
+  if (def->flags & NODE_INTERNED) write_global(w, def);
+  if (!idmap_get(w->ids, value.id)) idmap_set(w->ids, value.id, writer_new_id(w));
+  return idmap_get(w->ids, value.id);
+}
+
+// Mentioning a value may write declarations, so it must not happen in the middle of one.
+static void mention(Writer *w, Values values) {
+  FOR_EACH (const Value, value, values) writer_id(w, *value);
+}
+
+static void put_operands(Writer *w, uint32_t *out, Inst inst) {
+  if (!inst.literals.count) {
+    FOR_EACH (const Value, arg, inst.args) *out++ = writer_id(w, *arg);
+    return;
+  }
+  OperandReader reader;
+  operands_begin(&reader, w->m, inst);
+  for (Operand operand; operands_next(&reader, &operand);) {
+    if (operand.kind->form == SPV_OPERAND_ID) *out++ = writer_id(w, operand.value);
+    FOR_EACH (const uint32_t, word, operand.words) *out++ = *word;
+  }
+  if (reader.is_malformed)
+    fail(w->m, "the operands do not fit Op%s", spv_instruction(inst.opcode)->name);
+}
+
+// `prefix` is what stands before the operands: result type and result, or an annotation's target.
+static void write_with_prefix(Writer *w, Section *section, Words prefix, Inst inst) {
+  if (section != &w->code) mention(w, inst.args);
+  size_t size = 1 + (size_t)prefix.count + inst.args.count + inst.literals.count;
+  uint32_t *out = section_add(w, section, inst.opcode, size);
+  for (uint32_t i = 0; i < prefix.count; i++) *out++ = prefix.at[i];
+  put_operands(w, out, inst);
+}
+
+void write_annotations(Writer *w, Value value) {
+  const ValueData *data = value_at(w->m, value);
+  if (!data->name.id && !data->attrs.id) return;
+  Words target = WORDS(writer_id(w, value));
+  if (data->name.id)
+    write_with_prefix(w, &w->names, target,
+                      (Inst){SpvOpName, NO_VALUES, str_words(w->m, data->name)});
+  FOR_ATTRS (w->m, attr, data->attrs) {
+    if (attr.opcode == SpvOpTypeForwardPointer) continue;
+    bool is_name = attr.opcode == SpvOpName || attr.opcode == SpvOpMemberName;
+    write_with_prefix(w, is_name ? &w->names : &w->decorations, target, attr);
+  }
+}
+
+void write_inst(Writer *w, Section *section, Inst inst, Value result) {
+  uint32_t prefix[2];
+  uint32_t count = 0;
+  if (result.id) {
+    Value type = type_of(w->m, result);
+    if (type.id) prefix[count++] = writer_id(w, type);
+    prefix[count++] = writer_id(w, result);
+  }
+  write_with_prefix(w, section, (Words){prefix, count}, inst);
+  write_annotations(w, result);
+}
+
+static void write_debug_marker(Writer *w, Section *section, Inst marker) {
+  uint32_t type = writer_id(w, type_void(w->m));
+  write_with_prefix(w, section, WORDS(type, writer_new_id(w)), marker);
+}
+
+void write_place_change(Writer *w, Section *section, Attrs place) {
+  Place before = place_split(w->m, section->place);
+  Place after = place_split(w->m, place);
+  section->place = place;
+  for (int part = 0; part < PLACE_PARTS; part++) {
+    Inst old = before.parts[part];
+    Inst new = after.parts[part];
+    if (inst_equal(old, new)) continue;
+    if (part == PLACE_LINE)
+      write_with_prefix(w, section, NO_WORDS, new.opcode ? new : (Inst){.opcode = SpvOpNoLine});
+    else if (new.opcode)
+      write_debug_marker(w, section, new);
+    else
+      write_debug_marker(w, section,
+                         (Inst){SpvOpExtInst,
+                                {old.args.at, 1},
+                                WORDS(part == PLACE_SCOPE ? DEBUG_NO_SCOPE : DEBUG_NO_LINE)});
+  }
+}

@@ -1,0 +1,67 @@
+// Writing instructions: ids, sections, annotations and places.
+//
+// A value gets its id when it is first mentioned, and an interned type or constant is declared
+// then. So the output depends on the order of the code alone, not on handles or on when things were
+// made.
+#pragma once
+
+#include "ir/attrs.h"
+
+typedef struct {
+  WordVec words;
+  Attrs place; // what holds for the next instruction
+} Section;
+
+typedef struct {
+  Module *m;
+  Section header, names, decorations, globals, code;
+  uint32_t next_id;
+  IdMap *ids;
+  IdMap *alias;    // an input with one way in -> the value that it always is
+  IdMap *progress; // of each global's declaration
+} Writer;
+
+static inline uint32_t writer_new_id(Writer *w) {
+  return w->next_id++;
+}
+
+uint32_t writer_first_mention(Writer *w, Value value);
+
+static inline uint32_t writer_id(Writer *w, Value value) {
+  uint32_t id = idmap_get(w->ids, value.id);
+  return id ? id : writer_first_mention(w, value);
+}
+
+static inline Value writer_resolve(const Writer *w, Value value) {
+  uint32_t alias = idmap_get(w->alias, value.id);
+  return alias ? (Value){alias} : value;
+}
+
+// Appends an instruction of `size` words, and returns its operands for the caller to fill.
+uint32_t *section_add(Writer *w, Section *section, uint32_t opcode, size_t size);
+void write_words(Writer *w, Section *section, uint32_t opcode, Words operands);
+
+// The lines and scope that make `place` hold from here on.
+void write_place_change(Writer *w, Section *section, Attrs place);
+
+static inline void write_place(Writer *w, Section *section, Attrs place) {
+  if (!SAME(section->place, place)) write_place_change(w, section, place);
+}
+
+// An instruction with its result, and that result's annotations.
+void write_inst(Writer *w, Section *section, Inst inst, Value result);
+
+// A node that holds an instruction, with its place.
+static inline void write_node(Writer *w, Section *section, const Node *node) {
+  write_place(w, section, node->place);
+  write_inst(w, section, node_inst(node), node->result);
+}
+
+// The name and decorations of a value.
+void write_annotations(Writer *w, Value value);
+
+// Declares a node of m->globals, after what it needs, unless that is done.
+void write_global(Writer *w, const Node *node);
+
+// Lays a function out in blocks. Its exits must be legal.
+void write_function(Writer *w, const Node *function);

@@ -1,0 +1,90 @@
+#include "lower/reader.h"
+
+#include "ir/edit.h"
+
+Value read_forward_use(Reader *r, const RawInst *user, uint32_t id) {
+  if (!id || id >= r->binary.id_limit) fail_at(r->m, raw_spot(user), "id %u is never defined", id);
+  if (r->ids[id]) fail_at(r->m, raw_spot(user), "id %u is used as a value, but is none", id);
+  PUSH(r->m, r->forward_uses, (ForwardUse){id, user->offset});
+  r->ids[id] = value_create(r->m, NO_VALUE).id;
+  return (Value){r->ids[id]};
+}
+
+Value read_reserved(Reader *r, const RawInst *inst) {
+  Value value = {r->ids[inst->result]};
+  if (value.id &&
+      ((value.id & ID_NOT_A_VALUE) || type_of(r->m, value).id || opcode_of(r->m, value)))
+    fail_at(r->m, raw_spot(inst), "id %u is defined twice", inst->result);
+  return value;
+}
+
+void read_other_result(Reader *r, const RawInst *inst, uint32_t meaning) {
+  if (read_reserved(r, inst).id)
+    fail_at(r->m, raw_spot(inst), "id %u is used as a value, but is none", inst->result);
+  r->ids[inst->result] = meaning;
+}
+
+Inst read_inst(Reader *r, const RawInst *inst) {
+  const Node *set = NULL;
+  if (spv_is_ext_inst(inst->opcode) && inst->operands.count)
+    set = def_of(r->m, read_value(r, inst, inst->operands.at[0]));
+  binary_operands(&r->binary, inst, set, &r->operands);
+  FOR_EACH (uint32_t, id, r->operands.ids) *id = read_value(r, inst, *id).id;
+  Values args = {(const Value *)r->operands.ids.at, r->operands.ids.count};
+  return (Inst){inst->opcode, args, WORDS_OF(r->operands.literals)};
+}
+
+Node *read_node(Reader *r, const RawInst *inst, NodeKind kind) {
+  Node *node = node_create(r->m, kind, read_inst(r, inst));
+  node->place = r->place;
+  node->origin = inst->offset;
+  if (inst->result) {
+    Value type = read_type(r, inst);
+    r->ids[inst->result] = node_define(r->m, node, read_reserved(r, inst), type).id;
+  }
+  return node;
+}
+
+static void set_place_part(Reader *r, PlacePart part, Inst inst) {
+  Place place = place_split(r->m, r->place);
+  place.parts[part] = inst;
+  r->place = place_intern(r->m, &place);
+}
+
+static bool are_global(const Module *m, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (!value_is_global(m, *value)) return false;
+  }
+  return true;
+}
+
+static bool read_debug_place(Reader *r, const RawInst *inst) {
+  if (inst->operands.count < 2) return false;
+  uint32_t number = inst->operands.at[1];
+  bool is_scope = number == DEBUG_SCOPE || number == DEBUG_NO_SCOPE;
+  if (!is_scope && number != DEBUG_LINE && number != DEBUG_NO_LINE) return false;
+  uint32_t set = def_of(r->m, read_value(r, inst, inst->operands.at[0]))->ext_set;
+  if (is_scope ? !spv_is_debug_set(set) : set != SPV_SET_SHADER_DEBUG) return false;
+  Inst marker = read_inst(r, inst);
+  if (!are_global(r->m, marker.args)) return false;
+  read_other_result(r, inst, ID_WITHOUT_USE);
+  bool ends = number == DEBUG_NO_SCOPE || number == DEBUG_NO_LINE;
+  set_place_part(r, is_scope ? PLACE_SCOPE : PLACE_DEBUG_LINE, ends ? (Inst){0} : marker);
+  return true;
+}
+
+bool read_place(Reader *r, const RawInst *inst, bool in_function) {
+  switch (inst->opcode) {
+  case SpvOpNop: return true;
+  case SpvOpNoLine: set_place_part(r, PLACE_LINE, (Inst){0}); return true;
+  case SpvOpLine: {
+    Inst line = read_inst(r, inst);
+    if (opcode_of(r->m, line.args.at[0]) != SpvOpString)
+      fail_at(r->m, raw_spot(inst), "the file is not an OpString");
+    set_place_part(r, PLACE_LINE, line);
+    return true;
+  }
+  case SpvOpExtInst: return in_function && read_debug_place(r, inst);
+  default: return false;
+  }
+}
