@@ -51,7 +51,8 @@ target_link_libraries(spvt PRIVATE m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(spvt_cli ${cli_sources})
-target_link_libraries(spvt_cli PRIVATE spvt)
+find_package(Threads REQUIRED)
+target_link_libraries(spvt_cli PRIVATE spvt Threads::Threads)
 target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700)
 set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt)
 

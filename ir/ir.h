@@ -13,7 +13,7 @@
 
 enum {
   MAX_NESTING = 1023, // control nodes around any node: SPIR-V's limit, and what bounds recursion
-  MAX_INPUT_BYTES = 1 << 30,
+  MAX_INPUT_BYTES = SPVT_MAX_INPUT_BYTES,
   MAX_ENTITIES = 1 << 26,
   MAX_INSTRUCTION_WORDS = 0xFFFF,
   MAX_ID_BOUND = 0x3FFFFF,

@@ -11,6 +11,9 @@
 extern "C" {
 #endif
 
+// Readers refuse more than this.
+enum { SPVT_MAX_INPUT_BYTES = 1 << 30 };
+
 // Whether the bytes start with SPIR-V's magic number, in either byte order.
 SPVT_API bool spvt_is_binary(const void *bytes, size_t size);
 

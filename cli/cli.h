@@ -1,0 +1,76 @@
+// What the commands of spvt share: exit statuses, messages, and modules in files.
+#pragma once
+
+#include <spvt/spvt.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+#if defined(__GNUC__)
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+// The exit statuses, from best to worst.
+typedef enum {
+  STATUS_OK = 0,
+  STATUS_BAD_INPUT = 1,
+  STATUS_TROUBLE = 2, // misuse, an I/O error, or no memory
+} Status;
+
+// ---- messages.c: standard error, for any thread ----
+
+// Prints "spvt: error: ..." with control characters escaped. Returns STATUS_TROUBLE.
+PRINTF_LIKE(1) Status complain(const char *format, ...);
+
+// Prints a module's diagnostics from `first` on, and returns the index after the last.
+size_t show_diagnostics(const spvt_module *module, size_t first);
+
+// Keeps one line at the bottom of a terminal, below all messages. An empty line removes it.
+void show_progress(const char *line);
+
+// These end the program when there is no memory.
+void *allocate(size_t count, size_t size);
+void *reallocate(void *memory, size_t count, size_t size);
+PRINTF_LIKE(1) char *format_string(const char *format, ...);
+
+// ---- files.c: a null path and "-" stand for standard input or output ----
+
+typedef struct {
+  const char *name; // for messages
+  char *bytes;
+  size_t size;
+  bool is_mapped;
+} File;
+
+bool is_standard_stream(const char *path);
+Status file_read(File *file, const char *path);
+void file_close(File *file);
+
+// Replaces a regular file all at once or not at all. Refuses to write a binary to a terminal.
+Status file_write(const char *path, const void *bytes, size_t size, bool is_binary);
+
+// ---- document.c ----
+
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } Color;
+
+bool color_wanted(Color color, int descriptor);
+
+// A module that was read from a file.
+typedef struct {
+  spvt_module *module;
+  bool is_binary;
+  size_t shown; // how many diagnostics have been printed
+} Document;
+
+// Each of these starts a document, which must be closed also after a failure.
+Status document_create(Document *document);
+Status document_load(Document *document, const File *file);
+Status document_open(Document *document, const char *path);
+void document_close(Document *document);
+
+// Takes the result of a library call: prints what it reported, and gives the exit status.
+Status document_report(Document *document, spvt_status status);
+
+Status document_write_binary(Document *document, const char *path);
+Status document_write_text(Document *document, const char *path, uint32_t flags, Color color);

@@ -1,0 +1,74 @@
+// Commands and their options.
+//
+// A command is a file with a table of options, a function that loops over next_option(), and a
+// Command that main.c lists. Its --help is made from those.
+#pragma once
+
+#include "cli.h"
+
+#include <getopt.h>
+
+typedef struct {
+  const char *name;  // the long form
+  char letter;       // the short form, or 0
+  const char *value; // what its value is called, or null if it takes none. For a choice: "a|b|c"
+  const char *help;
+} Option;
+
+// clang-format off
+#define OUTPUT_OPTION {"output", 'o', "PATH", "write to PATH, not to standard output"}
+#define COLOR_OPTION {"color", 0, "auto|always|never", "colour the text (auto: on a terminal)"}
+// clang-format on
+
+typedef struct Arguments Arguments;
+
+typedef struct {
+  const char *name;
+  const char *operands; // for the usage line
+  const char *summary;
+  const char *examples;
+  const Option *options;
+  size_t option_count;
+  Status (*run)(Arguments *arguments);
+} Command;
+
+extern const Command check_command, lift_command, lower_command, opt_command;
+
+enum { MAX_OPTIONS = 32 };
+
+struct Arguments {
+  const Command *command;
+  int count;    // of `words`
+  char **words; // the command's name and all after it
+
+  // The option that next_option() last found.
+  int option; // its index in the command's table
+  char *value;
+  int choice; // for a choice, the index of the value
+
+  // What is not an option, once next_option() has returned false.
+  char **operands;
+  int operand_count;
+
+  struct option long_options[MAX_OPTIONS + 2];
+  char short_options[2 * MAX_OPTIONS + 3];
+};
+
+void arguments_begin(Arguments *arguments, const Command *command, int count, char **words);
+
+// False after the last option. Ends the program on --help and on misuse.
+bool next_option(Arguments *arguments);
+
+// The path of a command's one input, or null for standard input.
+const char *single_input(const Arguments *arguments);
+
+// The current option's value as a whole number within a range.
+unsigned option_number(const Arguments *arguments, unsigned least, unsigned most);
+
+// Prints the message with a pointer to --help, and ends the program.
+PRINTF_LIKE(2) _Noreturn void misuse(const Arguments *arguments, const char *format, ...);
+
+void print_command_help(const Command *command);
+
+// The exit status after printing to `stdout`.
+Status finish_printing(void);

@@ -1,0 +1,63 @@
+// Takes modules from files and to them, in either form.
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool color_wanted(Color color, int descriptor) {
+  if (color != COLOR_AUTO) return color == COLOR_ALWAYS;
+  const char *no_color = getenv("NO_COLOR");
+  const char *terminal = getenv("TERM");
+  if ((no_color && *no_color) || (terminal && strcmp(terminal, "dumb") == 0)) return false;
+  return isatty(descriptor);
+}
+
+Status document_report(Document *document, spvt_status status) {
+  document->shown = show_diagnostics(document->module, document->shown);
+  if (status == SPVT_OK) return STATUS_OK;
+  return status == SPVT_BAD_INPUT ? STATUS_BAD_INPUT : STATUS_TROUBLE;
+}
+
+Status document_create(Document *document) {
+  *document = (Document){.module = spvt_module_create()};
+  return document->module ? STATUS_OK : complain("out of memory");
+}
+
+Status document_load(Document *document, const File *file) {
+  if (document_create(document)) return STATUS_TROUBLE;
+  spvt_module *module = document->module;
+  document->is_binary = spvt_is_binary(file->bytes, file->size);
+  return document_report(document, document->is_binary
+                                       ? spvt_lower(module, file->bytes, file->size, file->name)
+                                       : spvt_parse(module, file->bytes, file->size, file->name));
+}
+
+Status document_open(Document *document, const char *path) {
+  *document = (Document){0};
+  File file;
+  Status status = file_read(&file, path);
+  if (!status) status = document_load(document, &file);
+  file_close(&file);
+  return status;
+}
+
+void document_close(Document *document) {
+  spvt_module_destroy(document->module);
+  document->module = NULL;
+}
+
+Status document_write_binary(Document *document, const char *path) {
+  const uint32_t *words = NULL;
+  size_t count = 0;
+  Status status = document_report(document, spvt_lift(document->module, &words, &count));
+  return status ? status : file_write(path, words, count * sizeof *words, true);
+}
+
+Status document_write_text(Document *document, const char *path, uint32_t flags, Color color) {
+  if (color_wanted(color, is_standard_stream(path) ? STDOUT_FILENO : -1)) flags |= SPVT_PRINT_COLOR;
+  const char *text = NULL;
+  size_t size = 0;
+  Status status = document_report(document, spvt_print(document->module, flags, &text, &size));
+  return status ? status : file_write(path, text, size, false);
+}

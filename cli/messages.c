@@ -1,0 +1,87 @@
+// Everything that goes to standard error, and allocation that ends with a message.
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// Guarded by the lock of stderr, which also keeps the messages of threads apart.
+static char progress[80];
+
+static void begin_message(void) {
+  flockfile(stderr);
+  if (*progress) (void)fputs("\r\033[K", stderr);
+}
+
+static void end_message(void) {
+  (void)fputs(progress, stderr);
+  funlockfile(stderr);
+}
+
+void show_progress(const char *line) {
+  begin_message();
+  (void)snprintf(progress, sizeof progress, "%s", line);
+  end_message();
+}
+
+size_t show_diagnostics(const spvt_module *module, size_t first) {
+  size_t count = spvt_diagnostic_count(module);
+  if (first == count) return count;
+  begin_message();
+  for (size_t i = first; i < count; i++)
+    (void)fprintf(stderr, "%s\n", spvt_diagnostic_text(spvt_diagnostic_at(module, i)));
+  end_message();
+  return count;
+}
+
+// Paths and arguments must not reach a terminal as commands: C0 controls, and C1 controls in UTF-8.
+static void escape(char *to, const char *text) {
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+    bool is_c1 = c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0;
+    c += is_c1;
+    if (is_c1 || *c == 0x7F || *c < ' ')
+      to += snprintf(to, sizeof "\\x00", "\\x%02x", *c);
+    else
+      *to++ = (char)*c;
+  }
+  *to = '\0';
+}
+
+Status complain(const char *format, ...) {
+  char message[8192];
+  char safe[4 * sizeof message];
+  va_list args;
+  va_start(args, format);
+  (void)vsnprintf(message, sizeof message, format, args);
+  va_end(args);
+  escape(safe, message);
+  begin_message();
+  (void)fprintf(stderr, "spvt: error: %s\n", safe);
+  end_message();
+  return STATUS_TROUBLE;
+}
+
+static void *or_exit(void *memory) {
+  if (!memory) _Exit(complain("out of memory"));
+  return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+  return or_exit(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *memory, size_t count, size_t size) {
+  return or_exit(count <= SIZE_MAX / size ? realloc(memory, count * size) : NULL);
+}
+
+char *format_string(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+  va_end(args);
+  char *text = allocate(size, 1);
+  va_start(args, format);
+  (void)vsnprintf(text, size, format, args);
+  va_end(args);
+  return text;
+}

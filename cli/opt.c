@@ -1,0 +1,136 @@
+// spvt opt: runs passes.
+#include "command.h"
+#include "watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPTIMIZE, PASSES, OUTPUT, EMIT, COLOR, LIST_PASSES, VERIFY_EACH, PRINT_AFTER, TIME_REPORT };
+
+static const Option options[] = {
+    [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
+    [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
+    [OUTPUT] = OUTPUT_OPTION,
+    [EMIT] = {"emit", 0, "spv|text", "the form to write (default: that of the input)"},
+    [COLOR] = COLOR_OPTION,
+    [LIST_PASSES] = {"list-passes", 0, NULL, "list the passes"},
+    [VERIFY_EACH] = {"verify-each", 0, NULL, "verify the IR after each pass"},
+    [PRINT_AFTER] = {"print-after", 0, "PASS", "print the IR after PASS, or 'all', to stderr"},
+    [TIME_REPORT] = {"time-report", 0, NULL, "print the time of each pass to stderr"},
+};
+
+typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
+
+typedef struct {
+  Names passes;
+  const char *output;
+  Emit emit;
+  Color color;
+  bool list_passes;
+  WatchSettings watch;
+} Settings;
+
+static void add_name(Names *names, const char *name) {
+  names->at = reallocate(names->at, names->count + 1, sizeof *names->at);
+  names->at[names->count++] = name;
+}
+
+static bool is_pass(const char *name) {
+  for (size_t i = 0; spvt_pass_name(i); i++) {
+    if (strcmp(spvt_pass_name(i), name) == 0) return true;
+  }
+  return false;
+}
+
+// Splits the current option's value in place. `wildcard` is one more name to take, or null.
+static void add_passes(const Arguments *arguments, Names *names, const char *wildcard) {
+  char *rest = NULL;
+  char *name = strtok_r(arguments->value, ", ", &rest);
+  if (!name) misuse(arguments, "--%s names no pass", options[arguments->option].name);
+  for (; name; name = strtok_r(NULL, ", ", &rest)) {
+    if (!is_pass(name) && !(wildcard && strcmp(name, wildcard) == 0))
+      misuse(arguments, "there is no pass '%s'; --list-passes names them", name);
+    add_name(names, name);
+  }
+}
+
+static void read_options(Arguments *arguments, Settings *settings) {
+  while (next_option(arguments)) {
+    switch (arguments->option) {
+    case OPTIMIZE: add_name(&settings->passes, "optimize"); break;
+    case PASSES: add_passes(arguments, &settings->passes, NULL); break;
+    case OUTPUT: settings->output = arguments->value; break;
+    case EMIT: settings->emit = (Emit)arguments->choice; break;
+    case COLOR: settings->color = settings->watch.color = (Color)arguments->choice; break;
+    case LIST_PASSES: settings->list_passes = true; break;
+    case VERIFY_EACH: settings->watch.verify_each = true; break;
+    case PRINT_AFTER: add_passes(arguments, &settings->watch.print_after, "all"); break;
+    case TIME_REPORT: settings->watch.time_report = true; break;
+    default: break;
+    }
+  }
+}
+
+static Status list_passes(void) {
+  for (size_t i = 0; spvt_pass_name(i); i++)
+    printf("%-24s%s\n", spvt_pass_name(i), spvt_pass_summary(i));
+  return finish_printing();
+}
+
+static Status run_passes(Document *document, const Settings *settings) {
+  Status status = STATUS_OK;
+  for (size_t i = 0; i < settings->passes.count && !status; i++)
+    status = document_report(document, spvt_run_pass(document->module, settings->passes.at[i]));
+  return status;
+}
+
+static Status write_result(Document *document, const char *path, const Settings *settings) {
+  bool is_binary =
+      settings->emit == EMIT_AS_INPUT ? document->is_binary : settings->emit == EMIT_SPV;
+  return is_binary ? document_write_binary(document, path)
+                   : document_write_text(document, path, 0, settings->color);
+}
+
+static Status convert(const char *input, const char *output, const Settings *settings) {
+  Watch *watch = watch_create(&settings->watch);
+  Document document;
+  watch_enter(watch, "(read)");
+  Status status = document_open(&document, input);
+  watch_leave(watch, false);
+  if (!status) {
+    watch_passes(watch, &document);
+    status = run_passes(&document, settings);
+  }
+  if (!status) {
+    watch_enter(watch, "(write)");
+    status = write_result(&document, output, settings);
+    watch_leave(watch, false);
+  }
+  watch_finish(watch);
+  document_close(&document);
+  return status;
+}
+
+static Status run(Arguments *arguments) {
+  Settings settings = {.emit = EMIT_AS_INPUT};
+  read_options(arguments, &settings);
+  Status status = settings.list_passes
+                      ? list_passes()
+                      : convert(single_input(arguments), settings.output, &settings);
+  free(settings.passes.at);
+  free(settings.watch.print_after.at);
+  return status;
+}
+
+const Command opt_command = {
+    .name = "opt",
+    .operands = "[INPUT]",
+    .summary = "run passes; with none, lower and lift in one step",
+    .examples = "  spvt opt -O shader.spv -o small.spv\n"
+                "  spvt opt -p single-exit --emit text shader.spv\n"
+                "  spvt opt -O --time-report shader.spv -o /dev/null\n",
+    .options = options,
+    .option_count = LENGTH(options),
+    .run = run,
+};

@@ -1,0 +1,123 @@
+#include "watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef struct Stage {
+  const char *name;
+  double milliseconds;
+  unsigned runs, changes;
+  struct Stage *outer; // while it runs
+  struct Stage *next;  // in the order of their first runs
+} Stage;
+
+struct Watch {
+  const WatchSettings *settings;
+  Document *document;
+  Stage *stages, *current;
+  double mark; // the time up to which stages have been charged
+};
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+Watch *watch_create(const WatchSettings *settings) {
+  if (!settings->verify_each && !settings->time_report && !settings->print_after.count) return NULL;
+  Watch *watch = allocate(1, sizeof *watch);
+  watch->settings = settings;
+  return watch;
+}
+
+static void charge(Watch *watch) {
+  double time = now();
+  if (watch->current) watch->current->milliseconds += time - watch->mark;
+  watch->mark = time;
+}
+
+void watch_enter(Watch *watch, const char *stage) {
+  if (!watch) return;
+  charge(watch);
+  Stage **link = &watch->stages;
+  while (*link && strcmp((*link)->name, stage) != 0) link = &(*link)->next;
+  if (!*link) *link = allocate(1, sizeof **link);
+  (*link)->name = stage;
+  (*link)->outer = watch->current;
+  watch->current = *link;
+}
+
+void watch_leave(Watch *watch, bool changed) {
+  if (!watch) return;
+  charge(watch);
+  watch->current->runs++;
+  watch->current->changes += changed;
+  watch->current = watch->current->outer;
+}
+
+static bool prints_after(const WatchSettings *settings, const char *pass) {
+  for (size_t i = 0; i < settings->print_after.count; i++) {
+    const char *name = settings->print_after.at[i];
+    if (strcmp(name, pass) == 0 || strcmp(name, "all") == 0) return true;
+  }
+  return false;
+}
+
+static spvt_status print_after(Watch *watch, const char *pass, bool changed) {
+  uint32_t flags = color_wanted(watch->settings->color, STDERR_FILENO) ? SPVT_PRINT_COLOR : 0;
+  const char *text = NULL;
+  size_t size = 0;
+  spvt_status status = spvt_print(watch->document->module, flags, &text, &size);
+  document_report(watch->document, status);
+  if (status != SPVT_OK) return status;
+  (void)fprintf(stderr, "// After %s%s\n", pass, changed ? "" : " (no change)");
+  (void)fwrite(text, 1, size, stderr);
+  return SPVT_OK;
+}
+
+static spvt_status observe(spvt_module *module, const char *pass, bool after, bool changed,
+                           void *context) {
+  Watch *watch = context;
+  if (!after) {
+    watch_enter(watch, pass);
+    return SPVT_OK;
+  }
+  watch_leave(watch, changed);
+  spvt_status status = SPVT_OK;
+  if (prints_after(watch->settings, pass)) status = print_after(watch, pass, changed);
+  if (status == SPVT_OK && watch->settings->verify_each)
+    status = spvt_verify(module, SPVT_FORM_OPEN);
+  watch->mark = now(); // watching is charged to no stage
+  return status;
+}
+
+void watch_passes(Watch *watch, Document *document) {
+  if (!watch) return;
+  watch->document = document;
+  spvt_observe_passes(document->module, observe, watch);
+}
+
+static void print_times(const Stage *stages) {
+  double total = 0;
+  for (const Stage *stage = stages; stage; stage = stage->next) total += stage->milliseconds;
+  (void)fprintf(stderr, "%-24s %10s %6s %6s %8s\n", "stage", "ms", "share", "runs", "changed");
+  for (const Stage *stage = stages; stage; stage = stage->next)
+    (void)fprintf(stderr, "%-24s %10.3f %5.1f%% %6u %8u\n", stage->name, stage->milliseconds,
+                  total > 0 ? 100 * stage->milliseconds / total : 0, stage->runs, stage->changes);
+  (void)fprintf(stderr, "%-24s %10.3f\n", "total", total);
+}
+
+void watch_finish(Watch *watch) {
+  if (!watch) return;
+  if (watch->settings->time_report) print_times(watch->stages);
+  while (watch->stages) {
+    Stage *stage = watch->stages;
+    watch->stages = stage->next;
+    free(stage);
+  }
+  free(watch);
+}
