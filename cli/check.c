@@ -14,12 +14,33 @@ static Status check_form(const File *file, spvt_form form) {
   return status;
 }
 
+static Status check_binary(const File *file) {
+  Document document;
+  Status status = document_create(&document);
+  if (!status)
+    status = document_report(
+        &document, spvt_check_binary(document.module, file->bytes, file->size, file->name));
+  document_close(&document);
+  return status;
+}
+
+// A binary has a form only once it is lowered.
+static Status check(const File *file, spvt_form form, bool is_form_given) {
+  if (!spvt_is_binary(file->bytes, file->size)) return check_form(file, form);
+  Status status = check_binary(file);
+  return status || !is_form_given ? status : check_form(file, form);
+}
+
 static Status run(Arguments *arguments) {
   spvt_form form = SPVT_FORM_OPEN;
-  while (next_option(arguments)) form = (spvt_form)arguments->choice;
+  bool is_form_given = false;
+  while (next_option(arguments)) {
+    form = (spvt_form)arguments->choice;
+    is_form_given = true;
+  }
   File file;
   Status status = file_read(&file, single_input(arguments));
-  if (!status) status = check_form(&file, form);
+  if (!status) status = check(&file, form, is_form_given);
   file_close(&file);
   return status;
 }

@@ -20,7 +20,8 @@ typedef enum {
 
 // ---- messages.c: standard error, for any thread ----
 
-// Prints "spvt: error: ..." with control characters escaped. Returns STATUS_TROUBLE.
+// These print a line with control characters escaped. complain() returns STATUS_TROUBLE.
+PRINTF_LIKE(1) void tell(const char *format, ...);
 PRINTF_LIKE(1) Status complain(const char *format, ...);
 
 // Prints a module's diagnostics from `first` on, and returns the index after the last.
@@ -54,6 +55,8 @@ Status file_write(const char *path, const void *bytes, size_t size, bool is_bina
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } Color;
 
+// Whether a descriptor is a terminal that takes escape sequences.
+bool is_capable_terminal(int descriptor);
 bool color_wanted(Color color, int descriptor);
 
 // A module that was read from a file.

@@ -5,12 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
+bool is_capable_terminal(int descriptor) {
+  const char *terminal = getenv("TERM");
+  return descriptor >= 0 && isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 bool color_wanted(Color color, int descriptor) {
   if (color != COLOR_AUTO) return color == COLOR_ALWAYS;
   const char *no_color = getenv("NO_COLOR");
-  const char *terminal = getenv("TERM");
-  if ((no_color && *no_color) || (terminal && strcmp(terminal, "dumb") == 0)) return false;
-  return isatty(descriptor);
+  return !(no_color && *no_color) && is_capable_terminal(descriptor);
 }
 
 Status document_report(Document *document, spvt_status status) {

@@ -47,17 +47,28 @@ static void escape(char *to, const char *text) {
   *to = '\0';
 }
 
-Status complain(const char *format, ...) {
+static void print_message(const char *prefix, const char *format, va_list args) {
   char message[8192];
   char safe[4 * sizeof message];
-  va_list args;
-  va_start(args, format);
   (void)vsnprintf(message, sizeof message, format, args);
-  va_end(args);
   escape(safe, message);
   begin_message();
-  (void)fprintf(stderr, "spvt: error: %s\n", safe);
+  (void)fprintf(stderr, "spvt: %s%s\n", prefix, safe);
   end_message();
+}
+
+void tell(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  print_message("", format, args);
+  va_end(args);
+}
+
+Status complain(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  print_message("error: ", format, args);
+  va_end(args);
   return STATUS_TROUBLE;
 }
 

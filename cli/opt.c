@@ -1,4 +1,5 @@
 // spvt opt: runs passes.
+#include "batch.h"
 #include "command.h"
 #include "watch.h"
 
@@ -6,12 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTIMIZE, PASSES, OUTPUT, EMIT, COLOR, LIST_PASSES, VERIFY_EACH, PRINT_AFTER, TIME_REPORT };
+enum {
+  OPTIMIZE,
+  PASSES,
+  OUTPUT,
+  OUT_DIR,
+  JOBS,
+  EMIT,
+  COLOR,
+  LIST_PASSES,
+  VERIFY_EACH,
+  PRINT_AFTER,
+  TIME_REPORT
+};
 
 static const Option options[] = {
     [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
     [OUTPUT] = OUTPUT_OPTION,
+    [OUT_DIR] = {"out-dir", 0, "DIR", "take many files and folders, and write into DIR"},
+    [JOBS] = {"jobs", 'j', "N", "threads for --out-dir (default: one a core)"},
     [EMIT] = {"emit", 0, "spv|text", "the form to write (default: that of the input)"},
     [COLOR] = COLOR_OPTION,
     [LIST_PASSES] = {"list-passes", 0, NULL, "list the passes"},
@@ -20,11 +35,14 @@ static const Option options[] = {
     [TIME_REPORT] = {"time-report", 0, NULL, "print the time of each pass to stderr"},
 };
 
+enum { MAX_JOBS = 1024 };
+
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
 
 typedef struct {
   Names passes;
-  const char *output;
+  const char *output, *out_dir;
+  unsigned jobs;
   Emit emit;
   Color color;
   bool list_passes;
@@ -61,6 +79,8 @@ static void read_options(Arguments *arguments, Settings *settings) {
     case OPTIMIZE: add_name(&settings->passes, "optimize"); break;
     case PASSES: add_passes(arguments, &settings->passes, NULL); break;
     case OUTPUT: settings->output = arguments->value; break;
+    case OUT_DIR: settings->out_dir = arguments->value; break;
+    case JOBS: settings->jobs = option_number(arguments, 1, MAX_JOBS); break;
     case EMIT: settings->emit = (Emit)arguments->choice; break;
     case COLOR: settings->color = settings->watch.color = (Color)arguments->choice; break;
     case LIST_PASSES: settings->list_passes = true; break;
@@ -92,7 +112,8 @@ static Status write_result(Document *document, const char *path, const Settings 
                    : document_write_text(document, path, 0, settings->color);
 }
 
-static Status convert(const char *input, const char *output, const Settings *settings) {
+static Status convert(const char *input, const char *output, const void *context) {
+  const Settings *settings = context;
   Watch *watch = watch_create(&settings->watch);
   Document document;
   watch_enter(watch, "(read)");
@@ -112,12 +133,36 @@ static Status convert(const char *input, const char *output, const Settings *set
   return status;
 }
 
+static Status convert_one(const Arguments *arguments, const Settings *settings) {
+  if (settings->jobs) misuse(arguments, "--jobs needs --out-dir");
+  if (arguments->operand_count > 1) misuse(arguments, "several inputs need --out-dir");
+  return convert(single_input(arguments), settings->output, settings);
+}
+
+static Status convert_many(const Arguments *arguments, const Settings *settings) {
+  static const char *const extensions[] = {[EMIT_SPV] = ".spv", [EMIT_TEXT] = ".spvt", NULL};
+  if (settings->output) misuse(arguments, "--output and --out-dir exclude each other");
+  if (settings->watch.time_report || settings->watch.print_after.count)
+    misuse(arguments, "--time-report and --print-after are for one input, not for --out-dir");
+  if (!arguments->operand_count) misuse(arguments, "--out-dir needs files or folders to read");
+  for (int i = 0; i < arguments->operand_count; i++) {
+    if (is_standard_stream(arguments->operands[i]))
+      misuse(arguments, "standard input has no name to give its result in --out-dir");
+  }
+  Batch batch;
+  Status status = batch_plan(&batch, arguments->operands, (size_t)arguments->operand_count,
+                             settings->out_dir, extensions[settings->emit]);
+  if (!status) status = batch_run(&batch, settings->jobs, convert, settings);
+  batch_free(&batch);
+  return status;
+}
+
 static Status run(Arguments *arguments) {
   Settings settings = {.emit = EMIT_AS_INPUT};
   read_options(arguments, &settings);
-  Status status = settings.list_passes
-                      ? list_passes()
-                      : convert(single_input(arguments), settings.output, &settings);
+  Status status = settings.list_passes ? list_passes()
+                  : settings.out_dir   ? convert_many(arguments, &settings)
+                                       : convert_one(arguments, &settings);
   free(settings.passes.at);
   free(settings.watch.print_after.at);
   return status;
@@ -125,11 +170,12 @@ static Status run(Arguments *arguments) {
 
 const Command opt_command = {
     .name = "opt",
-    .operands = "[INPUT]",
+    .operands = "[INPUT...]",
     .summary = "run passes; with none, lower and lift in one step",
     .examples = "  spvt opt -O shader.spv -o small.spv\n"
                 "  spvt opt -p single-exit --emit text shader.spv\n"
-                "  spvt opt -O --time-report shader.spv -o /dev/null\n",
+                "  spvt opt -O --time-report shader.spv -o /dev/null\n"
+                "  spvt opt -O -j 8 --out-dir optimized shaders/\n",
     .options = options,
     .option_count = LENGTH(options),
     .run = run,

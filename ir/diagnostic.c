@@ -17,7 +17,7 @@ struct spvt_diagnostic {
 static const spvt_diagnostic no_memory = {
     SPVT_ERROR, "out of memory", "error: out of memory", {"", 0, 0}, 0};
 
-static char *format_list(Module *m, const char *format, va_list args) {
+char *format_list(Module *m, const char *format, va_list args) {
   va_list again;
   va_copy(again, args);
   int length = vsnprintf(NULL, 0, format, again);

@@ -53,6 +53,7 @@ _Noreturn void fail_no_memory(Module *m);
 
 // printf into temporary memory.
 PRINTF_LIKE(2) char *format_text(Module *m, const char *format, ...);
+char *format_list(Module *m, const char *format, va_list args);
 
 // For messages: a value's name in quotes, or else its instruction, as in "an OpLoad".
 const char *describe_value(Module *m, Value value);

@@ -65,6 +65,16 @@ def read_effects(path: Path) -> list[tuple[str, str]]:
     return patterns
 
 
+def implying_shader(capabilities: list[Json]) -> set[str]:
+    """Shader, and the capabilities that declare it implicitly, through any number of others."""
+    found: set[str] = set()
+    news = {"Shader"}
+    while news:
+        found |= news
+        news = {c["enumerant"] for c in capabilities if news & {*c.get("capabilities", [])}} - found
+    return found
+
+
 class Tables:
     def __init__(self, effects: list[tuple[str, str]]) -> None:
         self.effects = effects
@@ -105,8 +115,10 @@ class Tables:
     def enum(self, kind: Json) -> None:
         symbol = self.kinds[kind["kind"]]
         groups = by_number(kind.get("enumerants", []), "enumerant", "value")
+        shaders = implying_shader(kind["enumerants"]) if kind["kind"] == "Capability" else set()
         rows = [
-            f"{{{quoted(e['name'])}, {self.operand_list(e.get('parameters', []))}, {value}u, 0, 0}}"
+            f"{{{quoted(e['name'])}, {self.operand_list(e.get('parameters', []))}, {value}u, "
+            f"{'SPV_IMPLIES_SHADER' if e['enumerant'] in shaders else 0}, 0}}"
             for value, (e, *_) in groups.items()
         ]
         table = self.name_table(symbol, groups, rows) if rows else "{0}"

@@ -59,6 +59,7 @@ enum {
   SPV_IS_TYPE = 4,
   SPV_IS_CONSTANT = 8, // specialization constants too
   SPV_IDS_ONLY = 16,
+  SPV_IMPLIES_SHADER = 32, // of a capability: Shader itself, and those that depend on it
 };
 
 // An instruction or an enumerant.
@@ -131,7 +132,7 @@ extern const uint32_t spv_opcode_bound;
 
 // Every core enumeration is defined as spv_kind_<Name>.
 extern const SpvKind spv_kind_StorageClass, spv_kind_Decoration, spv_kind_FunctionControl,
-    spv_kind_SelectionControl, spv_kind_LoopControl;
+    spv_kind_SelectionControl, spv_kind_LoopControl, spv_kind_Capability;
 
 // Look-ups return null for what the grammar lacks.
 static inline const SpvEntry *spv_instruction(uint32_t opcode) {

@@ -2,6 +2,7 @@
 #ifndef SPVT_SPVT_H
 #define SPVT_SPVT_H
 
+#include "check.h"
 #include "convert.h"
 #include "module.h"
 #include "passes.h"

@@ -1,0 +1,32 @@
+// Batch mode: many inputs, on several threads, into one folder.
+#pragma once
+
+#include "cli.h"
+
+#include <sys/types.h>
+
+typedef struct {
+  char *input, *output;
+  off_t size;
+  Status status;
+} Task;
+
+typedef struct {
+  Task *tasks;
+  size_t count;
+  Status status; // not OK if a folder could not be searched
+} Batch;
+
+// batch_plan.c: makes a task of each file, and of each module under each folder. `extension`,
+// unless null, replaces that of the inputs. Fails, having written nothing, if tasks would get in
+// each other's way.
+Status batch_plan(Batch *batch, char *const *paths, size_t path_count, const char *folder,
+                  const char *extension);
+void batch_free(Batch *batch);
+
+// Called on any thread.
+typedef Status Convert(const char *input, const char *output, const void *context);
+
+// batch_run.c: runs all tasks, prints a summary, and returns the worst status. 0 threads: one a
+// core.
+Status batch_run(Batch *batch, unsigned threads, Convert *convert, const void *context);

@@ -1,0 +1,96 @@
+// Names and source lines for the checker's error. They are looked up only when there is one.
+#include "ir/attrs.h"
+#include "ir/edit.h"
+#include "ir/operands.h"
+#include "lower/check/checker.h"
+
+// The string that starts these words, or an empty one if it has no end.
+static const char *string_in(Words words) {
+  return string_word_count(words) ? (const char *)words.at : "";
+}
+
+const char *describe_id(const Checker *c, uint32_t id) {
+  FOR_INSTS (&c->binary, inst, HEADER_WORDS, c->binary.first_function) {
+    if (inst.opcode != SpvOpName || raw_operand(&inst, 0) != id) continue;
+    const char *name = string_in(words_from(inst.operands, 1));
+    if (*name) return format_text(c->m, "%%%u '%s'", id, name);
+  }
+  return format_text(c->m, "%%%u", id);
+}
+
+static const char *string_of(const Checker *c, uint32_t id) {
+  RawInst string = inst_of(c, id);
+  return string.opcode == SpvOpString ? string_in(string.operands) : "";
+}
+
+static uint32_t constant_of(const Checker *c, uint32_t id) {
+  RawInst constant = inst_of(c, id);
+  return constant.opcode == SpvOpConstant ? raw_operand(&constant, 0) : 0;
+}
+
+// The line that is in force behind an instruction, given the one before it.
+static SourceLine line_after(const Checker *c, const RawInst *inst, SourceLine line) {
+  if (inst->opcode == SpvOpLine)
+    return (SourceLine){string_of(c, raw_operand(inst, 0)), raw_operand(inst, 1),
+                        raw_operand(inst, 2)};
+  if (inst->opcode == SpvOpNoLine) return (SourceLine){0};
+  const Node *set =
+      inst->opcode == SpvOpExtInst ? definition_of(c, raw_operand(inst, 0))->set : NULL;
+  if (!set || set->ext_set != SPV_SET_SHADER_DEBUG) return line;
+  if (raw_operand(inst, 1) == DEBUG_NO_LINE) return (SourceLine){0};
+  if (raw_operand(inst, 1) != DEBUG_LINE) return line;
+  // Behind set and number, DebugLine has its DebugSource, two lines and two columns.
+  RawInst source = inst_of(c, raw_operand(inst, 2));
+  return (SourceLine){string_of(c, raw_operand(&source, 2)), constant_of(c, raw_operand(inst, 3)),
+                      constant_of(c, raw_operand(inst, 5))};
+}
+
+static SourceLine line_at(const Cfg *cfg, uint32_t offset) {
+  SourceLine line = {0};
+  FOR_INSTS (&cfg->checker->binary, inst, cfg->function.offset, offset)
+    line = ends_block(&inst) ? (SourceLine){0} : line_after(cfg->checker, &inst, line);
+  return line;
+}
+
+// A header is known by the line of its branch, and any other block by its first.
+static SourceLine line_of_block(const Cfg *cfg, const Block *block) {
+  if (block->heads) return line_at(cfg, block->terminator);
+  FOR_INSTS (&cfg->checker->binary, inst, block->label, block->terminator) {
+    SourceLine line = line_after(cfg->checker, &inst, (SourceLine){0});
+    if (line.line) return line;
+  }
+  return (SourceLine){0};
+}
+
+const char *describe_block(const Cfg *cfg, uint32_t block) {
+  const char *name = describe_id(cfg->checker, cfg_inst(cfg, cfg->blocks.at[block].label).result);
+  SourceLine line = line_of_block(cfg, &cfg->blocks.at[block]);
+  return line.line ? format_text(cfg->m, "%s (line %u)", name, line.line) : name;
+}
+
+const char *describe_edge(const Cfg *cfg, uint32_t from, uint32_t to) {
+  return format_text(cfg->m, "the branch from %s to %s", describe_block(cfg, from),
+                     describe_block(cfg, to));
+}
+
+// Diagnostics take a source line as the IR holds it.
+static Attrs place_of(Module *m, SourceLine line) {
+  if (!line.line) return (Attrs){0};
+  Words name = str_words(m, str_intern(m, line.file, strlen(line.file)));
+  Node *string = node_create(m, NODE_OP, (Inst){SpvOpString, NO_VALUES, name});
+  Value file = node_define(m, string, NO_VALUE, NO_VALUE);
+  return place_intern(
+      m, &(Place){.parts[PLACE_LINE] = {SpvOpLine, VALUES(file), WORDS(line.line, line.column)}});
+}
+
+void refuse(const Cfg *cfg, uint32_t offset, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  const char *message = format_list(cfg->m, format, args);
+  va_end(args);
+  RawInst inst = cfg_inst(cfg, offset);
+  Spot spot = raw_spot(&inst);
+  spot.place = place_of(cfg->m, line_at(cfg, offset));
+  fail_at(cfg->m, spot, "in function %s: %s", describe_id(cfg->checker, cfg->function.result),
+          message);
+}
