@@ -127,6 +127,12 @@ void check_header(const Structure *s, uint32_t header) {
   const Cfg *cfg = s->cfg;
   const Block *block = &s->blocks[header];
   if (!block->heads) return;
+  if (!is_reached(&s->dominators, header)) {
+    if (block->heads != HEADS_LOOP || !is_reached(&s->dominators, block->continue_target)) return;
+    refuse(cfg, block->merge_inst,
+           "nothing leads to the loop at %s, so nothing may lead to its continue target %s",
+           describe_block(cfg, header), describe_block(cfg, block->continue_target));
+  }
   if (block->merge == header)
     refuse(cfg, block->merge_inst, "%s cannot be its own merge block", describe_block(cfg, header));
   if (!dominates(&s->dominators, header, block->merge))

@@ -189,7 +189,7 @@ void check_structure(const Cfg *cfg) {
   structure_begin(&s, cfg);
   Words reached = {s.dominators.order, s.dominators.reached};
   for (uint32_t block = 0; block < cfg->blocks.count; block++) check_back_edges(&s, block);
-  FOR_EACH (const uint32_t, block, reached) check_header(&s, *block);
+  for (uint32_t block = 0; block < cfg->blocks.count; block++) check_header(&s, block);
   FOR_EACH (const uint32_t, block, reached) check_constructs(&s, *block);
   s.walks++;
   FOR_EACH (const uint32_t, block, reached) check_divergence(&s, *block);
