@@ -74,15 +74,15 @@ static bool needs_function(const RawInst *inst) {
 
 // Returns the offset behind the function.
 static uint32_t check_function(Checker *c, uint32_t offset) {
-  Cfg cfg;
-  cfg_read(&cfg, c, offset);
-  if (cfg.blocks.count) {
-    check_values(&cfg);
-    if (c->is_shader) check_structure(&cfg);
-    if (definition_of(c, cfg.function.result)->reconverges) check_reconvergence(&cfg);
+  Body body;
+  body_read(&body, c, offset);
+  if (body.blocks.count) {
+    check_values(&body);
+    if (c->is_shader) check_structure(&body);
+    if (definition_of(c, body.function.result)->reconverges) check_reconvergence(&body);
   }
-  cfg_free(&cfg);
-  return cfg.end + cfg_inst(&cfg, cfg.end).size;
+  body_free(&body);
+  return body.end + body_inst(&body, body.end).size;
 }
 
 typedef struct {

@@ -36,7 +36,7 @@ typedef struct {
   uint32_t merge_of, continue_of;  // the header that declares this block as such
 } Block;
 
-// A function's control-flow graph.
+// A function, with its blocks and their graph.
 typedef struct {
   Module *m;
   Checker *checker;
@@ -45,14 +45,14 @@ typedef struct {
   VEC(Block) blocks;
   Graph successors, predecessors; // with an edge for each label of a branch, so some come twice
   Dominators dominators;
-} Cfg;
+} Body;
 
 static inline Definition *definition_of(const Checker *c, uint32_t id) {
   return &c->definitions.at[id < c->binary.id_limit ? c->index[id] : 0];
 }
 
-static inline RawInst cfg_inst(const Cfg *cfg, uint32_t offset) {
-  return binary_inst(&cfg->checker->binary, offset);
+static inline RawInst body_inst(const Body *body, uint32_t offset) {
+  return binary_inst(&body->checker->binary, offset);
 }
 
 static inline uint32_t raw_operand(const RawInst *inst, uint32_t index) {
@@ -76,28 +76,28 @@ static inline bool is_reached(const Dominators *dominators, uint32_t block) {
        inst.offset += inst.size)
 
 // blocks.c: reads the function at an offset, and checks the make-up and the order of its blocks.
-void cfg_read(Cfg *cfg, Checker *c, uint32_t offset);
-void cfg_free(Cfg *cfg);
+void body_read(Body *body, Checker *c, uint32_t offset);
+void body_free(Body *body);
 bool ends_block(const RawInst *inst);
 
 // The block of this function that an operand of the instruction names.
-uint32_t cfg_block_named(const Cfg *cfg, const RawInst *inst, uint32_t label);
+uint32_t body_block_named(const Body *body, const RawInst *inst, uint32_t label);
 
 // values.c
 void check_ids_are_defined(Checker *c, const RawInst *inst);
-void check_values(const Cfg *cfg);
+void check_values(const Body *body);
 
 // structure.c
-void check_structure(const Cfg *cfg);
+void check_structure(const Body *body);
 
 // reconvergence.c
 void mark_reconverging_functions(Checker *c);
-void check_reconvergence(const Cfg *cfg);
+void check_reconvergence(const Body *body);
 
 // describe.c: these search the module, so they are for the one error only.
 const char *describe_id(const Checker *c, uint32_t id);
-const char *describe_block(const Cfg *cfg, uint32_t block);
-const char *describe_edge(const Cfg *cfg, uint32_t from, uint32_t to);
+const char *describe_block(const Body *body, uint32_t block);
+const char *describe_edge(const Body *body, uint32_t from, uint32_t to);
 
 // Fails at the instruction with this offset, with its source line and its function.
-PRINTF_LIKE(3) _Noreturn void refuse(const Cfg *cfg, uint32_t offset, const char *format, ...);
+PRINTF_LIKE(3) _Noreturn void refuse(const Body *body, uint32_t offset, const char *format, ...);

@@ -36,8 +36,8 @@ static const char *describe_construct(const Structure *s, Construct construct) {
   static const char *const names[] = {
       [HEADS_IF] = "selection", [HEADS_SWITCH] = "switch", [HEADS_LOOP] = "loop"};
   return format_text(
-      s->cfg->m, "the %s%s at %s", construct.kind == CONTINUE ? "continue construct of the " : "",
-      names[s->blocks[construct.header].heads], describe_block(s->cfg, construct.header));
+      s->body->m, "the %s%s at %s", construct.kind == CONTINUE ? "continue construct of the " : "",
+      names[s->blocks[construct.header].heads], describe_block(s->body, construct.header));
 }
 
 // ---- Exits ----
@@ -89,8 +89,8 @@ static const char *describe_exits(const Structure *s, Construct construct) {
   Exits exits = exits_of(s, construct);
   const char *text = "";
   for (uint32_t i = 0; i < exits.count; i++)
-    text = format_text(s->cfg->m, "%s\n    %s, %s", text, describe_block(s->cfg, exits.at[i].block),
-                       exits.at[i].role);
+    text = format_text(s->body->m, "%s\n    %s, %s", text,
+                       describe_block(s->body, exits.at[i].block), exits.at[i].role);
   return text;
 }
 
@@ -107,7 +107,7 @@ const char *describe_selection_exits(const Structure *s, uint32_t header) {
 // Where `entry` does not dominate `block`: fails at an edge that gets to the block around it.
 static _Noreturn void refuse_bypass(const Structure *s, Construct construct, uint32_t block,
                                     const char *role) {
-  const Cfg *cfg = s->cfg;
+  const Body *body = s->body;
   uint32_t from = block;
   FOR_EACH (const uint32_t, source, graph_neighbours(&s->reversed, block)) {
     if (is_reached(&s->dominators, *source) &&
@@ -115,26 +115,27 @@ static _Noreturn void refuse_bypass(const Structure *s, Construct construct, uin
         !dominates(&s->dominators, block, *source))
       from = *source;
   }
-  const char *rule =
-      format_text(cfg->m, "%s must dominate %s, the %s of %s", describe_block(cfg, construct.entry),
-                  describe_block(cfg, block), role, describe_construct(s, construct));
-  if (from == block) refuse(cfg, s->blocks[construct.header].merge_inst, "%s", rule);
-  refuse(cfg, s->blocks[from].terminator, "%s, but control also gets there from %s", rule,
-         describe_block(cfg, from));
+  const char *rule = format_text(body->m, "%s must dominate %s, the %s of %s",
+                                 describe_block(body, construct.entry), describe_block(body, block),
+                                 role, describe_construct(s, construct));
+  if (from == block) refuse(body, s->blocks[construct.header].merge_inst, "%s", rule);
+  refuse(body, s->blocks[from].terminator, "%s, but control also gets there from %s", rule,
+         describe_block(body, from));
 }
 
 void check_header(const Structure *s, uint32_t header) {
-  const Cfg *cfg = s->cfg;
+  const Body *body = s->body;
   const Block *block = &s->blocks[header];
   if (!block->heads) return;
   if (!is_reached(&s->dominators, header)) {
     if (block->heads != HEADS_LOOP || !is_reached(&s->dominators, block->continue_target)) return;
-    refuse(cfg, block->merge_inst,
+    refuse(body, block->merge_inst,
            "nothing leads to the loop at %s, so nothing may lead to its continue target %s",
-           describe_block(cfg, header), describe_block(cfg, block->continue_target));
+           describe_block(body, header), describe_block(body, block->continue_target));
   }
   if (block->merge == header)
-    refuse(cfg, block->merge_inst, "%s cannot be its own merge block", describe_block(cfg, header));
+    refuse(body, block->merge_inst, "%s cannot be its own merge block",
+           describe_block(body, header));
   if (!dominates(&s->dominators, header, block->merge))
     refuse_bypass(s, (Construct){SELECTION, header, header}, block->merge, "merge block");
   if (block->heads != HEADS_LOOP) return;
@@ -144,32 +145,32 @@ void check_header(const Structure *s, uint32_t header) {
   if (!dominates(&s->dominators, construct.entry, latch))
     refuse_bypass(s, construct, latch, "back-edge block");
   if (!dominates(&s->postdominators, latch, construct.entry))
-    refuse(cfg, block->merge_inst,
+    refuse(body, block->merge_inst,
            "%s starts at %s, and every path from there must reach the back edge in %s: none may "
            "first break, return or abort",
-           describe_construct(s, construct), describe_block(cfg, construct.entry),
-           describe_block(cfg, latch));
+           describe_construct(s, construct), describe_block(body, construct.entry),
+           describe_block(body, latch));
 }
 
 // ---- Blocks ----
 
 static void check_ways_in(const Structure *s, Construct construct, uint32_t block) {
-  const Cfg *cfg = s->cfg;
-  FOR_EACH (const uint32_t, from, graph_neighbours(&cfg->predecessors, block)) {
+  const Body *body = s->body;
+  FOR_EACH (const uint32_t, from, graph_neighbours(&body->predecessors, block)) {
     if (is_reached(&s->dominators, *from) && !holds(s, construct, *from))
-      refuse(cfg, s->blocks[*from].terminator, "%s enters %s, which may only be entered at %s",
-             describe_edge(cfg, *from, block), describe_construct(s, construct),
-             describe_block(cfg, construct.entry));
+      refuse(body, s->blocks[*from].terminator, "%s enters %s, which may only be entered at %s",
+             describe_edge(body, *from, block), describe_construct(s, construct),
+             describe_block(body, construct.entry));
   }
 }
 
 static void check_ways_out(const Structure *s, Construct construct, uint32_t block) {
-  const Cfg *cfg = s->cfg;
-  FOR_EACH (const uint32_t, to, graph_neighbours(&cfg->successors, block)) {
+  const Body *body = s->body;
+  FOR_EACH (const uint32_t, to, graph_neighbours(&body->successors, block)) {
     if (!holds(s, construct, *to) && !is_exit(s, construct, *to))
-      refuse(cfg, s->blocks[block].terminator,
+      refuse(body, s->blocks[block].terminator,
              "%s leaves %s, but not by a structured exit\n  it may be left for:%s",
-             describe_edge(cfg, block, *to), describe_construct(s, construct),
+             describe_edge(body, block, *to), describe_construct(s, construct),
              describe_exits(s, construct));
   }
 }
@@ -177,9 +178,9 @@ static void check_ways_out(const Structure *s, Construct construct, uint32_t blo
 static void check_nested(const Structure *s, Construct construct, uint32_t header) {
   const Block *block = &s->blocks[header];
   if (!block->heads || holds(s, construct, block->merge)) return;
-  refuse(s->cfg, block->merge_inst, "%s is within %s, so its merge block %s must be too",
+  refuse(s->body, block->merge_inst, "%s is within %s, so its merge block %s must be too",
          describe_construct(s, (Construct){SELECTION, header, header}),
-         describe_construct(s, construct), describe_block(s->cfg, block->merge));
+         describe_construct(s, construct), describe_block(s->body, block->merge));
 }
 
 static void walk_construct(Structure *s, Construct construct) {
@@ -202,15 +203,15 @@ static void walk_construct(Structure *s, Construct construct) {
 }
 
 static void check_continues(const Structure *s, Construct loop) {
-  const Cfg *cfg = s->cfg;
+  const Body *body = s->body;
   uint32_t target = s->blocks[loop.header].continue_target;
   if (target == loop.header) return;
-  FOR_EACH (const uint32_t, from, graph_neighbours(&cfg->predecessors, target)) {
+  FOR_EACH (const uint32_t, from, graph_neighbours(&body->predecessors, target)) {
     if (is_reached(&s->dominators, *from) && !holds(s, loop, *from) &&
         !is_back_edge(s, *from, target))
-      refuse(cfg, s->blocks[*from].terminator,
+      refuse(body, s->blocks[*from].terminator,
              "%s goes to the continue target of %s, which only that loop's body may",
-             describe_edge(cfg, *from, target), describe_construct(s, loop));
+             describe_edge(body, *from, target), describe_construct(s, loop));
   }
 }
 

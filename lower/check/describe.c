@@ -45,32 +45,33 @@ static SourceLine line_after(const Checker *c, const RawInst *inst, SourceLine l
                       constant_of(c, raw_operand(inst, 5))};
 }
 
-static SourceLine line_at(const Cfg *cfg, uint32_t offset) {
+static SourceLine line_at(const Body *body, uint32_t offset) {
   SourceLine line = {0};
-  FOR_INSTS (&cfg->checker->binary, inst, cfg->function.offset, offset)
-    line = ends_block(&inst) ? (SourceLine){0} : line_after(cfg->checker, &inst, line);
+  FOR_INSTS (&body->checker->binary, inst, body->function.offset, offset)
+    line = ends_block(&inst) ? (SourceLine){0} : line_after(body->checker, &inst, line);
   return line;
 }
 
 // A header is known by the line of its branch, and any other block by its first.
-static SourceLine line_of_block(const Cfg *cfg, const Block *block) {
-  if (block->heads) return line_at(cfg, block->terminator);
-  FOR_INSTS (&cfg->checker->binary, inst, block->label, block->terminator) {
-    SourceLine line = line_after(cfg->checker, &inst, (SourceLine){0});
+static SourceLine line_of_block(const Body *body, const Block *block) {
+  if (block->heads) return line_at(body, block->terminator);
+  FOR_INSTS (&body->checker->binary, inst, block->label, block->terminator) {
+    SourceLine line = line_after(body->checker, &inst, (SourceLine){0});
     if (line.line) return line;
   }
   return (SourceLine){0};
 }
 
-const char *describe_block(const Cfg *cfg, uint32_t block) {
-  const char *name = describe_id(cfg->checker, cfg_inst(cfg, cfg->blocks.at[block].label).result);
-  SourceLine line = line_of_block(cfg, &cfg->blocks.at[block]);
-  return line.line ? format_text(cfg->m, "%s (line %u)", name, line.line) : name;
+const char *describe_block(const Body *body, uint32_t block) {
+  const char *name =
+      describe_id(body->checker, body_inst(body, body->blocks.at[block].label).result);
+  SourceLine line = line_of_block(body, &body->blocks.at[block]);
+  return line.line ? format_text(body->m, "%s (line %u)", name, line.line) : name;
 }
 
-const char *describe_edge(const Cfg *cfg, uint32_t from, uint32_t to) {
-  return format_text(cfg->m, "the branch from %s to %s", describe_block(cfg, from),
-                     describe_block(cfg, to));
+const char *describe_edge(const Body *body, uint32_t from, uint32_t to) {
+  return format_text(body->m, "the branch from %s to %s", describe_block(body, from),
+                     describe_block(body, to));
 }
 
 // Diagnostics take a source line as the IR holds it.
@@ -83,14 +84,14 @@ static Attrs place_of(Module *m, SourceLine line) {
       m, &(Place){.parts[PLACE_LINE] = {SpvOpLine, VALUES(file), WORDS(line.line, line.column)}});
 }
 
-void refuse(const Cfg *cfg, uint32_t offset, const char *format, ...) {
+void refuse(const Body *body, uint32_t offset, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  const char *message = format_list(cfg->m, format, args);
+  const char *message = format_list(body->m, format, args);
   va_end(args);
-  RawInst inst = cfg_inst(cfg, offset);
+  RawInst inst = body_inst(body, offset);
   Spot spot = raw_spot(&inst);
-  spot.place = place_of(cfg->m, line_at(cfg, offset));
-  fail_at(cfg->m, spot, "in function %s: %s", describe_id(cfg->checker, cfg->function.result),
+  spot.place = place_of(body->m, line_at(body, offset));
+  fail_at(body->m, spot, "in function %s: %s", describe_id(body->checker, body->function.result),
           message);
 }

@@ -26,30 +26,30 @@ void mark_reconverging_functions(Checker *c) {
   VEC_FREE(pending);
 }
 
-static bool is_declared_join(const Cfg *cfg, uint32_t b) {
-  const Block *block = &cfg->blocks.at[b];
+static bool is_declared_join(const Body *body, uint32_t b) {
+  const Block *block = &body->blocks.at[b];
   if (block->heads == HEADS_LOOP || block->merge_of != NO_BLOCK || block->continue_of != NO_BLOCK)
     return true;
-  FOR_EACH (const uint32_t, from, graph_neighbours(&cfg->predecessors, b)) {
-    if (cfg_inst(cfg, cfg->blocks.at[*from].terminator).opcode == SpvOpSwitch) return true;
+  FOR_EACH (const uint32_t, from, graph_neighbours(&body->predecessors, b)) {
+    if (body_inst(body, body->blocks.at[*from].terminator).opcode == SpvOpSwitch) return true;
   }
   return false;
 }
 
-void check_reconvergence(const Cfg *cfg) {
-  for (uint32_t b = 0; b < cfg->blocks.count; b++) {
-    RawInst branch = cfg_inst(cfg, cfg->blocks.at[b].terminator);
+void check_reconvergence(const Body *body) {
+  for (uint32_t b = 0; b < body->blocks.count; b++) {
+    RawInst branch = body_inst(body, body->blocks.at[b].terminator);
     if (branch.opcode == SpvOpBranchConditional && branch.operands.at[1] == branch.operands.at[2])
-      refuse(cfg, branch.offset,
+      refuse(body, branch.offset,
              "both labels are %s; under MaximallyReconvergesKHR they must differ",
-             describe_id(cfg->checker, branch.operands.at[1]));
+             describe_id(body->checker, branch.operands.at[1]));
   }
-  for (uint32_t b = 0; b < cfg->blocks.count; b++) {
-    Words sources = graph_neighbours(&cfg->predecessors, b);
-    if (sources.count > 1 && !is_declared_join(cfg, b))
-      refuse(cfg, cfg->blocks.at[sources.at[1]].terminator,
+  for (uint32_t b = 0; b < body->blocks.count; b++) {
+    Words sources = graph_neighbours(&body->predecessors, b);
+    if (sources.count > 1 && !is_declared_join(body, b))
+      refuse(body, body->blocks.at[sources.at[1]].terminator,
              "%s joins that from %s; under MaximallyReconvergesKHR, paths may only join at a loop "
              "header, a merge block, a continue target or a case",
-             describe_edge(cfg, sources.at[1], b), describe_block(cfg, sources.at[0]));
+             describe_edge(body, sources.at[1], b), describe_block(body, sources.at[0]));
   }
 }

@@ -17,7 +17,7 @@ typedef struct {
 } BlockFacts;
 
 typedef struct {
-  const Cfg *cfg;
+  const Body *body;
   const Block *blocks;
   Graph graph, reversed;
   Dominators dominators;
@@ -36,7 +36,7 @@ static inline bool is_back_edge(const Structure *s, uint32_t from, uint32_t to) 
 static inline void walk_add(Structure *s, uint32_t block) {
   if (s->facts[block].walk == s->walks) return;
   s->facts[block].walk = s->walks;
-  PUSH(s->cfg->m, s->pending, block);
+  PUSH(s->body->m, s->pending, block);
 }
 
 static inline void walk_begin(Structure *s, uint32_t block) {
