@@ -134,7 +134,7 @@ static void declare_members(Module *m, IdMap *declared, Node *user) {
     Node *node = LAST(path);
     uint32_t waiting = path.count;
     FOR_EACH (const Value, member, node_args(node)) {
-      if (!idmap_get(declared, member->id)) PUSH(m, path, def_of(m, *member));
+      if (is_constant(m, *member) && !idmap_get(declared, member->id)) PUSH(m, path, def_of(m, *member));
     }
     if (path.count > waiting) continue;
     path.count--;

@@ -7,6 +7,9 @@
 // Returns whether it did either. New ops, if any, go directly before it.
 bool fold_op(Module *m, Node *op);
 
+// A plain constant or undef: what a constant composite may hold.
+bool is_constant(const Module *m, Value value);
+
 // The constant that an instruction with resolved args gives, or NO_VALUE: if some arg is no
 // constant, or the result is undefined, or it could differ from what a device computes.
 Value fold_constant(Module *m, Inst inst, Value type);

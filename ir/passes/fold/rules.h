@@ -43,10 +43,7 @@ bool lane_step_back(Module *m, Lane *lane);
 
 // ---- constants.c ----
 
-// A plain constant or undef: what a constant composite may hold.
-bool is_constant(const Module *m, Value value);
-
-// A member of such a value, or NO_VALUE.
+// A member of a value that is_constant(), or NO_VALUE.
 Value constant_member(Module *m, Value composite, uint32_t index);
 
 // The bits of a constant number or bool, or of a vector that holds one in all lanes.
