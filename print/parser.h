@@ -4,7 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/diagnostic.h"
-#include "print/number.h"
+#include "ir/number.h"
 #include "print/syntax.h"
 
 typedef struct {

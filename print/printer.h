@@ -2,7 +2,7 @@
 #pragma once
 
 #include "print/listing.h"
-#include "print/number.h"
+#include "ir/number.h"
 #include "print/syntax.h"
 
 enum {

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "ir/attrs.h"
+#include "ir/number.h"
 
 enum { TEXT_VERSION = 1 };
-
-static inline bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
 
 static inline bool is_upper(char c) {
   return c >= 'A' && c <= 'Z';
@@ -19,17 +16,6 @@ static inline bool is_letter(char c) {
 
 static inline bool is_word_char(char c) {
   return is_letter(c) || is_digit(c) || c == '.';
-}
-
-static inline char hex_digit(uint64_t number) {
-  return "0123456789abcdef"[number];
-}
-
-// 16 for what is no hexadecimal digit.
-static inline uint32_t digit_value(char c) {
-  if (is_digit(c)) return (uint32_t)(c - '0');
-  c |= 0x20;
-  return c >= 'a' && c <= 'f' ? (uint32_t)(c - 'a' + 10) : 16;
 }
 
 // The length of the UTF-8 character that starts the text, or 0 if the first byte must be escaped:

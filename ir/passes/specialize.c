@@ -7,13 +7,9 @@
 #include "ir/edit.h"
 #include "ir/globals.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/fold/scalars.h"
+#include "ir/number.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <locale.h>
-#include <math.h>
-#include <stdlib.h>
+#include <inttypes.h>
 
 typedef struct {
   uint32_t spec_id;
@@ -33,48 +29,23 @@ static uint64_t read_bool(Module *m, const Request *request) {
   reject(m, request, "true or false");
 }
 
-// Hexadecimal digits give the bits, so they may set the sign.
-static uint64_t read_integer(Module *m, const Request *request, uint32_t width, bool is_signed) {
-  bool is_negative = request->text[0] == '-';
-  const char *digits = request->text + (is_negative || request->text[0] == '+');
-  bool is_hex = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
-  char *end;
-  errno = 0;
-  uint64_t magnitude = strtoull(digits, &end, is_hex ? 16 : 10);
-  uint64_t all_bits = truncate_bits(UINT64_MAX, width), greatest = all_bits >> is_signed;
-  uint64_t least = is_signed ? greatest + 1 : 0;
-  uint64_t limit = is_negative ? least : is_hex ? all_bits : greatest;
-  if (!isdigit((unsigned char)digits[0]) || *end || errno || magnitude > limit)
-    reject(m, request,
-           format_text(m, "an integer from %s%llu to %llu", is_signed ? "-" : "",
-                       (unsigned long long)least, (unsigned long long)greatest));
-  return is_negative ? -magnitude : magnitude;
-}
-
-static uint64_t read_float(Module *m, const Request *request, uint32_t width) {
-  const char *text = request->text, *point = strchr(text, '.');
-  if (point) // strtod() wants the host program's locale
-    text = format_text(m, "%.*s%s%s", (int)(point - text), text, localeconv()->decimal_point,
-                       point + 1);
-  char *end;
-  errno = 0;
-  double number = width == 32 ? strtof(text, &end) : strtod(text, &end);
-  uint64_t bits = float_encode(number, width);
-  bool overflows = isinf(float_decode(bits, width)) && (errno || !isinf(number));
-  if (end == text || *end || isspace((unsigned char)text[0]) || overflows)
-    reject(m, request, format_text(m, "a number that fits a %u-bit float", width));
-  return bits;
+static const char *describe_numbers(Module *m, NumberType type) {
+  if (type.kind == 'f') return format_text(m, "a number that fits a %u-bit float", type.width);
+  bool is_signed = type.kind == 'i';
+  uint64_t greatest = truncate_bits(UINT64_MAX, type.width) >> is_signed;
+  return format_text(m, "an integer from %s%" PRIu64 " to %" PRIu64, is_signed ? "-" : "",
+                     is_signed ? greatest + 1 : 0, greatest);
 }
 
 static uint64_t read_value(Module *m, const Request *request, Value type) {
-  const Node *def = def_of(m, type);
-  uint32_t width = type_width(m, type);
-  if (def->opcode == SpvOpTypeBool) return read_bool(m, request);
-  if (def->opcode == SpvOpTypeInt && width && width <= 64)
-    return read_integer(m, request, width, node_literal(def, 1));
-  if (def->literal_count == 1 && (width == 16 || width == 32 || width == 64))
-    return read_float(m, request, width);
-  fail_misuse(m, "specialization constant %u is no bool, integer or IEEE float", request->spec_id);
+  if (opcode_of(m, type) == SpvOpTypeBool) return read_bool(m, request);
+  NumberType number = number_type_of(m, type);
+  if (!number.kind)
+    fail_misuse(m, "specialization constant %u is no bool, integer or IEEE float", request->spec_id);
+  uint64_t bits;
+  if (!read_number(request->text, strlen(request->text), number, &bits))
+    reject(m, request, describe_numbers(m, number));
+  return bits;
 }
 
 static bool is_requested(const Module *m, const Node *node, const Request *request) {

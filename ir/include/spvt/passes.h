@@ -16,7 +16,7 @@ SPVT_API const char *spvt_pass_summary(size_t index);
 SPVT_API spvt_status spvt_run_pass(spvt_module *module, const char *name);
 
 // Makes the specialization constant with this SpecId a plain constant, and with it all that is
-// computed from constants alone. `value` is "true" or "false", a decimal or 0x integer, or a float,
+// computed from constants alone. `value` is "true" or "false", a decimal number, or its bits as 0x...,
 // as its type asks. An unknown id or unfit value is SPVT_MISUSE, and leaves the module as it was.
 SPVT_API spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value);
 

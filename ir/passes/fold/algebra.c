@@ -2,6 +2,7 @@
 //
 // Those of floats hold for every operand, zeros of either sign, infinities and NaNs included, so
 // x + 0.0 and x * 0.0 stay, and nothing is reassociated.
+#include "ir/float_bits.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/fold/scalars.h"
 

@@ -1,4 +1,5 @@
 // Evaluates instructions on constants: composites here, and their lanes through scalars.h.
+#include "ir/float_bits.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/fold/scalars.h"
 

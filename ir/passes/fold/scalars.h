@@ -18,7 +18,3 @@ typedef struct {
 // The result may have stray bits above its width.
 bool evaluate_integer(const ScalarOp *op, uint64_t *result);
 bool evaluate_float(const ScalarOp *op, uint64_t *result);
-
-// IEEE 754 numbers of 16, 32 or 64 bits. Encoding rounds to nearest, ties to even.
-double float_decode(uint64_t bits, uint32_t width);
-uint64_t float_encode(double number, uint32_t width);

@@ -32,3 +32,19 @@ size_t format_number(char *out, NumberType type, uint64_t bits);
 
 // False unless the text is a number that fits the type. Hexadecimal gives the bits of any type.
 bool read_number(const char *text, size_t length, NumberType type, uint64_t *bits);
+
+static inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static inline char hex_digit(uint64_t number) {
+  return "0123456789abcdef"[number];
+}
+
+// 16 for what is no hexadecimal digit.
+static inline uint32_t digit_value(char c) {
+  if (is_digit(c)) return (uint32_t)(c - '0');
+  c |= 0x20;
+  return c >= 'a' && c <= 'f' ? (uint32_t)(c - 'a' + 10) : 16;
+}
+

@@ -1,15 +1,14 @@
 // Floats get the fewest digits that read back to the same bits. The C library does the rounding,
 // but never sees a decimal point, whose spelling depends on the locale.
-#include "print/number.h"
+#include "ir/number.h"
 
+#include "ir/float_bits.h"
 #include "ir/globals.h"
-#include "print/syntax.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_DIGITS = 800, MAX_EXPONENT = 99999, HALF_FRACTION = 10, HALF_MIN_EXPONENT = -14 };
+enum { MAX_DIGITS = 800, MAX_EXPONENT = 99999 };
 
 static NumberType checked_type(char kind, uint64_t width) {
   bool is_spelled = kind == 'f' ? width == 16 || width == 32 || width == 64
@@ -65,31 +64,6 @@ bool number_is_finite(NumberType type, uint64_t bits) {
   return type.kind != 'f' || (bits & ~sign_bit(type.width)) < infinity_bits(type.width);
 }
 
-// Of a finite float without its sign.
-static double magnitude_of(uint64_t bits, uint32_t width) {
-  if (width == 64)
-    return (union {
-             uint64_t bits;
-             double real;
-           }){bits}
-        .real;
-  if (width == 32)
-    return (union {
-             uint32_t bits;
-             float real;
-           }){(uint32_t)bits}
-        .real;
-  int steps = MAX((int)(bits >> HALF_FRACTION) - 1, 0);
-  return ldexp((double)bits - (steps << HALF_FRACTION), steps + HALF_MIN_EXPONENT - HALF_FRACTION);
-}
-
-static uint64_t half_bits(double magnitude) {
-  if (magnitude >= 0x1p16) return infinity_bits(16);
-  int exponent = ilogb(fmax(magnitude, ldexp(1, HALF_MIN_EXPONENT)));
-  return ((uint64_t)(exponent - HALF_MIN_EXPONENT) << HALF_FRACTION) +
-         (uint64_t)nearbyint(ldexp(magnitude, HALF_FRACTION - exponent));
-}
-
 // The digits, as an integer, times ten to the exponent.
 typedef struct {
   char digits[MAX_DIGITS + NUMBER_SIZE];
@@ -98,26 +72,14 @@ typedef struct {
 
 static uint64_t decimal_bits(Decimal *d, uint32_t width) {
   (void)snprintf(d->digits + d->count, NUMBER_SIZE, "e%d", d->exponent);
-  if (width == 32)
-    return (union {
-             float real;
-             uint32_t bits;
-           }){strtof(d->digits, NULL)}
-        .bits;
-  double real = strtod(d->digits, NULL);
-  return width == 16 ? half_bits(real)
-                     : (union {
-                         double real;
-                         uint64_t bits;
-                       }){real}
-                           .bits;
+  return float_encode(width == 32 ? strtof(d->digits, NULL) : strtod(d->digits, NULL), width);
 }
 
 static void find_shortest(Decimal *d, uint64_t bits, uint32_t width) {
   // Any decimal of the first precision survives in such a float, so fewer digits show as zeros.
   for (int precision = width == 16 ? 3 : width == 32 ? 6 : 15; precision <= 17; precision++) {
     char text[NUMBER_SIZE];
-    (void)snprintf(text, sizeof text, "%.*e", precision - 1, magnitude_of(bits, width));
+    (void)snprintf(text, sizeof text, "%.*e", precision - 1, float_decode(bits, width));
     const char *c = text;
     for (d->count = 0; *c != 'e'; c++) {
       if (is_digit(*c)) d->digits[d->count++] = *c;
