@@ -3,6 +3,7 @@
 #include "command.h"
 #include "watch.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 enum {
   OPTIMIZE,
   PASSES,
+  SPEC,
   OUTPUT,
   OUT_DIR,
   JOBS,
@@ -24,6 +26,7 @@ enum {
 static const Option options[] = {
     [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
+    [SPEC] = {"spec", 0, "ID=VALUE", "fix a specialization constant, before any pass"},
     [OUTPUT] = OUTPUT_OPTION,
     [OUT_DIR] = {"out-dir", 0, "DIR", "take many files and folders, and write into DIR"},
     [JOBS] = {"jobs", 'j', "N", "threads for --out-dir (default: one a core)"},
@@ -40,7 +43,14 @@ enum { MAX_JOBS = 1024 };
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
 
 typedef struct {
+  uint32_t id;
+  const char *value;
+} Spec;
+
+typedef struct {
   Names passes;
+  Spec *specs;
+  size_t spec_count;
   const char *output, *out_dir;
   unsigned jobs;
   Emit emit;
@@ -73,11 +83,24 @@ static void add_passes(const Arguments *arguments, Names *names, const char *wil
   }
 }
 
+static void add_spec(const Arguments *arguments, Settings *settings) {
+  char *end;
+  unsigned long long id = strtoull(arguments->value, &end, 10);
+  if (!isdigit((unsigned char)arguments->value[0]) || *end != '=' || id > UINT32_MAX)
+    misuse(arguments, "--spec takes ID=VALUE, where ID is a SpecId, not '%s'", arguments->value);
+  for (size_t i = 0; i < settings->spec_count; i++) {
+    if (settings->specs[i].id == id) misuse(arguments, "--spec sets %llu twice", id);
+  }
+  settings->specs = reallocate(settings->specs, settings->spec_count + 1, sizeof(Spec));
+  settings->specs[settings->spec_count++] = (Spec){(uint32_t)id, end + 1};
+}
+
 static void read_options(Arguments *arguments, Settings *settings) {
   while (next_option(arguments)) {
     switch (arguments->option) {
     case OPTIMIZE: add_name(&settings->passes, "optimize"); break;
     case PASSES: add_passes(arguments, &settings->passes, NULL); break;
+    case SPEC: add_spec(arguments, settings); break;
     case OUTPUT: settings->output = arguments->value; break;
     case OUT_DIR: settings->out_dir = arguments->value; break;
     case JOBS: settings->jobs = option_number(arguments, 1, MAX_JOBS); break;
@@ -100,6 +123,10 @@ static Status list_passes(void) {
 
 static Status run_passes(Document *document, const Settings *settings) {
   Status status = STATUS_OK;
+  for (size_t i = 0; i < settings->spec_count && !status; i++) {
+    Spec spec = settings->specs[i];
+    status = document_report(document, spvt_specialize(document->module, spec.id, spec.value));
+  }
   for (size_t i = 0; i < settings->passes.count && !status; i++)
     status = document_report(document, spvt_run_pass(document->module, settings->passes.at[i]));
   return status;
@@ -164,6 +191,7 @@ static Status run(Arguments *arguments) {
                   : settings.out_dir   ? convert_many(arguments, &settings)
                                        : convert_one(arguments, &settings);
   free(settings.passes.at);
+  free(settings.specs);
   free(settings.watch.print_after.at);
   return status;
 }
@@ -173,6 +201,7 @@ const Command opt_command = {
     .operands = "[INPUT...]",
     .summary = "run passes; with none, lower and lift in one step",
     .examples = "  spvt opt -O shader.spv -o small.spv\n"
+                "  spvt opt -O --spec 0=true --spec 1=64 shader.spv -o fixed.spv\n"
                 "  spvt opt -p single-exit --emit text shader.spv\n"
                 "  spvt opt -O --time-report shader.spv -o /dev/null\n"
                 "  spvt opt -O -j 8 --out-dir optimized shaders/\n",

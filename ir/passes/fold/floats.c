@@ -107,8 +107,8 @@ bool evaluate_float(const ScalarOp *op, uint64_t *result) {
            give_exact(op, a, result);
   case SpvOpConvertFToS:
   case SpvOpConvertFToU: return to_integer(op, a, result);
-  case SpvOpIsNan: *result = isnan(a) != 0; return true;
-  case SpvOpIsInf: *result = isinf(a) != 0; return true;
+  case SpvOpIsNan: *result = (bool)isnan(a); return true;
+  case SpvOpIsInf: *result = (bool)isinf(a); return true;
   case SpvOpExtInst: return evaluate_glsl(op, a, b, c, result);
   default: return false;
   }
