@@ -59,12 +59,13 @@ static void parse_declaration(Parser *p) {
   Module *m = p->m;
   uint32_t line = p->line;
   bool is_trailing = accept_word(p, "trailing");
+  bool is_unused = accept_word(p, "unused");
   Token name = *p->at == '@' ? take_name(p) : (Token){0};
   if (name.length)
     expect(p, '=');
   else if (*p->at == '%')
     syntax_error(p, position(p), "names outside functions start with @");
-  else if (!accept_word(p, "unused") && !at_instruction(p) && !token_is(peek_word(p), "distinct"))
+  else if (!is_unused && !at_instruction(p) && !token_is(peek_word(p), "distinct"))
     expected(p, "a declaration or a function");
   bool is_distinct = accept_word(p, "distinct") || p->place.id || name_of(p, name).id;
   Pending pending = parse_declared(p, name.length);

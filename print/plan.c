@@ -53,24 +53,32 @@ static void use_by_definitions(Printer *p, IdMap *seen, Values values, uint8_t h
 static void use_by_node(Printer *p, IdMap *seen, const Node *node, uint8_t how) {
   Module *m = p->m;
   use_values(p, values_from(node_args(node), op_prefix(p, node_inst(node)) != PREFIX_NONE),
-             node->kind == NODE_FUNCTION ? USED_AS_SIGNATURE : how);
+             node->kind == NODE_FUNCTION ? IS_LIVE : how);
   use_attrs(p, seen, node->place, how);
   use_by_definitions(p, seen, (Values){&node->result, node->result.id != 0}, how);
   FOR_REGIONS (m, region, node) use_by_definitions(p, seen, region_inputs(region), how);
   if (node_is_control(node)) use_by_definitions(p, seen, region_inputs(node_merge(m, node)), how);
 }
 
+// Interned values are visited last and backwards, so that liveness spreads in one sweep.
 static void find_uses(Printer *p) {
   Module *m = p->m;
   IdMap *seen = idmap_take(m);
-  FOR_NODES (m, node, m->header) use_by_node(p, seen, node, USED | USED_BY_HEADER | USED_EARLY);
-  FOR_NODES (m, node, m->globals)
-    use_by_node(p, seen, node, spv_is_ext_inst(node->opcode) ? USED | USED_EARLY : USED);
+  const uint8_t live = USED | IS_LIVE;
+  FOR_NODES (m, node, m->header) use_by_node(p, seen, node, live | USED_BY_HEADER | USED_EARLY);
   FOR_NODES (m, node, m->functions) {
-    use_by_node(p, seen, node, USED);
+    use_by_node(p, seen, node, live);
     FOR_REGIONS (m, body, node) {
-      FOR_TREE (m, inner, body) use_by_node(p, seen, inner, USED);
+      FOR_TREE (m, inner, body) use_by_node(p, seen, inner, live);
     }
+  }
+  FOR_NODES (m, node, m->globals) {
+    if (!is_anonymous(m, node))
+      use_by_node(p, seen, node, spv_is_ext_inst(node->opcode) ? live | USED_EARLY : live);
+  }
+  FOR_NODES_REVERSED (m, node, m->globals) {
+    if (is_anonymous(m, node))
+      use_by_node(p, seen, node, USED | (p->values[node->result.id].flags & IS_LIVE));
   }
   idmap_return(seen);
 }

@@ -236,8 +236,8 @@ static bool continuing_is_implied(const Printer *p, const Node *loop) {
     const ValueData *input = value_at(m, continuing->inputs[i]);
     if (input->name.id || input->attrs.id) return false;
   }
-  return !repeat->prev.id && values_equal(node_args(repeat), region_inputs(continuing)) &&
-         SAME(repeat->place, region_terminator(m, first_region(m, loop))->place);
+  return !repeat->prev.id && !repeat->place.id &&
+         values_equal(node_args(repeat), region_inputs(continuing));
 }
 
 // Whether the repeat is all that follows the body, and only the body's end leads to it.

@@ -2,7 +2,7 @@
 #include "ir/globals.h"
 #include "print/printer.h"
 
-enum { MAX_INDENT = 48 }; // levels; deeper code stays there, so that the text stays linear
+enum { MAX_INDENT = 100 }; // levels; deeper code stays there, so that the text stays linear
 
 void put_decimal(Printer *p, uint64_t number) {
   RESERVE(p->m, p->out.text, NUMBER_SIZE);
@@ -74,8 +74,7 @@ static void print_declaration(Printer *p, const Node *node) {
 }
 
 static bool is_unused(const Printer *p, const Node *global) {
-  return is_anonymous(p->m, global) &&
-         !(p->values[global->result.id].flags & (USED | USED_AS_SIGNATURE));
+  return is_anonymous(p->m, global) && !(p->values[global->result.id].flags & IS_LIVE);
 }
 
 // Each item starts with no place, so that it reads the same wherever it stands.

@@ -1,15 +1,15 @@
 // The printer's state and its parts. Everyone else uses listing.h.
 #pragma once
 
-#include "print/listing.h"
 #include "ir/number.h"
+#include "print/listing.h"
 #include "print/syntax.h"
 
 enum {
   USED = 1,
   USED_BY_HEADER = 2,
-  USED_EARLY = 4, // perhaps before its own operands are declared
-  USED_AS_SIGNATURE = 8,
+  USED_EARLY = 4,     // perhaps before its own operands are declared
+  IS_LIVE = 8,        // more than other interned values use it
   IS_INLINE = 16,     // spelled out where it is used
   NAMES_GLOBALS = 32, // that spelling refers to a declaration
 };
