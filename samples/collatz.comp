@@ -2,10 +2,10 @@
 // Replaces each number in a buffer with the steps that its Collatz sequence takes to reach 1.
 
 layout(local_size_x = 1) in;
-layout(set = 0, binding = 0) buffer Numbers { uint numbers[]; };
+layout(set = 0, binding = 0) buffer Numbers { uint numbers[]; } data;
 
 void main() {
-  uint n = numbers[gl_GlobalInvocationID.x];
+  uint n = data.numbers[gl_GlobalInvocationID.x];
   if (n == 0) return;
 
   uint steps = 0;
@@ -17,5 +17,5 @@ void main() {
     }
     steps++;
   }
-  numbers[gl_GlobalInvocationID.x] = steps;
+  data.numbers[gl_GlobalInvocationID.x] = steps;
 }

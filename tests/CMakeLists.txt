@@ -51,3 +51,7 @@ function(add_generator_test name)
 endfunction()
 
 add_generator_test(model model --rich --shape structured --count 100)
+add_generator_test(round-trip run --fixed-point --count 200)
+add_generator_test(round-trip-rich run --fixed-point --rich --count 50)
+add_generator_test(verdicts verdicts --count 500)
+add_generator_test(random-passes run --random-passes --rich --count 100)
