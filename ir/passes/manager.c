@@ -17,6 +17,7 @@ static const Pass passes[] = {
     {"number-values", pass_number_values, NULL, "share equal ops, and use known conditions"},
     {"forward-loads", pass_forward_loads, NULL, "remove redundant loads and stores"},
     {"dead-code", pass_dead_code, NULL, "remove what no effect depends on"},
+    {"vectorize", pass_vectorize, NULL, "join equal ops on the lanes of a vector into one"},
     {"dead-globals", NULL, pass_dead_globals, "remove unused functions and declarations"},
     {"strip-debug", NULL, pass_strip_debug, "remove names, lines, sources and debug info"},
     {"strip-unused-interface", NULL, pass_strip_unused_interface,

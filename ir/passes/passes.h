@@ -22,3 +22,4 @@ FunctionPass pass_dead_code;
 ModulePass pass_dead_globals;
 ModulePass pass_strip_debug;
 ModulePass pass_strip_unused_interface;
+FunctionPass pass_vectorize;

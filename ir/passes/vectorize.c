@@ -1,0 +1,217 @@
+// vectorize: computes a vector with one op, where it was put together from equal ops on scalars.
+//
+//   construct(a0 + b0, a1 + b1, a2 + b2)   becomes   construct(a0, a1, a2) + construct(b0, b1, b2)
+//
+// Each lane gets the very operations it had, so floats stay bit-exact. The step is taken only if
+// the scalar ops have no other use, so it never adds an instruction. The new constructions fold
+// into constants or shuffles, or are treated in the same way.
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/fold/fold.h"
+#include "ir/passes/passes.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+enum { MAX_WIDTH = 4, MAX_ARGS = 4 };
+
+typedef struct {
+  Module *m;
+  IdMap *uses;     // local value -> how many
+  IdMap *position; // op -> its number in the order of the text
+  IdMap *gathered; // scalar op -> the last new construction that it is the first lane of
+  NodeVec pending;
+  bool changed;
+} Vectorizer;
+
+static bool is_lanewise_call(uint32_t number) {
+  return (number >= GLSLstd450Round && number <= GLSLstd450InverseSqrt) ||
+         (number >= GLSLstd450FMin && number <= GLSLstd450FMix) ||
+         (number >= GLSLstd450Step && number <= GLSLstd450Fma) ||
+         (number >= GLSLstd450NMin && number <= GLSLstd450NClamp);
+}
+
+// Whether the op, given vectors, does the same to each lane.
+static bool is_lanewise(const Module *m, const Node *op) {
+  uint32_t opcode = op->opcode;
+  if (opcode == SpvOpExtInst)
+    return op->ext_set == SPV_SET_GLSL && is_lanewise_call(node_literal(op, 0));
+  if (opcode == SpvOpBitcast)
+    return type_width(m, type_of(m, op->args[0])) == type_width(m, type_of(m, op->result));
+  return (opcode >= SpvOpConvertFToU && opcode <= SpvOpQuantizeToF16) ||
+         (opcode >= SpvOpSNegate && opcode <= SpvOpFMod) ||
+         (opcode >= SpvOpLogicalEqual && opcode <= SpvOpNot);
+}
+
+static bool fits_in_a_lane(Module *m, Value type) {
+  return (type_width(m, type) || opcode_of(m, type) == SpvOpTypeBool) &&
+         !has_trait(m, type, TRAIT_STORAGE_ONLY);
+}
+
+static uint32_t first_operand(const Node *op) {
+  return op->opcode == SpvOpExtInst;
+}
+
+static bool are_alike(Module *m, const Node *a, const Node *b) {
+  if (a->opcode != b->opcode || a->arg_count != b->arg_count || !SAME(a->parent, b->parent) ||
+      a->ext_set != b->ext_set || !words_equal(node_literals(a), node_literals(b)) ||
+      !SAME(type_of(m, a->result), type_of(m, b->result)) ||
+      !SAME(value_at(m, a->result)->attrs, value_at(m, b->result)->attrs))
+    return false;
+  for (uint32_t i = first_operand(a); i < a->arg_count; i++) {
+    Value type = type_of(m, a->args[i]);
+    if (!SAME(type, type_of(m, b->args[i])) || !fits_in_a_lane(m, type)) return false;
+  }
+  return true;
+}
+
+// How many of a construction's first parts are like ops that only it uses.
+static uint32_t count_alike(const Vectorizer *v, const Node *construct) {
+  Module *m = v->m;
+  const Node *first = def_of(m, node_arg(construct, 0));
+  if (!is_lanewise(m, first) || first->arg_count > MAX_ARGS ||
+      !SAME(first->parent, construct->parent) || !fits_in_a_lane(m, type_of(m, first->result)))
+    return 0;
+  uint32_t count = 0;
+  while (count < MIN(construct->arg_count, MAX_WIDTH) &&
+         idmap_get(v->uses, construct->args[count].id) == 1 &&
+         are_alike(m, first, def_of(m, construct->args[count])))
+    count++;
+  return count;
+}
+
+static void count_uses(Vectorizer *v, Values values, uint32_t change) {
+  FOR_EACH (const Value, value, values) {
+    if (!value_is_global(v->m, *value))
+      idmap_set(v->uses, value->id, idmap_get(v->uses, value->id) + change);
+  }
+}
+
+// The last of these values' ops, if they all stand in one region.
+static Node *last_of_one_region(const Vectorizer *v, Values lanes) {
+  Node *last = def_of(v->m, lanes.at[0]);
+  FOR_EACH (const Value, lane, lanes) {
+    Node *def = def_of(v->m, *lane);
+    uint32_t position = idmap_get(v->position, def->self.id);
+    if (!position || !SAME(def->parent, last->parent)) return NULL;
+    if (position > idmap_get(v->position, last->self.id)) last = def;
+  }
+  return last;
+}
+
+// A vector of these scalars for `user`. It stands as early as it can, for all who need it.
+static Value gather(Vectorizer *v, Values lanes, Node *user) {
+  Module *m = v->m;
+  Inst inst = {SpvOpCompositeConstruct, lanes, NO_WORDS};
+  Node *construct = node_at(m, (NodeId){idmap_get(v->gathered, lanes.at[0].id)});
+  if (!construct || !inst_equal(node_inst(construct), inst)) {
+    Node *last = last_of_one_region(v, lanes);
+    Builder b = last ? builder_after(m, last) : builder_before(m, user);
+    Inst type = {SpvOpTypeVector, VALUES(type_of(m, lanes.at[0])), WORDS(lanes.count)};
+    construct =
+        def_of(m, build_op(&b, inst.opcode, global_intern(m, type, NO_VALUE), lanes, NO_WORDS));
+    count_uses(v, lanes, 1);
+    if (fold_op(m, construct)) return value_resolve(m, construct->result);
+    if (last) idmap_set(v->gathered, lanes.at[0].id, construct->self.id);
+  }
+  PUSH(m, v->pending, construct); // once more if it is shared: its lanes have lost uses
+  return construct->result;
+}
+
+static bool are_all_same(Values values) {
+  return values_equal(values_from(values, 1), (Values){values.at, values.count - 1});
+}
+
+// The operands of like ops, by operand and then by lane.
+typedef struct {
+  Value at[MAX_ARGS][MAX_WIDTH];
+} Columns;
+
+// How many of the columns take an instruction to become a vector.
+static uint32_t count_constructions(const Module *m, const Columns *columns, const Node *op,
+                                    uint32_t width) {
+  uint32_t count = 0;
+  for (uint32_t arg = first_operand(op); arg < op->arg_count; arg++) {
+    bool is_free = true;
+    for (uint32_t lane = 0; lane < width; lane++) is_free &= is_constant(m, columns->at[arg][lane]);
+    count += !is_free;
+  }
+  return count;
+}
+
+static Inst vector_inst(Vectorizer *v, Node *user, const Node *op, const Columns *columns,
+                        uint32_t width, Value args[MAX_ARGS]) {
+  for (uint32_t side = 0; side < 2 && op->opcode == SpvOpFMul; side++) {
+    if (!are_all_same((Values){columns->at[side], width})) continue;
+    args[0] = gather(v, (Values){columns->at[!side], width}, user);
+    args[1] = columns->at[side][0];
+    count_uses(v, VALUES(args[1]), 1);
+    return (Inst){SpvOpVectorTimesScalar, {args, 2}, NO_WORDS};
+  }
+  args[0] = op->args[0];
+  for (uint32_t i = first_operand(op); i < op->arg_count; i++)
+    args[i] = gather(v, (Values){columns->at[i], width}, user);
+  return (Inst){op->opcode, {args, op->arg_count}, node_literals(op)};
+}
+
+// Makes the first parts of a construction one part.
+static void split_off(Vectorizer *v, Node *construct, uint32_t width) {
+  Value parts[MAX_WIDTH];
+  Values lanes = {construct->args, width};
+  count_uses(v, lanes, -1u);
+  parts[0] = gather(v, lanes, construct);
+  uint32_t rest = construct->arg_count - width;
+  copy_array(parts, 1, construct->args + width, rest, sizeof *parts);
+  node_set_inst(v->m, construct, (Inst){construct->opcode, {parts, 1 + rest}, NO_WORDS});
+}
+
+static void vectorize(Vectorizer *v, Node *construct) {
+  Module *m = v->m;
+  if (construct->opcode != SpvOpCompositeConstruct || construct->arg_count > MAX_WIDTH ||
+      opcode_of(m, type_of(m, construct->result)) != SpvOpTypeVector)
+    return;
+  uint32_t width = count_alike(v, construct);
+  if (width < 2) return;
+  const Node *op = def_of(m, construct->args[0]);
+  Columns columns;
+  for (uint32_t lane = 0; lane < width; lane++) {
+    for (uint32_t i = 0; i < op->arg_count; i++)
+      columns.at[i][lane] = def_of(m, construct->args[lane])->args[i];
+  }
+  ValueData *result = value_at(m, construct->result);
+  Attrs attrs = value_at(m, op->result)->attrs;
+  bool is_partial = width < construct->arg_count;
+  if (count_constructions(m, &columns, op, width) + is_partial > width ||
+      (result->attrs.id && !SAME(result->attrs, attrs)))
+    return;
+  v->changed = true;
+  if (is_partial) {
+    split_off(v, construct, width);
+    return;
+  }
+  FOR_EACH (const Value, lane, node_args(construct))
+    count_uses(v, node_args(def_of(m, *lane)), -1u);
+  Values lanes = node_args(construct);
+  Value args[MAX_ARGS];
+  node_set_inst(m, construct, vector_inst(v, construct, op, &columns, width, args));
+  result->attrs = attrs;
+  construct->place = op->place;
+  FOR_EACH (const Value, lane, lanes) node_remove(m, def_of(m, *lane));
+}
+
+bool pass_vectorize(Module *m, Node *function) {
+  Vectorizer v = {m, idmap_take(m), idmap_take(m), .gathered = idmap_take(m)};
+  const Region *body = first_region(m, function);
+  uint32_t position = 0;
+  FOR_TREE (m, node, body) {
+    count_uses(&v, node_args(node), 1);
+    if (node->kind == NODE_OP) idmap_set(v.position, node->self.id, ++position);
+    if (node->opcode == SpvOpCompositeConstruct) PUSH(m, v.pending, node);
+  }
+  while (v.pending.count) vectorize(&v, POP(v.pending));
+  VEC_FREE(v.pending);
+  idmap_return(v.gathered);
+  idmap_return(v.position);
+  idmap_return(v.uses);
+  return v.changed;
+}
