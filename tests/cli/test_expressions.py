@@ -14,10 +14,10 @@ import support
 PROGRAMS, STEPS = 60, 90
 PASSES = "fold,number-values,dead-code,vectorize,fold,dead-code"
 EDGES = [0, 1, 2, 3, 7, 24, 31, 255, 0x7FFFFFFF, 0x80000000, 0xFFFFFF00, 0xFFFFFFFF]
-ARITHMETIC = "IAdd ISub IMul BitwiseAnd BitwiseOr BitwiseXor".split()
-SHIFTS = "ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic".split()
+ARITHMETIC = ["IAdd", "ISub", "IMul", "BitwiseAnd", "BitwiseOr", "BitwiseXor"]
+SHIFTS = ["ShiftLeftLogical", "ShiftRightLogical", "ShiftRightArithmetic"]
 ORDERINGS = [f"{s}{d}Than{e}" for s in "US" for d in ("Less", "Greater") for e in ("", "Equal")]
-LOGIC = "LogicalAnd LogicalOr LogicalEqual LogicalNotEqual".split()
+LOGIC = ["LogicalAnd", "LogicalOr", "LogicalEqual", "LogicalNotEqual"]
 
 HEAD = """OpCapability Shader
 OpMemoryModel Logical GLSL450
