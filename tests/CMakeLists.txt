@@ -21,6 +21,8 @@ function(add_python_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
+add_subdirectory(fuzz)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
   get_filename_component(name ${source} NAME_WE)

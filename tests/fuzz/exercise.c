@@ -1,0 +1,100 @@
+#include "exercise.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void broken(const spvt_module *module, const char *promise) {
+  (void)fprintf(stderr, "broken promise: %s\n", promise);
+  for (size_t i = 0; i < spvt_diagnostic_count(module); i++)
+    (void)fprintf(stderr, "%s\n", spvt_diagnostic_text(spvt_diagnostic_at(module, i)));
+  abort();
+}
+
+static spvt_status may_refuse(const spvt_module *module, spvt_status status) {
+  if (status == SPVT_OK) return status;
+  if (status == SPVT_MISUSE) broken(module, "no input is a misuse");
+  for (size_t i = 0; i < spvt_diagnostic_count(module); i++) {
+    if (spvt_diagnostic_severity(spvt_diagnostic_at(module, i)) == SPVT_ERROR) return status;
+  }
+  broken(module, "a failure leaves an error");
+}
+
+static spvt_status must_take(const spvt_module *module, spvt_status status, const char *promise) {
+  if (status == SPVT_BAD_INPUT) broken(module, promise);
+  return may_refuse(module, status);
+}
+
+static spvt_status print_and_parse(spvt_module *module) {
+  const char *text = NULL;
+  size_t size = 0;
+  spvt_status status = must_take(module, spvt_print(module, 0, &text, &size), "IR prints");
+  if (status) return status;
+  spvt_module *copy = spvt_module_create();
+  if (!copy) return SPVT_NO_MEMORY;
+  status = must_take(copy, spvt_parse(copy, text, size, "printed"), "printed text parses");
+  spvt_module_destroy(copy);
+  return status;
+}
+
+static spvt_status check(const void *bytes, size_t size, bool must_pass) {
+  spvt_module *module = spvt_module_create();
+  if (!module) return SPVT_NO_MEMORY;
+  spvt_status status = spvt_check_binary(module, bytes, size, "checked");
+  if (must_pass) must_take(module, status, "sound control flow stays sound");
+  may_refuse(module, status);
+  spvt_module_destroy(module);
+  return status;
+}
+
+static spvt_status lift(spvt_module *module, bool must_pass_check) {
+  const uint32_t *words = NULL;
+  size_t count = 0;
+  spvt_status status = may_refuse(module, spvt_lift(module, &words, &count));
+  if (status) return status;
+  status = check(words, count * sizeof *words, must_pass_check);
+  return status == SPVT_NO_MEMORY ? status : SPVT_OK;
+}
+
+static spvt_status verify_after_pass(spvt_module *module, const char *pass, bool after,
+                                     bool changed, void *context) {
+  (void)changed;
+  (void)context;
+  if (!after) return SPVT_OK;
+  spvt_status status = spvt_verify(module, SPVT_FORM_OPEN);
+  if (status == SPVT_BAD_INPUT) (void)fprintf(stderr, "after the pass '%s':\n", pass);
+  return must_take(module, status, "a pass leaves valid IR");
+}
+
+// Reads, runs one pass or none, and writes in both forms.
+static spvt_status convert(const void *bytes, size_t size, const char *pass, bool is_sound) {
+  spvt_module *module = spvt_module_create();
+  if (!module) return SPVT_NO_MEMORY;
+  spvt_status status =
+      may_refuse(module, spvt_is_binary(bytes, size) ? spvt_lower(module, bytes, size, "input")
+                                                     : spvt_parse(module, bytes, size, "input"));
+  spvt_observe_passes(module, verify_after_pass, NULL);
+  if (!status && pass) status = may_refuse(module, spvt_run_pass(module, pass));
+  if (!status) status = must_take(module, spvt_verify(module, SPVT_FORM_OPEN), "the IR is valid");
+  if (!status) status = print_and_parse(module);
+  if (!status) status = lift(module, is_sound);
+  spvt_module_destroy(module);
+  return status;
+}
+
+// The size picks one, so that the fuzzer tries each pass alone at little cost.
+static const char *some_pass(size_t size) {
+  size_t count = 1;
+  while (spvt_pass_name(count)) count++;
+  return spvt_pass_name(size / sizeof(uint32_t) % count);
+}
+
+spvt_status exercise(const void *bytes, size_t size) {
+  spvt_status checked = spvt_is_binary(bytes, size) ? check(bytes, size, false) : SPVT_BAD_INPUT;
+  if (checked == SPVT_NO_MEMORY) return checked;
+  spvt_status status = convert(bytes, size, NULL, checked == SPVT_OK);
+  // Passes rely on types that the checker does not look at, so what they make may fail it.
+  if (!status) status = convert(bytes, size, "optimize", false);
+  if (!status) status = convert(bytes, size, some_pass(size), false);
+  return status;
+}

@@ -1,0 +1,8 @@
+// Takes one input through every stage of the library, and aborts if a promise is broken.
+#pragma once
+
+#include <spvt/spvt.h>
+
+// The input is a binary or text. Returns the first status that was not SPVT_OK: any stage may
+// refuse a module that is past a limit, and any may run out of memory.
+spvt_status exercise(const void *bytes, size_t size);
