@@ -1,6 +1,8 @@
 """Runs spvt and the reference tools for the tests. A tool that is missing fails the test."""
 
+import contextlib
 import os
+import pty
 import subprocess
 import tempfile
 from pathlib import Path
@@ -36,6 +38,22 @@ def output(*command, **options):
         message = (done.stderr or done.stdout[:2000]).decode(errors="replace").strip()
         raise ToolError(f"`{' '.join(done.args)}` exited {done.returncode}: {message}")
     return done.stdout
+
+
+def run_on_terminal(*command, stdin=b"", **options):
+    """The exit status, and all that a command shows on a terminal."""
+    ours, theirs = pty.openpty()
+    streams = {"stdin": subprocess.PIPE, "stdout": theirs, "stderr": theirs}
+    shown = b""
+    with subprocess.Popen(command, **streams, **options) as process:
+        os.close(theirs)
+        process.stdin.write(stdin)
+        process.stdin.close()
+        with contextlib.suppress(OSError):  # Linux ends a terminal with an error.
+            while data := os.read(ours, 1 << 16):
+                shown += data
+    os.close(ours)
+    return process.returncode, shown
 
 
 def run_spvt(*arguments, **options):
