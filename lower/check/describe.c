@@ -66,7 +66,9 @@ const char *describe_block(const Body *body, uint32_t block) {
   const char *name =
       describe_id(body->checker, body_inst(body, body->blocks.at[block].label).result);
   SourceLine line = line_of_block(body, &body->blocks.at[block]);
-  return line.line ? format_text(body->m, "%s (line %u)", name, line.line) : name;
+  if (!line.line) return name;
+  const char *slash = strrchr(line.file, '/');
+  return format_text(body->m, "%s (%s:%u)", name, slash ? slash + 1 : line.file, line.line);
 }
 
 const char *describe_edge(const Body *body, uint32_t from, uint32_t to) {

@@ -109,7 +109,7 @@ INVALID = {
     DIAMOND + "%8 = OpPhi %int %9 %2 %9 %2, return": "names block %2 twice",
     DIAMOND + "%8 = OpPhi %int %9 %2 %one %1, return": "%1, which does not branch to %4",
     DIAMOND + "%8 = OpPhi %int %9 %2 %yes %3, return": "does not have the phi's type",
-    "%9 = OpVariable %pointer Function, to 2; %8 = OpPhi %pointer %9 %1, return": "VariablePointers",
+    "%9 = OpVariable %pointer Function, to 2; %8 = OpPhi %pointer %9 %1, return": "logical",
     "merge 3, to 2 3; merge 3, to 3 3; return": "%3 is the merge block of both %1 and %2",
     "to 2; loop 3 3, to 3; return": "cannot also be its continue target",
     "merge 1, to 2 2; return": "%1 cannot be its own merge block",
@@ -188,8 +188,8 @@ class Check(unittest.TestCase):
         self.assertRegex(
             self.refusal(module(graph, annotations=names)),
             r"^<stdin>: word \d+ \(OpBranchConditional\): error: in function %\d+ 'main': "
-            r"the branch from %4 \(line 7\) to %8 leaves the loop at %3 'inner' \(line 6\), "
-            r"but not by a structured exit\n"
+            r"the branch from %4 \(nested.comp:7\) to %8 leaves the loop "
+            r"at %3 'inner' \(nested.comp:6\), but not by a structured exit\n"
             r"  it may be left for:\n    %6, its merge block\n    %5, its continue target\n"
             r"  from nested.comp:7\n$",
         )
@@ -198,4 +198,4 @@ class Check(unittest.TestCase):
         source = (support.ROOT / "samples" / "collatz.comp").read_text()
         lines = support.disassemble(support.compile_shader(source, "-gV")).splitlines()
         broken = support.assemble("\n".join(line for line in lines if "OpLoopMerge" not in line))
-        self.assertRegex(self.refusal(broken), r"is a back edge.*\n  from shader.comp:\d+")
+        self.assertRegex(self.refusal(broken), r"\(shader.comp:\d+\) is a back edge")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the fuzzers' first inputs, each as a binary and as text, into FOLDER/binary and FOLDER/text.
+"""Writes the fuzzers' first inputs, in both forms, into FOLDER/binary and FOLDER/text.
 
 They come from the file tests, the samples and the program generator.
 """

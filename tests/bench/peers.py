@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Times spvt beside SPIRV-Tools, whole process, and prints a table of ratios and of peak memory.
+
+The two take turns, and each figure is a median. spirv-opt runs with its validation off.
+docs/benchmarks.md says where to get large inputs.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+import support
+
+SPIRV_OPT = ("spirv-opt", "--skip-validation")
+OUR_RUNS_PER_ROUND = 5
+
+
+def seconds(pipeline):
+    """The time of some commands with a pipe between each two. All must succeed."""
+    processes = []
+    start = time.perf_counter()
+    for command in pipeline:
+        source = processes[-1].stdout if processes else subprocess.DEVNULL
+        sink = subprocess.DEVNULL if command is pipeline[-1] else subprocess.PIPE
+        processes.append(
+            subprocess.Popen(command, stdin=source, stdout=sink, stderr=subprocess.DEVNULL)
+        )
+    statuses = [process.wait() for process in processes]
+    elapsed = time.perf_counter() - start
+    if any(statuses):
+        sys.exit("this failed: " + " | ".join(" ".join(map(str, words)) for words in pipeline))
+    return elapsed
+
+
+def compare(job, subject, ours, peer, theirs, rounds):
+    our_times, their_times = [], []
+    for _ in range(rounds):
+        their_times.append(seconds(theirs))
+        our_times += [seconds(ours) for _ in range(OUR_RUNS_PER_ROUND)]
+    we, they = (statistics.median(times) * 1e3 for times in (our_times, their_times))
+    row(job, subject, f"{we:.1f} ms", peer, f"{they:.0f} ms", f"{they / we:.1f}x")
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def time_module(path, out, rounds):
+    for flags in ([], ["-O"]):
+        ours = [support.SPVT, "opt", *flags, path, "-o", out]
+        theirs = [*SPIRV_OPT, *flags, path, "-o", out]
+        job, peer = (f"`{' '.join([name, *flags])}`" for name in ("opt", "spirv-opt"))
+        compare(job, path.name, [ours], peer, [theirs], rounds)
+    ours = [[support.SPVT, "lower", path], [support.SPVT, "lift", "-o", out]]
+    theirs = [["spirv-dis", path], ["spirv-as", "-", "-o", out]]
+    compare(r"`lower \| lift`", path.name, ours, r"`spirv-dis \| spirv-as`", theirs, rounds)
+
+
+def time_batch(folder, scratch, jobs, rounds):
+    """Both get copies of the modules that spirv-opt takes, and write a file for each."""
+    inputs, outputs, listing = scratch / "in", scratch / "out", scratch / "arguments"
+    inputs.mkdir()
+    outputs.mkdir()
+    paths = sorted(folder.rglob("*.spv"))
+    taken = [p for p in paths if not support.run(*SPIRV_OPT, "-O", p, "-o", os.devnull).returncode]
+    arguments = []
+    for index, path in enumerate(taken):
+        name = f"{index}.spv"
+        (inputs / name).write_bytes(path.read_bytes())
+        arguments += [str(inputs / name), "-o", str(outputs / name)]
+    listing.write_text("\0".join(arguments))
+    ours = [[support.SPVT, "opt", "-O", "-j", jobs, "--out-dir", outputs, inputs]]
+    theirs = [["cat", listing], ["xargs", "-0", "-n", "3", "-P", jobs, *SPIRV_OPT, "-O"]]
+    subject = f"{len(taken)} of {len(paths)} modules"
+    compare(
+        f"batch `-O -j {jobs}`", subject, ours, f"`xargs -P {jobs} spirv-opt -O`", theirs, rounds
+    )
+
+
+def peak_megabytes(*command):
+    """By GNU time: a child of this process would start from Python's own peak."""
+    done = support.run("time", "-f", "%M", *command, timeout=None)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return int(done.stderr.split()[-1]) * 1024 / 1e6
+
+
+def weigh_module(path, out):
+    size = path.stat().st_size / 1e6
+    for flags in ([], ["-O"]):
+        ours = peak_megabytes(support.SPVT, "opt", *flags, path, "-o", out)
+        theirs = peak_megabytes(*SPIRV_OPT, *flags, path, "-o", out)
+        figures = (f"{megabytes:.1f} MB" for megabytes in (size, ours, 3 + 12 * size, theirs))
+        row(f"`{' '.join(['opt', *flags])}`", path.name, *figures)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("modules", nargs="*", type=Path, help="large SPIR-V files")
+    add("--batch", type=Path, metavar="FOLDER", help="a folder with many .spv files")
+    add("--jobs", type=int, default=os.cpu_count(), help="for --batch (default: one a core)")
+    add("--rounds", type=int, default=3, help="runs of the peer (default %(default)s)")
+    options = parser.parse_args()
+    if not options.modules and not options.batch:
+        parser.error("name a module, or --batch")
+    for program in (support.SPVT, "spirv-opt"):
+        print(support.output(program, "--version").decode().splitlines()[0])
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out.spv")
+        heading("job", "input", "spvt", "peer", "its time", "ratio")
+        for path in options.modules:
+            time_module(path, out, options.rounds)
+        if options.batch:
+            time_batch(options.batch, Path(folder), str(options.jobs), options.rounds)
+        if options.modules:
+            heading("job", "input", "its size", "spvt's peak", "3 MB + 12x", "spirv-opt's peak")
+        for path in options.modules:
+            weigh_module(path, out)
+
+
+if __name__ == "__main__":
+    main()
