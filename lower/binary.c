@@ -81,8 +81,12 @@ void binary_open(Binary *binary, Module *m, const void *bytes, size_t size) {
   take_words(binary, bytes, size);
   check_version(binary);
   binary->first_function = binary->count;
-  for (uint32_t offset = HEADER_WORDS; offset < binary->count;)
+  bool has_memory_model = false;
+  for (uint32_t offset = HEADER_WORDS; offset < binary->count;) {
+    has_memory_model |= (binary->words[offset] & 0xFFFF) == SpvOpMemoryModel;
     offset += check_frame(binary, offset);
+  }
+  if (!has_memory_model) fail(m, "the file is cut short or damaged: it has no OpMemoryModel");
 }
 
 void binary_close(Binary *binary) {

@@ -52,11 +52,9 @@ static void take_capability(Checker *c, uint32_t capability) {
 static void read_features(Checker *c) {
   FOR_INSTS (&c->binary, inst, HEADER_WORDS, c->binary.first_function) {
     if (inst.opcode == SpvOpCapability) take_capability(c, raw_operand(&inst, 0));
-    if (inst.opcode != SpvOpMemoryModel) continue;
-    c->allows_pointer_phis |= raw_operand(&inst, 0) != SpvAddressingModelLogical;
-    return;
+    if (inst.opcode == SpvOpMemoryModel)
+      c->allows_pointer_phis |= raw_operand(&inst, 0) != SpvAddressingModelLogical;
   }
-  fail(c->m, "the module has no OpMemoryModel");
 }
 
 static bool needs_function(const RawInst *inst) {
