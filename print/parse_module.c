@@ -61,6 +61,10 @@ static void parse_declaration(Parser *p) {
   bool is_trailing = accept_word(p, "trailing");
   bool is_unused = accept_word(p, "unused");
   Token name = *p->at == '@' ? take_name(p) : (Token){0};
+  if (is_unused && name.length && *p->at != '=') { // the name of a constant's type
+    advance(p, name.text);
+    name = (Token){0};
+  }
   if (name.length)
     expect(p, '=');
   else if (*p->at == '%')
