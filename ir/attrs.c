@@ -1,5 +1,7 @@
 #include "ir/attrs.h"
 
+enum { MAX_UNDIGESTED_WORDS = 64 };
+
 typedef struct {
   const Module *m;
   Words words;
@@ -7,7 +9,7 @@ typedef struct {
 
 static bool matches_blob(const void *key, uint32_t id) {
   const BlobKey *blob = key;
-  return words_equal(blob->words, *PAGES_AT(Words, blob->m->blobs, id));
+  return words_equal(blob->words, attrs_words(blob->m, (Attrs){id}));
 }
 
 static uint32_t intern_blob(Module *m, Words words) {
@@ -16,8 +18,8 @@ static uint32_t intern_blob(Module *m, Words words) {
                            &(BlobKey){m, words});
   if (!*id) {
     const uint32_t *copy = memcpy(arena_alloc(m, &m->arena, size), words.at, size);
-    uint32_t index = pages_add(m, &m->blobs, sizeof(Words));
-    *PAGES_AT(Words, m->blobs, index) = (Words){copy, words.count};
+    uint32_t index = pages_add(m, &m->blobs, sizeof(Blob));
+    *PAGES_AT(Blob, m->blobs, index) = (Blob){.at = copy, .count = words.count};
     *id = index;
   }
   return *id;
@@ -40,7 +42,7 @@ Str str_intern(Module *m, const char *text, size_t length) {
 }
 
 Words str_words(const Module *m, Str str) {
-  return *PAGES_AT(Words, m->blobs, str.id);
+  return attrs_words(m, (Attrs){str.id});
 }
 
 const char *str_text(const Module *m, Str str) {
@@ -54,8 +56,26 @@ void attrs_add(Module *m, WordVec *list, Inst attr) {
   APPEND(m, *list, attr.literals.at, attr.literals.count);
 }
 
+static Attrs make_digest(Module *m, Attrs attrs) {
+  IdMap *seen = idmap_take(m);
+  WordVec list = {0};
+  FOR_ATTRS (m, attr, attrs) {
+    uint32_t kind =
+        attr.opcode == SpvOpDecorate ? spv_opcode_bound + attr.literals.at[0] : attr.opcode;
+    if (!idmap_get(seen, kind)) attrs_add(m, &list, attr);
+    idmap_set(seen, kind, true);
+  }
+  Attrs digest = {intern_blob(m, WORDS_OF(list))};
+  VEC_FREE(list);
+  idmap_return(seen);
+  return digest;
+}
+
 Attrs attrs_intern(Module *m, const WordVec *list) {
-  return (Attrs){list->count ? intern_blob(m, WORDS_OF(*list)) : 0};
+  Attrs attrs = {list->count ? intern_blob(m, WORDS_OF(*list)) : 0};
+  Blob *blob = PAGES_AT(Blob, m->blobs, attrs.id);
+  if (list->count > MAX_UNDIGESTED_WORDS && !blob->digest.id) blob->digest = make_digest(m, attrs);
+  return attrs;
 }
 
 Attrs attrs_with(Module *m, Attrs attrs, Inst attr) {
@@ -72,7 +92,7 @@ Attrs attrs_with(Module *m, Attrs attrs, Inst attr) {
 }
 
 bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *parameters) {
-  FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
+  FOR_ATTRS (m, attr, attrs_digest(m, value_at(m, value)->attrs)) {
     if (attr.opcode != SpvOpDecorate || attr.literals.at[0] != decoration) continue;
     if (parameters) *parameters = words_from(attr.literals, 1);
     return true;
@@ -82,7 +102,7 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
 
 Attrs attrs_for_phi(Module *m, Attrs attrs) {
   Attrs kept = {0};
-  FOR_ATTRS (m, attr, attrs) {
+  FOR_ATTRS (m, attr, attrs_digest(m, attrs)) {
     if (attr.opcode == SpvOpDecorate && (attr.literals.at[0] == SpvDecorationNonUniform ||
                                          attr.literals.at[0] == SpvDecorationRelaxedPrecision))
       kept = attrs_with(m, kept, attr);
@@ -91,7 +111,7 @@ Attrs attrs_for_phi(Module *m, Attrs attrs) {
 }
 
 bool attrs_have_opcode(const Module *m, Attrs attrs, uint32_t opcode) {
-  FOR_ATTRS (m, attr, attrs) {
+  FOR_ATTRS (m, attr, attrs_digest(m, attrs)) {
     if (attr.opcode == opcode) return true;
   }
   return false;

@@ -28,8 +28,24 @@ Attrs attrs_intern(Module *m, const WordVec *list);
 // The list with one more attribute, unless it has it. Takes time for the whole list.
 Attrs attrs_with(Module *m, Attrs attrs, Inst attr);
 
+// The record of a string or a list.
+typedef struct {
+  const uint32_t *at;
+  uint32_t count;
+  Attrs digest; // of a long list
+} Blob;
+
 static inline Words attrs_words(const Module *m, Attrs attrs) {
-  return *PAGES_AT(Words, m->blobs, attrs.id);
+  const Blob *blob = PAGES_AT(Blob, m->blobs, attrs.id);
+  return (Words){blob->at, blob->count};
+}
+
+// A short list that has the first attribute with each opcode, and the first OpDecorate of each
+// kind. Whatever is asked at each use of a value asks this, since the whole list can be of any
+// length.
+static inline Attrs attrs_digest(const Module *m, Attrs attrs) {
+  Attrs digest = PAGES_AT(Blob, m->blobs, attrs.id)->digest;
+  return digest.id ? digest : attrs;
 }
 
 // Each attribute is stored as opcode, arg count, literal count, args, literals.

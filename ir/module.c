@@ -20,7 +20,7 @@ static void reserve_null_handles(Module *m, void *unused) {
   pages_add(m, &m->values, sizeof(ValueData));
   pages_add(m, &m->nodes, sizeof(Node));
   pages_add(m, &m->regions, sizeof(Region));
-  pages_add(m, &m->blobs, sizeof(Words));
+  pages_add(m, &m->blobs, sizeof(Blob));
   m->header = region_create(m, REGION_MODULE);
   m->globals = region_create(m, REGION_MODULE);
   m->functions = region_create(m, REGION_MODULE);

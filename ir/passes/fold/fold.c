@@ -28,7 +28,7 @@ static Freedom decoration_freedom(uint32_t decoration) {
 static Freedom freedom_of(const Module *m, Value value) {
   Freedom least = MAY_REWRITE;
   if (!value_at(m, value)->attrs.id) return least;
-  FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
+  FOR_ATTRS (m, attr, attrs_digest(m, value_at(m, value)->attrs)) {
     if (attr.opcode == SpvOpName) continue;
     Freedom allowed =
         attr.opcode == SpvOpDecorate ? decoration_freedom(attr.literals.at[0]) : MAY_NOTHING;
