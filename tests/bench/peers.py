@@ -2,7 +2,7 @@
 """Times spvt beside SPIRV-Tools, whole process, and prints a table of ratios and of peak memory.
 
 The two take turns, and each figure is a median. spirv-opt runs with its validation off.
-docs/benchmarks.md says where to get large inputs.
+docs/testing.md says where to get large inputs.
 """
 
 import argparse
