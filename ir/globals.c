@@ -116,6 +116,10 @@ Value type_int(Module *m, uint32_t width, bool is_signed) {
   return global_intern(m, (Inst){SpvOpTypeInt, NO_VALUES, WORDS(width, is_signed)}, NO_VALUE);
 }
 
+Value type_vector(Module *m, Value lane, uint32_t count) {
+  return global_intern(m, (Inst){SpvOpTypeVector, VALUES(lane), WORDS(count)}, NO_VALUE);
+}
+
 Value type_pointer(Module *m, uint32_t storage_class, Value pointee) {
   return global_intern(m, (Inst){SpvOpTypePointer, VALUES(pointee), WORDS(storage_class)},
                        NO_VALUE);

@@ -26,6 +26,7 @@ void globals_reintern(Module *m);
 Value type_void(Module *m);
 Value type_bool(Module *m);
 Value type_int(Module *m, uint32_t width, bool is_signed);
+Value type_vector(Module *m, Value lane, uint32_t count);
 Value type_pointer(Module *m, uint32_t storage_class, Value pointee);
 
 static inline bool value_is_type(const Module *m, Value value) {

@@ -4,7 +4,8 @@
 //
 // Each lane gets the very operations it had, so floats stay bit-exact. The step is taken only if
 // the scalar ops have no other use, so it never adds an instruction. The new constructions fold
-// into constants or shuffles, or are treated in the same way.
+// into constants or shuffles, or are treated in the same way. Lanes and rows that were extracted
+// one by one are likewise taken as whole vectors. What is no longer used is left to dead-code.
 #include "ir/build.h"
 #include "ir/globals.h"
 #include "ir/passes/facts.h"
@@ -107,9 +108,8 @@ static Value gather(Vectorizer *v, Values lanes, Node *user) {
   if (!construct || !inst_equal(node_inst(construct), inst)) {
     Node *last = last_of_one_region(v, lanes);
     Builder b = last ? builder_after(m, last) : builder_before(m, user);
-    Inst type = {SpvOpTypeVector, VALUES(type_of(m, lanes.at[0])), WORDS(lanes.count)};
-    construct =
-        def_of(m, build_op(&b, inst.opcode, global_intern(m, type, NO_VALUE), lanes, NO_WORDS));
+    Value type = type_vector(m, type_of(m, lanes.at[0]), lanes.count);
+    construct = def_of(m, build_op(&b, inst.opcode, type, lanes, NO_WORDS));
     count_uses(v, lanes, 1);
     if (fold_op(m, construct)) return value_resolve(m, construct->result);
     if (last) idmap_set(v->gathered, lanes.at[0].id, construct->self.id);
@@ -165,11 +165,8 @@ static void split_off(Vectorizer *v, Node *construct, uint32_t width) {
   node_set_inst(v->m, construct, (Inst){construct->opcode, {parts, 1 + rest}, NO_WORDS});
 }
 
-static void vectorize(Vectorizer *v, Node *construct) {
+static void join_ops(Vectorizer *v, Node *construct) {
   Module *m = v->m;
-  if (construct->opcode != SpvOpCompositeConstruct || construct->arg_count > MAX_WIDTH ||
-      opcode_of(m, type_of(m, construct->result)) != SpvOpTypeVector)
-    return;
   uint32_t width = count_alike(v, construct);
   if (width < 2) return;
   const Node *op = def_of(m, construct->args[0]);
@@ -191,12 +188,96 @@ static void vectorize(Vectorizer *v, Node *construct) {
   }
   FOR_EACH (const Value, lane, node_args(construct))
     count_uses(v, node_args(def_of(m, *lane)), -1u);
-  Values lanes = node_args(construct);
   Value args[MAX_ARGS];
   node_set_inst(m, construct, vector_inst(v, construct, op, &columns, width, args));
   result->attrs = attrs;
   construct->place = op->place;
-  FOR_EACH (const Value, lane, lanes) node_remove(m, def_of(m, *lane));
+}
+
+// ---- Lanes that are extracted ----
+
+static Words path_to_parent(const Node *extract) {
+  return (Words){node_literals(extract).at, extract->literal_count - 1u};
+}
+
+// The type of the one vector that all these scalars are extracted from, or NO_VALUE.
+static Value common_vector_type(const Module *m, Values scalars) {
+  const Node *first = def_of(m, scalars.at[0]);
+  FOR_EACH (const Value, scalar, scalars) {
+    const Node *def = def_of(m, *scalar);
+    if (def->opcode != SpvOpCompositeExtract || !def->literal_count ||
+        value_at(m, *scalar)->attrs.id || !SAME(def->args[0], first->args[0]) ||
+        !words_equal(path_to_parent(def), path_to_parent(first)))
+      return NO_VALUE;
+  }
+  Value type = type_of(m, first->args[0]);
+  FOR_EACH (const uint32_t, index, path_to_parent(first)) type = type_member(m, type, *index);
+  return opcode_of(m, type) == SpvOpTypeVector ? type : NO_VALUE;
+}
+
+// Makes a construction of such scalars a shuffle of their vector.
+static void shuffle_from_source(Vectorizer *v, Node *construct) {
+  Module *m = v->m;
+  const Node *first = def_of(m, construct->args[0]);
+  Builder b = builder_before(m, construct);
+  Value source = build_op(&b, SpvOpCompositeExtract, common_vector_type(m, node_args(construct)),
+                          node_args(first), path_to_parent(first));
+  uint32_t lanes[MAX_WIDTH];
+  for (uint32_t i = 0; i < construct->arg_count; i++)
+    lanes[i] = LAST(node_literals(def_of(m, construct->args[i])));
+  node_set_inst(m, construct,
+                (Inst){SpvOpVectorShuffle, VALUES(source, source), {lanes, construct->arg_count}});
+  fold_op(m, def_of(m, source));
+  fold_op(m, construct);
+  v->changed = true;
+}
+
+static bool are_used_once(const Vectorizer *v, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (idmap_get(v->uses, value->id) != 1) return false;
+  }
+  return true;
+}
+
+// Makes a matrix whose rows are extracted from vectors the transpose of a matrix of those.
+static void transpose_rows(Vectorizer *v, Node *matrix) {
+  Module *m = v->m;
+  uint32_t width = matrix->arg_count, height = def_of(m, matrix->args[0])->arg_count;
+  if (height < 2 || height > MAX_WIDTH || !are_used_once(v, node_args(matrix))) return;
+  Columns rows;
+  for (uint32_t i = 0; i < width; i++) {
+    const Node *column = def_of(m, matrix->args[i]);
+    if (column->opcode != SpvOpCompositeConstruct || column->arg_count != height) return;
+    for (uint32_t j = 0; j < height; j++) rows.at[j][i] = column->args[j];
+  }
+  for (uint32_t j = 0; j < height; j++) {
+    if (!common_vector_type(m, (Values){rows.at[j], width}).id) return;
+  }
+  Builder b = builder_before(m, matrix);
+  Value row_type = type_vector(m, type_of(m, rows.at[0][0]), width), parts[MAX_WIDTH];
+  for (uint32_t j = 0; j < height; j++) {
+    parts[j] =
+        build_op(&b, SpvOpCompositeConstruct, row_type, (Values){rows.at[j], width}, NO_WORDS);
+    shuffle_from_source(v, def_of(m, parts[j]));
+  }
+  Value type = global_intern(m, (Inst){SpvOpTypeMatrix, VALUES(row_type), WORDS(height)}, NO_VALUE);
+  Value flipped = build_op(&b, SpvOpCompositeConstruct, type, (Values){parts, height}, NO_WORDS);
+  fold_op(m, def_of(m, flipped));
+  node_set_inst(m, matrix, (Inst){SpvOpTranspose, VALUES(flipped), NO_WORDS});
+}
+
+static void vectorize(Vectorizer *v, Node *construct) {
+  Module *m = v->m;
+  if (construct->opcode != SpvOpCompositeConstruct || construct->arg_count < 2 ||
+      construct->arg_count > MAX_WIDTH || value_at(m, construct->result)->replacement.id)
+    return;
+  uint32_t kind = opcode_of(m, type_of(m, construct->result));
+  if (kind == SpvOpTypeMatrix) transpose_rows(v, construct);
+  if (kind != SpvOpTypeVector) return;
+  if (common_vector_type(m, node_args(construct)).id && are_used_once(v, node_args(construct)))
+    shuffle_from_source(v, construct);
+  else
+    join_ops(v, construct);
 }
 
 bool pass_vectorize(Module *m, Node *function) {
