@@ -58,6 +58,7 @@ typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } Color;
 // Whether a descriptor is a terminal that takes escape sequences.
 bool is_capable_terminal(int descriptor);
 bool color_wanted(Color color, int descriptor);
+bool color_wanted_in(Color color, const char *path);
 
 // A module that was read from a file.
 typedef struct {

@@ -16,6 +16,10 @@ bool color_wanted(Color color, int descriptor) {
   return !(no_color && *no_color) && is_capable_terminal(descriptor);
 }
 
+bool color_wanted_in(Color color, const char *path) {
+  return color_wanted(color, is_standard_stream(path) ? STDOUT_FILENO : -1);
+}
+
 Status document_report(Document *document, spvt_status status) {
   document->shown = show_diagnostics(document->module, document->shown);
   if (status == SPVT_OK) return STATUS_OK;
@@ -58,7 +62,7 @@ Status document_write_binary(Document *document, const char *path) {
 }
 
 Status document_write_text(Document *document, const char *path, uint32_t flags, Color color) {
-  if (color_wanted(color, is_standard_stream(path) ? STDOUT_FILENO : -1)) flags |= SPVT_PRINT_COLOR;
+  if (color_wanted_in(color, path)) flags |= SPVT_PRINT_COLOR;
   const char *text = NULL;
   size_t size = 0;
   Status status = document_report(document, spvt_print(document->module, flags, &text, &size));

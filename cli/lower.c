@@ -1,23 +1,58 @@
 // spvt lower: prints the IR.
 #include "command.h"
 
-enum { OUTPUT, COLOR };
+enum { OUTPUT, COLOR, FUNCTION, STABLE_NAMES, HTML, DOT };
 
 static const Option options[] = {
     [OUTPUT] = OUTPUT_OPTION,
     [COLOR] = COLOR_OPTION,
+    [FUNCTION] = {"function", 0, "NAME", "print only this function or entry point, for reading"},
+    [STABLE_NAMES] = {"stable-names", 0, NULL, "use names that an edit elsewhere does not change"},
+    [HTML] = {"html", 0, NULL, "write a page with links and folding"},
+    [DOT] = {"dot", 0, NULL, "write the region tree for Graphviz"},
 };
 
-static Status run(Arguments *arguments) {
-  const char *output = NULL;
+typedef struct {
+  const char *output, *function;
+  uint32_t flags;
+} Settings;
+
+static Settings read_options(Arguments *arguments) {
+  Settings settings = {0};
   Color color = COLOR_AUTO;
   while (next_option(arguments)) {
-    if (arguments->option == OUTPUT) output = arguments->value;
-    if (arguments->option == COLOR) color = (Color)arguments->choice;
+    switch (arguments->option) {
+    case OUTPUT: settings.output = arguments->value; break;
+    case COLOR: color = (Color)arguments->choice; break;
+    case FUNCTION: settings.function = arguments->value; break;
+    case STABLE_NAMES: settings.flags |= SPVT_PRINT_STABLE_NAMES; break;
+    case HTML: settings.flags |= SPVT_PRINT_HTML; break;
+    case DOT: settings.flags |= SPVT_PRINT_DOT; break;
+    default: break;
+    }
   }
+  if ((settings.flags & SPVT_PRINT_HTML) && (settings.flags & SPVT_PRINT_DOT))
+    misuse(arguments, "--html and --dot exclude each other");
+  if (color_wanted_in(color, settings.output)) settings.flags |= SPVT_PRINT_COLOR;
+  return settings;
+}
+
+static Status write_text(Document *document, Settings settings) {
+  const char *text = NULL;
+  size_t size = 0;
+  spvt_module *module = document->module;
+  Status status = document_report(
+      document, settings.function
+                    ? spvt_print_function(module, settings.function, settings.flags, &text, &size)
+                    : spvt_print(module, settings.flags, &text, &size));
+  return status ? status : file_write(settings.output, text, size, false);
+}
+
+static Status run(Arguments *arguments) {
+  Settings settings = read_options(arguments);
   Document document;
   Status status = document_open(&document, single_input(arguments));
-  if (!status) status = document_write_text(&document, output, 0, color);
+  if (!status) status = write_text(&document, settings);
   document_close(&document);
   return status;
 }
@@ -28,7 +63,9 @@ const Command lower_command = {
     .summary = "print a module as structured IR",
     .examples = "  spvt lower shader.spv\n"
                 "  spvt lower shader.spv -o shader.spvt\n"
-                "  spvt lower --color always shader.spv | less -R\n",
+                "  spvt lower --color always shader.spv | less -R\n"
+                "  spvt lower --html shader.spv -o shader.html\n"
+                "  spvt lower --dot --function main shader.spv | dot -Tsvg > main.svg\n",
     .options = options,
     .option_count = LENGTH(options),
     .run = run,

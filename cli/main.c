@@ -6,10 +6,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &lower_command,
-    &lift_command,
-    &opt_command,
-    &check_command,
+    &lower_command, &lift_command, &opt_command, &check_command, &diff_command,
 };
 
 static void print_help(FILE *stream) {
@@ -28,7 +25,8 @@ static void print_help(FILE *stream) {
               "  spvt lower shader.spv -o shader.spvt    save it, to edit\n"
               "  spvt lift shader.spvt -o edited.spv     turn the text back into SPIR-V\n"
               "  spvt opt -O shader.spv -o small.spv     optimize\n"
-              "  spvt check shader.spv                   check the control flow\n",
+              "  spvt check shader.spv                   check the control flow\n"
+              "  spvt diff old.spv new.spv               see what changed\n",
               stream);
 }
 

@@ -20,6 +20,7 @@ enum {
   LIST_PASSES,
   VERIFY_EACH,
   PRINT_AFTER,
+  HTML_REPORT,
   TIME_REPORT
 };
 
@@ -35,6 +36,7 @@ static const Option options[] = {
     [LIST_PASSES] = {"list-passes", 0, NULL, "list the passes"},
     [VERIFY_EACH] = {"verify-each", 0, NULL, "verify the IR after each pass"},
     [PRINT_AFTER] = {"print-after", 0, "PASS", "print the IR after PASS, or 'all', to stderr"},
+    [HTML_REPORT] = {"html-report", 0, "PATH", "write a page with the changes of each pass"},
     [TIME_REPORT] = {"time-report", 0, NULL, "print the time of each pass to stderr"},
 };
 
@@ -109,6 +111,7 @@ static void read_options(Arguments *arguments, Settings *settings) {
     case LIST_PASSES: settings->list_passes = true; break;
     case VERIFY_EACH: settings->watch.verify_each = true; break;
     case PRINT_AFTER: add_passes(arguments, &settings->watch.print_after, "all"); break;
+    case HTML_REPORT: settings->watch.html_report = arguments->value; break;
     case TIME_REPORT: settings->watch.time_report = true; break;
     default: break;
     }
@@ -150,6 +153,7 @@ static Status convert(const char *input, const char *output, const void *context
     watch_passes(watch, &document);
     status = run_passes(&document, settings);
   }
+  if (!status) status = watch_write_report(watch);
   if (!status) {
     watch_enter(watch, "(write)");
     status = write_result(&document, output, settings);
@@ -163,14 +167,19 @@ static Status convert(const char *input, const char *output, const void *context
 static Status convert_one(const Arguments *arguments, const Settings *settings) {
   if (settings->jobs) misuse(arguments, "--jobs needs --out-dir");
   if (arguments->operand_count > 1) misuse(arguments, "several inputs need --out-dir");
+  const char *report = settings->watch.html_report;
+  if (report && is_standard_stream(report) && is_standard_stream(settings->output))
+    misuse(arguments, "the report and the module cannot both go to standard output");
   return convert(single_input(arguments), settings->output, settings);
 }
 
 static Status convert_many(const Arguments *arguments, const Settings *settings) {
   static const char *const extensions[] = {[EMIT_SPV] = ".spv", [EMIT_TEXT] = ".spvt", NULL};
   if (settings->output) misuse(arguments, "--output and --out-dir exclude each other");
-  if (settings->watch.time_report || settings->watch.print_after.count)
-    misuse(arguments, "--time-report and --print-after are for one input, not for --out-dir");
+  if (settings->watch.time_report || settings->watch.print_after.count ||
+      settings->watch.html_report)
+    misuse(arguments,
+           "--time-report, --html-report and --print-after are for one input, not for --out-dir");
   if (!arguments->operand_count) misuse(arguments, "--out-dir needs files or folders to read");
   for (int i = 0; i < arguments->operand_count; i++) {
     if (is_standard_stream(arguments->operands[i]))

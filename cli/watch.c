@@ -17,6 +17,7 @@ typedef struct Stage {
 struct Watch {
   const WatchSettings *settings;
   Document *document;
+  spvt_report *report;
   Stage *stages, *current;
   double mark; // the time up to which stages have been charged
 };
@@ -28,9 +29,13 @@ static double now(void) {
 }
 
 Watch *watch_create(const WatchSettings *settings) {
-  if (!settings->verify_each && !settings->time_report && !settings->print_after.count) return NULL;
+  if (!settings->verify_each && !settings->time_report && !settings->print_after.count &&
+      !settings->html_report)
+    return NULL;
   Watch *watch = allocate(1, sizeof *watch);
   watch->settings = settings;
+  if (settings->html_report) watch->report = spvt_report_create();
+  if (settings->html_report && !watch->report) exit((int)complain("out of memory"));
   return watch;
 }
 
@@ -82,15 +87,16 @@ static spvt_status print_after(Watch *watch, const char *pass, bool changed) {
 static spvt_status observe(spvt_module *module, const char *pass, bool after, bool changed,
                            void *context) {
   Watch *watch = context;
-  if (!after) {
+  if (after)
+    watch_leave(watch, changed);
+  else
     watch_enter(watch, pass);
-    return SPVT_OK;
-  }
-  watch_leave(watch, changed);
   spvt_status status = SPVT_OK;
-  if (prints_after(watch->settings, pass)) status = print_after(watch, pass, changed);
-  if (status == SPVT_OK && watch->settings->verify_each)
+  if (after && prints_after(watch->settings, pass)) status = print_after(watch, pass, changed);
+  if (after && status == SPVT_OK && watch->settings->verify_each)
     status = spvt_verify(module, SPVT_FORM_OPEN);
+  if (status == SPVT_OK && watch->report)
+    status = spvt_report_observe(module, pass, after, changed, watch->report);
   watch->mark = now(); // watching is charged to no stage
   return status;
 }
@@ -99,6 +105,14 @@ void watch_passes(Watch *watch, Document *document) {
   if (!watch) return;
   watch->document = document;
   spvt_observe_passes(document->module, observe, watch);
+}
+
+Status watch_write_report(Watch *watch) {
+  if (!watch || !watch->report) return STATUS_OK;
+  const char *text = NULL;
+  size_t size = 0;
+  if (spvt_report_html(watch->report, &text, &size) != SPVT_OK) return complain("out of memory");
+  return file_write(watch->settings->html_report, text, size, false);
 }
 
 static void print_times(const Stage *stages) {
@@ -119,5 +133,6 @@ void watch_finish(Watch *watch) {
     watch->stages = stage->next;
     free(stage);
   }
+  spvt_report_destroy(watch->report);
   free(watch);
 }

@@ -1,4 +1,4 @@
-// Watches passes as they run, for --verify-each, --print-after and --time-report.
+// Watches passes as they run, for --verify-each, --print-after, --time-report and --html-report.
 #pragma once
 
 #include "cli.h"
@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
   bool verify_each, time_report;
   Names print_after;
+  const char *html_report; // a path
   Color color;
 } WatchSettings;
 
@@ -23,6 +24,9 @@ void watch_passes(Watch *watch, Document *document);
 // Times a stage. The time of a stage within another counts for the inner one alone.
 void watch_enter(Watch *watch, const char *stage);
 void watch_leave(Watch *watch, bool changed);
+
+// Writes the page of --html-report, if it was asked for.
+Status watch_write_report(Watch *watch);
 
 // Prints the time report, if it was asked for, and frees the watch.
 void watch_finish(Watch *watch);

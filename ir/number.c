@@ -140,7 +140,8 @@ static size_t format_float(char *out, NumberType type, uint64_t bits) {
 static bool looks_like_mask(uint64_t number) {
   uint32_t plain_digits = 0;
   for (uint64_t rest = number; rest; rest /= 16) plain_digits += rest % 16 == 0 || rest % 16 == 15;
-  return plain_digits >= 4 && number % 1000 != 0;
+  bool repeats = number > UINT16_MAX && (uint16_t)number == (uint16_t)(number >> 16);
+  return (plain_digits >= 4 || repeats) && number % 1000 != 0;
 }
 
 size_t format_number(char *out, NumberType type, uint64_t bits) {

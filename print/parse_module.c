@@ -55,22 +55,29 @@ static Pending parse_declared(Parser *p, bool has_name) {
   return spelled;
 }
 
+// Takes `@name =`, which an instruction and what is unused can do without.
+static Token parse_declared_name(Parser *p, bool is_unused) {
+  if (*p->at == '%') syntax_error(p, position(p), "names outside functions start with @");
+  if (*p->at != '@') {
+    if (!is_unused && !at_instruction(p) && !token_is(peek_word(p), "distinct"))
+      expected(p, "a declaration or a function");
+    return (Token){0};
+  }
+  Token name = take_name(p);
+  if (is_unused && *p->at == '(') {
+    rewind_to(p, name); // it was a constant's type
+    return (Token){0};
+  }
+  expect(p, '=');
+  return name;
+}
+
 static void parse_declaration(Parser *p) {
   Module *m = p->m;
   uint32_t line = p->line;
   bool is_trailing = accept_word(p, "trailing");
   bool is_unused = accept_word(p, "unused");
-  Token name = *p->at == '@' ? take_name(p) : (Token){0};
-  if (is_unused && name.length && *p->at != '=') { // the name of a constant's type
-    advance(p, name.text);
-    name = (Token){0};
-  }
-  if (name.length)
-    expect(p, '=');
-  else if (*p->at == '%')
-    syntax_error(p, position(p), "names outside functions start with @");
-  else if (!is_unused && !at_instruction(p) && !token_is(peek_word(p), "distinct"))
-    expected(p, "a declaration or a function");
+  Token name = parse_declared_name(p, is_unused);
   bool is_distinct = accept_word(p, "distinct") || p->place.id || name_of(p, name).id;
   Pending pending = parse_declared(p, name.length);
   if (spv_instruction(pending.opcode)->flags & SPV_HAS_RESULT) parse_attrs(p);

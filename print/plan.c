@@ -154,8 +154,7 @@ bool shows_result(const Printer *p, const Node *op) {
 }
 
 uint32_t value_tag(Printer *p, Value value) {
-  if (p->options.tags) return p->options.tags[value.id];
-  uint32_t *tag = &p->values[value.id].tag;
+  uint32_t *tag = &p->out.tags[value.id];
   if (*tag) return *tag;
   Namespace *space = value_is_global(p->m, value) ? &p->globals : &p->locals;
   Str name = shown_name(p->m, value);

@@ -9,11 +9,6 @@ static bool is_name(Inst attr) {
   return attr.opcode == SpvOpName || attr.opcode == SpvOpMemberName;
 }
 
-static bool is_on_member(Inst attr) {
-  return attr.opcode == SpvOpMemberName || attr.opcode == SpvOpMemberDecorate ||
-         attr.opcode == SpvOpMemberDecorateString || attr.opcode == OP_MEMBER_DECORATE_ID;
-}
-
 static bool is_short_decoration(Inst attr, bool on_member) {
   return !is_name(attr) && attr.literals.count > on_member &&
          attr.opcode == decoration_opcode(attr.literals.at[on_member], on_member);
@@ -98,7 +93,7 @@ void print_struct(Printer *p, const Node *type) {
   Cursor decorations = cursor_begin(list, false);
   put_word(p, STYLE_KEYWORD, "struct");
   uint32_t count = begin_attrs(p, type->result);
-  while (decorations.attr.opcode && !is_on_member(decorations.attr))
+  while (decorations.attr.opcode && !attr_is_on_member(decorations.attr))
     print_attr(p, cursor_take(&decorations), false, &count);
   end_attrs(p, count);
 

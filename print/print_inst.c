@@ -203,7 +203,7 @@ void print_place(Printer *p, const Node *node) {
   for (PlacePart part = 0; part < PLACE_PARTS; part++) {
     if (inst_equal(before.parts[part], after.parts[part])) continue;
     begin_line(p, node);
-    if (p->options.with_spans) LAST(p->out.lines).is_place = true;
+    set_line_kind(p, LINE_PLACE);
     put_word(p, STYLE_PLACE, place_directives[part]);
     put(p, " ");
     print_place_part(p, part, after.parts[part]);

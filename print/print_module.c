@@ -2,19 +2,17 @@
 #include "ir/globals.h"
 #include "print/printer.h"
 
-enum { MAX_INDENT = 100 }; // levels; deeper code stays there, so that the text stays linear
-
 void put_decimal(Printer *p, uint64_t number) {
   RESERVE(p->m, p->out.text, NUMBER_SIZE);
   p->out.text.count += (uint32_t)format_decimal(p->out.text.at + here(p), number);
 }
 
 void begin_line(Printer *p, const Node *node) {
-  uint32_t indent = 2 * MIN(p->depth, (uint32_t)MAX_INDENT);
+  uint32_t indent = indent_width(p->depth);
   if (here(p)) put(p, "\n");
   if (p->options.with_spans) {
     NodeId id = node ? node->self : (NodeId){0};
-    PUSH(p->m, p->out.lines, (Line){here(p), p->out.spans.count, p->depth, id, false});
+    PUSH(p->m, p->out.lines, (Line){here(p), p->out.spans.count, p->depth, id, LINE_CODE});
   }
   RESERVE(p->m, p->out.text, indent + 1);
   memset(p->out.text.at + here(p), ' ', indent);
@@ -26,6 +24,11 @@ void continue_line(Printer *p) {
   p->depth++;
   begin_line(p, p->options.with_spans ? node_at(p->m, LAST(p->out.lines).node) : NULL);
   p->depth--;
+}
+
+static void begin_filler(Printer *p) {
+  begin_line(p, NULL);
+  set_line_kind(p, LINE_FILLER);
 }
 
 static void print_versions(Printer *p) {
@@ -44,7 +47,7 @@ static void print_versions(Printer *p) {
   mark(p, start, STYLE_NUMBER, 0, false);
 
   if (!p->m->generator) return;
-  begin_line(p, NULL);
+  begin_filler(p);
   put_word(p, STYLE_KEYWORD, "generator");
   put(p, " ");
   print_number(p, NUMBER_U32, p->m->generator >> 16);
@@ -99,7 +102,7 @@ static void print_globals(Printer *p, bool unused) {
   bool is_first = true;
   FOR_NODES (p->m, node, p->m->globals) {
     if (is_unused(p, node) != unused || (!unused && is_inline(p, node->result))) continue;
-    if (is_first) begin_line(p, NULL);
+    if (is_first) begin_filler(p);
     is_first = false;
     print_item(p, node);
   }
@@ -108,27 +111,25 @@ static void print_globals(Printer *p, bool unused) {
 static void print_module(Printer *p) {
   Module *m = p->m;
   print_versions(p);
-  if (m->header->first.id) begin_line(p, NULL);
+  if (m->header->first.id) begin_filler(p);
   p->in_header = true;
   FOR_NODES (m, node, m->header) print_item(p, node);
   p->in_header = false;
   print_globals(p, false);
-  print_globals(p, true);
+  if (!p->options.without_unused) print_globals(p, true);
   FOR_NODES (m, node, m->functions) {
-    begin_line(p, NULL);
+    begin_filler(p);
     print_item(p, node);
   }
 }
 
 Listing listing_make(Module *m, ListingOptions options) {
-  Printer p = {.m = m, .options = options};
+  Printer p = {.m = m, .options = options, .out.module = m};
+  p.out.tags = options.tags ? options.tags : TEMP(m, uint32_t, m->values.count);
   IdMap **maps[] = {&p.globals.name_counts, &p.locals.name_counts, &p.labels, &p.continues};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   plan_values(&p);
-  if (options.function)
-    print_item(&p, options.function);
-  else
-    print_module(&p);
+  print_module(&p);
   begin_line(&p, NULL);
   p.out.text.at[here(&p)] = '\0';
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
@@ -140,4 +141,23 @@ void listing_free(Listing *listing) {
   VEC_FREE(listing->text);
   VEC_FREE(listing->spans);
   VEC_FREE(listing->lines);
+  temp_free(listing->tags);
+}
+
+Range line_title(const Listing *listing, uint32_t line) {
+  enum { MAX_TITLE = 120 };
+  const char *text = listing->text.at;
+  Range title = line_content(listing, line);
+  bool is_item = listing->lines.at[line].depth == 0;
+  FOR_EACH (const Span, span, line_spans(listing, line)) {
+    if (is_item && span->defines) return (Range){span->start, span->end};
+    if (is_item || (span->style != STYLE_JUMP && span->style != STYLE_KEYWORD)) continue;
+    title.start = span->start;
+    break;
+  }
+  uint32_t end = title.start;
+  while (end < title.end && !(text[end] == ' ' && (text[end + 1] == '(' || text[end + 1] == '{')) &&
+         (end < title.start + MAX_TITLE || (text[end] & 0xC0) == 0x80))
+    end++;
+  return (Range){title.start, end};
 }

@@ -2,7 +2,7 @@
 #include "ir/globals.h"
 #include "print/printer.h"
 
-enum { MEMBERS_PER_LINE = 8, HASH_LETTERS = 4 };
+enum { MEMBERS_PER_LINE = 8 };
 
 // ---- Strings and names ----
 
@@ -63,15 +63,16 @@ void print_member_name(Printer *p, Words words) {
     put_quoted(p, text, size);
 }
 
-// A hash starts with a digit, like any tag, and has no vowels to spell words with.
+// A hash starts with a digit, like any tag, and its letters hardly spell words.
 static void put_tag(Printer *p, uint32_t tag) {
-  static const char letters[] = "0123456789bcdfghjklmnpqrstvwxyz_";
+  static const char letters[] = "0123456789bcdefghjklmnpqrstvwxyz";
   if (!p->options.tags_are_hashes) {
     put_decimal(p, tag);
     return;
   }
-  put_decimal(p, tag >> 5 * HASH_LETTERS);
-  for (uint32_t i = 0; i < HASH_LETTERS; i++) put_chars(p, &letters[(tag >> 5 * i) % 32], 1);
+  put_decimal(p, tag >> HASH_TAG_BITS);
+  for (uint32_t bit = 0; bit < HASH_TAG_BITS; bit += 5)
+    put_chars(p, &letters[(tag >> bit) % 32], 1);
 }
 
 void print_name(Printer *p, Value value, bool defines) {

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-  uint32_t tag;           // see ListingOptions; 0 until the value is first mentioned
+
   uint32_t start, length; // where the text has its inline spelling already
   uint8_t flags;
   uint8_t weight; // how many types and constants that spelling holds
@@ -74,6 +74,10 @@ static inline void put_word(Printer *p, Style style, const char *text) {
 
 // Ends the line before, if any. The node may be null.
 void begin_line(Printer *p, const Node *node);
+
+static inline void set_line_kind(Printer *p, LineKind kind) {
+  if (p->options.with_spans) LAST(p->out.lines).kind = kind;
+}
 
 // Goes on in a new line, one level further in than the statement.
 void continue_line(Printer *p);

@@ -45,6 +45,11 @@ const SpvOperand *operands_behind(const SpvKind *kind, uint32_t number, const No
 // The instruction that a decoration stands for if none is named, on a value or on a member.
 uint32_t decoration_opcode(uint32_t decoration, bool on_member);
 
+static inline bool attr_is_on_member(Inst attr) {
+  return attr.opcode == SpvOpMemberName || attr.opcode == SpvOpMemberDecorate ||
+         attr.opcode == SpvOpMemberDecorateString || attr.opcode == OP_MEMBER_DECORATE_ID;
+}
+
 extern const char *const place_directives[PLACE_PARTS];
 
 // Whether a `break` without a label stops at this node.

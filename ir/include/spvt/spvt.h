@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "convert.h"
+#include "diff.h"
 #include "module.h"
 #include "passes.h"
 #include "text.h"

@@ -1,0 +1,28 @@
+// Pairs the entries of two sequences, in order, in O(n log n).
+#pragma once
+
+#include "ir/ir.h"
+
+enum { KEY_COUNT = 6 };
+
+// An entry has keys from the strictest to the loosest. Entries that share none are never paired.
+// A key of 0 equals nothing.
+typedef struct {
+  uint32_t line;
+  uint32_t keys[KEY_COUNT];
+} Entry;
+
+typedef VEC(Entry) EntryVec;
+
+// clang-format off
+typedef struct { uint32_t a, b; } Pair;
+// clang-format on
+typedef VEC(Pair) PairVec;
+
+// Appends the lines of the pairs, in no order. Keys up to `last_equal` say that two entries are as
+// good as equal, and the others that one may have been changed into the other.
+void align(Module *m, const EntryVec *a, const EntryVec *b, uint32_t last_equal, PairVec *pairs);
+
+static inline uint32_t entry_key(uint64_t hash) {
+  return (uint32_t)hash | 1;
+}

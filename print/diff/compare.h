@@ -1,0 +1,74 @@
+// Two modules, line beside line.
+//
+//   snapshot.c     copies a module, and puts in order what has none
+//   fingerprint.c  hashes its items
+//   match.c        decides what is what
+//   compare.c      prints the old module with the names of the new one, and pairs the lines
+//   hunks.c        cuts the result into hunks
+//   unified.c, side_by_side.c   show them
+#pragma once
+
+#include "print/diff/match.h"
+#include "print/render.h"
+
+// A copy of a module, which owns its listing.
+typedef struct {
+  Module *copy;
+  ListingOptions options;
+  Listing listing;
+} Snapshot;
+
+// A failure is reported in `m`. The snapshot must be dropped in any case.
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, bool ignores_debug);
+void snapshot_drop(Snapshot *snapshot);
+
+// Repeats in `m` the error with which a job on one of its copies ended.
+spvt_status forward_failure(Module *m, const Module *copy, spvt_status status);
+
+enum { OLD, NEW };
+
+typedef struct {
+  uint32_t lines[2]; // counted from 1; 0 where a side has none
+  uint32_t part;     // the same for the rows of one function, and 0 outside functions
+  bool differs;
+} Row;
+
+typedef struct {
+  Module *m;
+  Listing old; // with the names of the new module
+  Side sides[2];
+  VEC(Row) rows;
+  uint32_t changed[2]; // how many lines are removed, and added
+} Comparison;
+
+// Must run in a job on the old snapshot's copy, which gives the memory.
+void compare(Comparison *c, const Snapshot *old, const Snapshot *new);
+
+static inline const Listing *side_listing(const Comparison *c, int side) {
+  return c->sides[side].outline.listing;
+}
+
+// Finds the rows of the next hunk behind `hunk`, which starts as zero.
+bool next_hunk(const Comparison *c, uint32_t context, Range *hunk);
+
+// Adds the function and the nodes around a hunk's first change.
+void add_hunk_title(Output *out, const Comparison *c, Range hunk);
+
+// The words in which a row's two lines differ.
+void find_changed_words(const Comparison *c, const Row *row, RangeVec marks[2]);
+
+// ---- unified.c ----
+
+typedef struct {
+  const char *names[2];
+  uint32_t context;
+  bool is_colored;
+} DiffStyle;
+
+void render_unified(Output *out, const Comparison *c, DiffStyle style);
+void render_stat(Output *out, const Comparison *c, DiffStyle style);
+
+// ---- side_by_side.c: parts of a page ----
+
+void render_side_by_side(Output *out, const Comparison *c, uint32_t context);
+void page_add_counts(Output *out, const Comparison *c);

@@ -1,0 +1,106 @@
+// Copies a module through its text, which keeps everything, and makes the copy canonical.
+#include "ir/attrs.h"
+#include "ir/diagnostic.h"
+#include "ir/edit.h"
+#include "ir/globals.h"
+#include "ir/passes/passes.h"
+#include "print/diff/compare.h"
+#include "print/syntax.h"
+
+#include <stdlib.h>
+
+static int compare_numbers(uint32_t a, uint32_t b) {
+  return (a > b) - (a < b);
+}
+
+// By their literals, which start with the member's index if there is one. Equals keep their order.
+static int compare_attrs(const void *first, const void *second) {
+  const Inst *a = first;
+  const Inst *b = second;
+  int order = compare_numbers(attr_is_on_member(*a), attr_is_on_member(*b));
+  for (uint32_t i = 0; !order && i < MIN(a->literals.count, b->literals.count); i++)
+    order = compare_numbers(a->literals.at[i], b->literals.at[i]);
+  if (!order) order = compare_numbers(a->literals.count, b->literals.count);
+  if (!order) order = compare_numbers(a->opcode, b->opcode);
+  return order ? order : (a->literals.at > b->literals.at) - (a->literals.at < b->literals.at);
+}
+
+static Attrs sorted_attrs(Module *m, Attrs attrs) {
+  VEC(Inst) sorted = {0};
+  FOR_ATTRS (m, attr, attrs) PUSH(m, sorted, attr);
+  if (sorted.count > 1) qsort(sorted.at, sorted.count, sizeof *sorted.at, compare_attrs);
+  WordVec list = {0};
+  FOR_EACH (const Inst, attr, sorted) attrs_add(m, &list, *attr);
+  attrs = attrs_intern(m, &list);
+  VEC_FREE(list);
+  VEC_FREE(sorted);
+  return attrs;
+}
+
+// A type or constant that has lost its name is like one that never had any.
+static void intern_anonymous(Module *m) {
+  FOR_NODES (m, node, m->globals) {
+    const ValueData *data = value_at(m, node->result);
+    if (global_can_intern(node->opcode) && !data->name.id && !data->attrs.id && !node->place.id)
+      node->flags |= NODE_INTERNED;
+  }
+  globals_reintern(m);
+}
+
+typedef struct {
+  Snapshot *snapshot;
+  bool ignores_debug;
+} CanonicalJob;
+
+static void make_canonical(Module *m, void *context) {
+  const CanonicalJob *job = context;
+  if (job->ignores_debug) {
+    pass_strip_debug(m);
+    intern_anonymous(m);
+  }
+  for (Value value = {1}; value.id < m->values.count; value.id++) {
+    ValueData *data = value_at(m, value);
+    if (data->attrs.id) data->attrs = sorted_attrs(m, data->attrs);
+  }
+  // Debug instructions leave many constants behind.
+  job->snapshot->options =
+      (ListingOptions){.with_spans = true, .without_unused = job->ignores_debug};
+  Listing listing = listing_make(m, job->snapshot->options);
+  void *parts[] = {listing.text.at, listing.spans.at, listing.lines.at, listing.tags};
+  for (size_t i = 0; i < LENGTH(parts); i++) temp_keep(m, parts[i]);
+  job->snapshot->listing = listing;
+}
+
+typedef struct {
+  const Module *copy;
+  spvt_status status;
+} Failure;
+
+static void repeat_failure(Module *m, void *context) {
+  const Failure *failure = context;
+  if (failure->status == SPVT_NO_MEMORY) fail_no_memory(m);
+  size_t last = spvt_diagnostic_count(failure->copy) - 1;
+  fail(m, "cannot compare: %s", spvt_diagnostic_message(spvt_diagnostic_at(failure->copy, last)));
+}
+
+spvt_status forward_failure(Module *m, const Module *copy, spvt_status status) {
+  return status == SPVT_OK ? status : module_read(m, repeat_failure, &(Failure){copy, status});
+}
+
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, bool ignores_debug) {
+  const char *text = NULL;
+  size_t size = 0;
+  *snapshot = (Snapshot){0};
+  spvt_status status = spvt_print(m, 0, &text, &size);
+  if (status != SPVT_OK) return status;
+  Module *copy = snapshot->copy = spvt_module_create();
+  status = copy ? spvt_parse(copy, text, size, m->input.name) : SPVT_NO_MEMORY;
+  if (status == SPVT_OK)
+    status = module_change(copy, make_canonical, &(CanonicalJob){snapshot, ignores_debug});
+  return forward_failure(m, copy, status);
+}
+
+void snapshot_drop(Snapshot *snapshot) {
+  spvt_module_destroy(snapshot->copy);
+  *snapshot = (Snapshot){0};
+}
