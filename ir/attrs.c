@@ -137,3 +137,9 @@ Attrs place_intern(Module *m, const Place *place) {
   VEC_FREE(list);
   return attrs;
 }
+
+bool value_can_stand_for(const Module *m, Value replacement, Value old) {
+  return !value_at(m, old)->attrs.id || !value_decoration(m, old, SpvDecorationNonUniform, NULL) ||
+         value_is_global(m, replacement) ||
+         value_decoration(m, replacement, SpvDecorationNonUniform, NULL);
+}

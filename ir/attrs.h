@@ -73,6 +73,9 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
 // What a phi that hands a value on takes from its attributes: NonUniform and RelaxedPrecision.
 Attrs attrs_for_phi(Module *m, Attrs attrs);
 
+// Whether `replacement`, an equal value, may stand for `old`: NonUniform must not get lost.
+bool value_can_stand_for(const Module *m, Value replacement, Value old);
+
 bool attrs_have_opcode(const Module *m, Attrs attrs, uint32_t opcode);
 
 // The parts of a place, in their order.

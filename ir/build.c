@@ -1,6 +1,7 @@
 #include "ir/build.h"
 
 #include "ir/globals.h"
+#include "ir/attrs.h"
 
 Builder builder_before(Module *m, Node *node) {
   return (Builder){m, node_parent(m, node), node, node->place, node->origin};
@@ -117,18 +118,28 @@ Node *function_create(Module *m, Value reserved, Value return_type, Value functi
   return function;
 }
 
-Node *region_funnel_jumps(Module *m, Region *region, const Region *target) {
-  Node *first = node_at(m, region->first);
-  Builder b = builder_at_end(m, region);
-  b.origin = first->origin;
-  Node *scope = build_scope(&b);
-  Region *inside = first_region(m, scope);
-  nodes_move(m, first, scope, inside, NULL);
-  FOR_TREE (m, node, inside) {
-    if (node_is_jump(node) && SAME(node->target, target->self)) node->target = scope->merge;
+void build_replacement(Builder *b, Value old, Value replacement) {
+  Module *m = b->m;
+  replacement = value_resolve(m, replacement);
+  if (value_can_stand_for(m, replacement, old)) {
+    value_replace(m, old, replacement);
+    return;
   }
-  Region *merge = node_merge(m, scope);
-  region_add_inputs_like(m, merge, region_inputs(target));
-  build_jump(&b, target, region_inputs(merge));
-  return scope;
+  Node *copy = build_node(b, NODE_OP, (Inst){SpvOpCopyObject, VALUES(replacement), NO_WORDS});
+  node_define(m, copy, old, type_of(m, old));
+}
+
+Value build_variable(Module *m, Node *function, Value type) {
+  Region *body = first_region(m, function);
+  Builder b = {m, body, node_at(m, body->first), .origin = function->origin};
+  return build_op(&b, SpvOpVariable, type_pointer(m, SpvStorageClassFunction, type), NO_VALUES,
+                  WORDS(SpvStorageClassFunction));
+}
+
+Value build_load(Builder *b, Value pointer) {
+  return build_op(b, SpvOpLoad, type_pointee(b->m, type_of(b->m, pointer)), VALUES(pointer), NO_WORDS);
+}
+
+void build_store(Builder *b, Value pointer, Value value) {
+  build_op(b, SpvOpStore, NO_VALUE, VALUES(pointer, value), NO_WORDS);
 }

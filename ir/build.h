@@ -51,6 +51,11 @@ Node *build_undefined_jump(Builder *b, const Region *target);
 Node *function_create(Module *m, Value reserved, Value return_type, Value function_type,
                       uint32_t control);
 
-// Moves a region's nodes into a new scope, and ends the region with one jump to `target` behind it.
-// All jumps to `target` from within become breaks from the scope, which is returned.
-Node *region_funnel_jumps(Module *m, Region *region, const Region *target);
+// Replaces a value whose definition goes. If the replacement cannot stand for it, a copy at the
+// cursor defines it instead.
+void build_replacement(Builder *b, Value old, Value replacement);
+
+// A Function variable, at the top of the function.
+Value build_variable(Module *m, Node *function, Value type);
+Value build_load(Builder *b, Value pointer);
+void build_store(Builder *b, Value pointer, Value value);

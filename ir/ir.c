@@ -37,6 +37,17 @@ Region *value_region(const Module *m, Value value) {
   return region->kind == REGION_MERGE ? node_parent(m, region_owner(m, region)) : region;
 }
 
+Region *switch_case_for(const Module *m, const Node *node, uint64_t selector) {
+  Region *fallback = NULL;
+  FOR_REGIONS (m, arm, node) {
+    for (uint32_t i = 0; i < arm->label_count; i++) {
+      if (arm->labels[i] == selector) return arm;
+    }
+    if (arm->is_default) fallback = arm;
+  }
+  return fallback;
+}
+
 Node *loop_repeat_test(const Module *m, const Node *loop) {
   Node *test = node_at(m, region_terminator(m, second_region(m, loop))->prev);
   return test && test->kind == NODE_JUMP_IF && SAME(test->target, loop->merge) ? test : NULL;

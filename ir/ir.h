@@ -164,6 +164,7 @@ struct spvt_module {
   Pages values, nodes, regions, blobs;
   HashIndex blob_index, global_index;
   bool has_replacements;
+  uint32_t unrolled_nodes; // so far, against the limit on growth
 
   Arena arena; // lasting
   HeapBlock lasting, temporary;
@@ -336,6 +337,11 @@ static inline bool function_is_imported(const Module *m, const Node *function) {
   return !first_region(m, function)->first.id;
 }
 
+// Whether a node is an unconditional jump to the region. False for null.
+static inline bool node_goes_to(const Node *node, RegionId region) {
+  return node && node->kind == NODE_JUMP && SAME(node->target, region);
+}
+
 // Whether a jump ends one of a node's own regions and goes to its merge.
 static inline bool jump_is_yield(const Module *m, const Node *jump) {
   const Region *target = jump_target(m, jump);
@@ -345,6 +351,9 @@ static inline bool jump_is_yield(const Module *m, const Node *jump) {
 
 // The region in which a value comes to be. A node's results do so behind that node.
 Region *value_region(const Module *m, Value value);
+
+// The case that a switch enters for a selector.
+Region *switch_case_for(const Module *m, const Node *node, uint64_t selector);
 
 // The conditional break before a loop's repeat, or null.
 Node *loop_repeat_test(const Module *m, const Node *loop);

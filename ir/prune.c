@@ -16,25 +16,23 @@ static bool is_undefined_jump(const Module *m, const Node *node) {
   return node->kind == NODE_JUMP;
 }
 
-// Replaces `first` and all after it with the least that may end the region.
-static void cut(Pruner *p, Region *region, Node *first) {
-  Module *m = p->m;
+bool region_cut(Module *m, Region *region, Node *first) {
   bool must_repeat = region->kind == REGION_CONTINUING;
-  if (must_repeat ? is_undefined_jump(m, first) : first->kind == NODE_UNREACHABLE) return;
+  if (must_repeat ? is_undefined_jump(m, first) : first->kind == NODE_UNREACHABLE) return false;
   for (Node *node = first; node; node = node_at(m, node->next)) node_remove(m, node);
   Builder b = builder_at_end(m, region);
   if (must_repeat)
     build_undefined_jump(&b, first_region(m, region_owner(m, region)));
   else
     build_unreachable(&b);
-  p->changed = true;
+  return true;
 }
 
 static void prune_region(Pruner *p, Region *region) {
   Module *m = p->m;
   if (region->kind == REGION_CONTINUING && !idmap_get(p->is_reached, region->self.id)) {
     region->input_count = 0;
-    cut(p, region, node_at(m, region->first));
+    p->changed |= region_cut(m, region, node_at(m, region->first));
     return;
   }
   FOR_NODES (m, node, region) {
@@ -43,7 +41,7 @@ static void prune_region(Pruner *p, Region *region) {
     FOR_REGIONS (m, inner, node) prune_region(p, inner);
     if (idmap_get(p->is_reached, node->merge.id)) continue;
     node_merge(m, node)->input_count = 0;
-    cut(p, region, node_at(m, node->next));
+    p->changed |= region_cut(m, region, node_at(m, node->next));
     return;
   }
 }

@@ -154,7 +154,7 @@ static void check_switch(Module *m, const Node *node) {
 static void check_loop(Module *m, const Node *loop) {
   check_types(m, loop, node_args(loop), region_inputs(first_region(m, loop)), "the loop's body");
   const Node *end = region_terminator(m, second_region(m, loop));
-  if (!end || end->kind != NODE_JUMP || !SAME(end->target, loop->regions))
+  if (!end || !node_goes_to(end, loop->regions))
     fail_on(m, end ? end : loop, "a continuing region must end in repeat");
 }
 

@@ -191,7 +191,7 @@ static const Node *lone_yield(const Module *m, const Region *arm, const Region *
   const Node *end = region_terminator(m, arm);
   if (!SAME(arm->first, arm->last) || !node_is_jump(end) || !jump_is_yield(m, end)) return NULL;
   const Node *before = previous ? region_terminator(m, previous) : NULL;
-  return before && before->kind == NODE_JUMP && SAME(before->target, arm->self) ? NULL : end;
+  return before && node_goes_to(before, arm->self) ? NULL : end;
 }
 
 // The header is one predecessor of the merge, so it can stand for the empty arms that yield one

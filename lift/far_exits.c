@@ -6,6 +6,7 @@
 #include "ir/diagnostic.h"
 #include "ir/globals.h"
 #include "lift/legalize.h"
+#include "ir/reshape.h"
 
 // The innermost nodes around a place that can be broken out of. Null where there is none.
 typedef struct {
@@ -121,13 +122,6 @@ static void route_through(Router *r, Node *node) {
   idmap_return(exits.index_of);
 }
 
-// A scope that nothing leaves is followed by `unreachable`, and its nodes can stand for both.
-static void dissolve(Module *m, Node *scope) {
-  Region *region = node_parent(m, scope);
-  node_remove(m, node_at(m, scope->next));
-  nodes_move(m, node_at(m, first_region(m, scope)->first), NULL, region, scope);
-  node_remove(m, scope);
-}
 
 static void visit(Router *r, const Region *region, Context around) {
   Module *m = r->m;
@@ -145,7 +139,7 @@ static void visit(Router *r, const Region *region, Context around) {
     idmap_set(r->depth, node->self.id, within.depth);
     FOR_REGIONS (m, inner, node) visit(r, inner, within);
     if (node->kind == NODE_SCOPE && !idmap_get(r->last_jump, node->merge.id))
-      dissolve(m, node);
+      scope_dissolve(m, node);
     else if (node->kind != NODE_IF)
       route_through(r, node);
   }

@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/flow.h"
+#include "ir/reshape.h"
 
 typedef struct {
   Module *m;
@@ -24,26 +25,12 @@ static void wrap_in_scope(Module *m, Node *node) {
   node_set_merge(node, inner);
   FOR_REGIONS (m, arm, node) {
     Node *end = region_terminator(m, arm);
-    if (end->kind == NODE_JUMP && SAME(end->target, outer->self)) end->target = inner->self;
+    if (node_goes_to(end, outer->self)) end->target = inner->self;
   }
   region_add_inputs_like(m, inner, region_inputs(outer));
   nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
   b = builder_in(&b, first_region(m, scope));
   build_jump(&b, outer, region_inputs(inner));
-}
-
-static void move_continuing_into_body(Module *m, Node *loop) {
-  Region *body = first_region(m, loop);
-  Region *continuing = second_region(m, loop);
-  region_funnel_jumps(m, body, continuing);
-  Node *end = region_terminator(m, body);
-  for (uint32_t i = 0; i < continuing->input_count; i++)
-    value_replace(m, continuing->inputs[i], end->args[i]);
-  continuing->input_count = 0;
-  node_truncate_args(end, 0);
-  const Node *test = loop_repeat_test(m, loop);
-  nodes_move(m, node_at(m, continuing->first), test ? test : region_terminator(m, continuing), body,
-             end);
 }
 
 static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth);
@@ -56,7 +43,7 @@ static uint32_t visit_control(Legalizer *l, Node *node, uint32_t depth) {
     uint32_t left = visit_region(l, region, depth);
     outermost = MIN(outermost, left);
     if (region->kind != REGION_CONTINUING || left > depth) continue;
-    move_continuing_into_body(m, node);
+    loop_empty_continuing(m, node);
     l->changed = true;
   }
   return outermost;
@@ -87,23 +74,8 @@ static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth) {
   return outermost;
 }
 
-// Returns whether the function has control flow.
-static bool hoist_variables(Module *m, Region *body) {
-  Node *first_other = NULL;
-  bool has_control = false;
-  for (Node *node = node_at(m, body->first), *next; node; node = next) {
-    next = node_at(m, node->next);
-    has_control |= node_is_control(node);
-    if (!spv_is_variable(node->opcode))
-      first_other = first_other ? first_other : node;
-    else if (first_other)
-      nodes_move(m, node, next, body, first_other);
-  }
-  return has_control;
-}
-
 void function_legalize_exits(Module *m, Node *function) {
-  if (!hoist_variables(m, first_region(m, function))) return;
+  if (!function_hoist_variables(m, function)) return;
   function_prune(m, function);
   Legalizer l = {m, idmap_take(m), idmap_take(m), false};
   visit_region(&l, first_region(m, function), 0);

@@ -6,6 +6,7 @@
 #include "ir/diagnostic.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
+#include "ir/reshape.h"
 #include "lower/plan.h"
 
 // The end of a region, where a block is to go.
@@ -337,21 +338,9 @@ static void place_block(Structurizer *s, Site site) {
 // Only a region's terminator may repeat or fall through. Returns whether others did.
 static bool funnel_if_needed(Module *m, Region *region, const Region *target, uint32_t jumps) {
   const Node *end = region_terminator(m, region);
-  if (jumps == 1 && end->kind == NODE_JUMP && SAME(end->target, target->self)) return false;
+  if (jumps == 1 && node_goes_to(end, target->self)) return false;
   region_funnel_jumps(m, region, target);
   return true;
-}
-
-// A conditional back edge at the end of the body is the repeat test.
-static void move_repeat_test(Module *m, const Node *loop) {
-  Region *continuing = second_region(m, loop);
-  Node *end = region_terminator(m, first_region(m, loop));
-  Node *test = node_at(m, end->prev);
-  if (end->kind != NODE_JUMP || !SAME(end->target, continuing->self) || !test ||
-      test->kind != NODE_JUMP_IF || !SAME(test->target, loop->merge))
-    return;
-  nodes_move(m, test, end, continuing, region_terminator(m, continuing));
-  region_terminator(m, continuing)->place = test->place;
 }
 
 static bool finish_loop(Structurizer *s, uint32_t header) {
@@ -360,7 +349,7 @@ static bool finish_loop(Structurizer *s, uint32_t header) {
   uint32_t back_edges = s->shape.blocks[header].back_edge_count;
   if (back->kind == REGION_BODY)
     return funnel_if_needed(m, region_at(m, back->next), back, back_edges);
-  if (back_edges == 1) move_repeat_test(m, region_owner(m, back));
+  if (back_edges == 1) loop_sink_test(m, region_owner(m, back));
   return false;
 }
 

@@ -5,8 +5,6 @@
 #include "ir/globals.h"
 #include "ir/passes/passes.h"
 
-enum { DEBUG_INFO_NONE = 0, DEBUG_FUNCTION = 20, DEBUG_GLOBAL_VARIABLE = 18 };
-
 typedef struct {
   Module *m;
   bool keeps_interface;

@@ -110,8 +110,3 @@ const Facts *facts_gather(Module *m) {
   return m->facts = facts;
 }
 
-bool value_can_stand_for(const Module *m, Value replacement, Value old) {
-  return !value_at(m, old)->attrs.id || !value_decoration(m, old, SpvDecorationNonUniform, NULL) ||
-         value_is_global(m, replacement) ||
-         value_decoration(m, replacement, SpvDecorationNonUniform, NULL);
-}

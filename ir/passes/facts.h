@@ -4,7 +4,7 @@
 // the decorations of declarations, none of which a pass adds.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/attrs.h"
 
 // What holds for a type or global variable, or for any part of it.
 typedef enum {
@@ -35,5 +35,4 @@ static inline bool has_trait(Module *m, Value global, Trait trait) {
   return idmap_get(module_facts(m)->traits, global.id) & trait;
 }
 
-// Whether `replacement`, an equal value, may stand for `old`: NonUniform must not get lost.
-bool value_can_stand_for(const Module *m, Value replacement, Value old);
+

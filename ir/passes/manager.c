@@ -12,7 +12,19 @@ typedef struct {
 } Pass;
 
 static const Pass passes[] = {
+    {"optimize", NULL, pass_optimize, "all of -O"},
     {"close", pass_close, NULL, "make values leave regions through results only"},
+    {"single-exit", pass_single_exit, NULL, "make every region yield or abort, and close it"},
+    {"inline", NULL, pass_inline, "inline every call that may be inlined"},
+    {"split-aggregates", pass_split_aggregates, NULL, "split struct and array variables by member"},
+    {"promote", pass_promote, NULL, "turn Function variables into values"},
+    {"promote-private", NULL, pass_promote_private,
+     "turn an entry point's own Private variables into values"},
+    {"simplify-control", pass_simplify_control, NULL,
+     "remove constant branches, needless scopes and one-trip loops"},
+    {"thread-flags", pass_thread_flags, NULL, "remove branches on flags that each path sets"},
+    {"if-to-select", pass_if_to_select, NULL, "turn small ifs into selects"},
+    {"unroll", pass_unroll, NULL, "write out constant loops that ask for it or shrink"},
     {"fold", pass_fold, NULL, "evaluate constants, and simplify ops by their operands"},
     {"number-values", pass_number_values, NULL, "share equal ops, and use known conditions"},
     {"forward-loads", pass_forward_loads, NULL, "remove redundant loads and stores"},
@@ -44,7 +56,7 @@ static const Pass *find_pass(Module *m, const char *name) {
   fail_misuse(m, "there is no pass '%s'", name);
 }
 
-static void notify(Module *m, const char *name, bool after, bool changed) {
+void pass_notify(Module *m, const char *name, bool after, bool changed) {
   if (!m->observer) return;
   spvt_status status = m->observer(m, name, after, changed, m->observer_context);
   if (status == SPVT_OK) return;
@@ -63,9 +75,30 @@ static bool run_on_functions(Module *m, FunctionPass *pass) {
 
 bool pass_run(Module *m, const char *name) {
   const Pass *pass = find_pass(m, name);
-  notify(m, name, false, false);
+  pass_notify(m, name, false, false);
   bool changed = pass->on_module ? pass->on_module(m) : run_on_functions(m, pass->on_function);
-  notify(m, name, true, changed);
+  pass_notify(m, name, true, changed);
+  return changed;
+}
+
+static const char *name_of(FunctionPass *pass) {
+  const Pass *row = passes;
+  while (row->on_function != pass) row++;
+  return row->name;
+}
+
+bool pass_run_on(Module *m, FunctionPass *pass, const IdMap *functions, IdMap *affected) {
+  if (!functions->keys.count) return false;
+  if (m->observer) pass_notify(m, name_of(pass), false, false);
+  bool changed = false;
+  FOR_EACH (const uint32_t, id, functions->keys) {
+    Node *function = node_at(m, (NodeId){*id});
+    bool has_changed = pass(m, function);
+    function_resolve(m, function);
+    if (has_changed && affected) idmap_set(affected, *id, true);
+    changed |= has_changed;
+  }
+  if (m->observer) pass_notify(m, name_of(pass), true, changed);
   return changed;
 }
 

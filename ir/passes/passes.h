@@ -14,6 +14,23 @@ typedef bool ModulePass(Module *m);
 // Runs a pass by name, with the observer around it.
 bool pass_run(Module *m, const char *name);
 
+// Runs a function pass on a set of function nodes, likewise. Adds those that it changed to
+// `affected`, unless that is null.
+bool pass_run_on(Module *m, FunctionPass *pass, const IdMap *functions, IdMap *affected);
+
+// Tells the observer, if any, that a pass is about to run or has run.
+void pass_notify(Module *m, const char *name, bool after, bool changed);
+
+ModulePass pass_optimize;
+ModulePass pass_inline;
+FunctionPass pass_split_aggregates;
+FunctionPass pass_promote;
+ModulePass pass_promote_private;
+FunctionPass pass_simplify_control;
+FunctionPass pass_thread_flags;
+FunctionPass pass_if_to_select;
+FunctionPass pass_unroll;
+FunctionPass pass_single_exit;
 FunctionPass pass_close;
 FunctionPass pass_fold;
 FunctionPass pass_number_values;

@@ -105,8 +105,20 @@ typedef enum {
   SPV_SET_DEBUG,
 } SpvSetId;
 
-// Instructions of the three debug sets that say where other instructions come from.
-enum { DEBUG_SCOPE = 23, DEBUG_NO_SCOPE = 24, DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
+// Instructions of the three debug sets. Those from 101 on are in the shader set only.
+enum {
+  DEBUG_INFO_NONE = 0,
+  DEBUG_GLOBAL_VARIABLE = 18,
+  DEBUG_FUNCTION = 20,
+  DEBUG_SCOPE = 23,
+  DEBUG_NO_SCOPE = 24,
+  DEBUG_INLINED_AT = 25,
+  DEBUG_DECLARE = 28,
+  DEBUG_VALUE = 29,
+  DEBUG_FUNCTION_DEFINITION = 101,
+  DEBUG_LINE = 103,
+  DEBUG_NO_LINE = 104,
+};
 
 // The parts of a module before its annotations, in order.
 typedef enum {

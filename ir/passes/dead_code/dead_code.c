@@ -13,7 +13,7 @@
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
 
-enum { DEBUG_VALUE = 29, DEBUG_VALUE_ARG = 2 };
+enum { DEBUG_VALUE_ARG = 2 };
 
 typedef struct {
   Module *m;

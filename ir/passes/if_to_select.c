@@ -1,0 +1,133 @@
+// if-to-select: an if whose arms hold only a few ops that are safe to run either way becomes those
+// ops and a select for each result. In any other if, a result that is true from one arm and false
+// from the other becomes the condition.
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/passes.h"
+
+enum { MAX_SPECULATED = 8, MAX_SPECULATED_IF_ASKED = 64, SPIRV_1_4 = 0x00010400 };
+
+typedef struct {
+  Module *m;
+  IdMap *jump_count; // by region
+  bool changed;
+} Selector;
+
+// The yield of an arm, or null.
+static Node *arm_yield(const Module *m, const Region *arm) {
+  Node *end = region_terminator(m, arm);
+  return end->kind == NODE_JUMP && jump_is_yield(m, end) ? end : NULL;
+}
+
+static bool arms_can_speculate(const Module *m, const Node *node) {
+  uint32_t control = node_literal(node, 0);
+  uint32_t room = control & SpvSelectionControlFlattenMask ? MAX_SPECULATED_IF_ASKED : MAX_SPECULATED;
+  FOR_REGIONS (m, arm, node) {
+    FOR_NODES (m, op, arm) {
+      if (op->next.id && (op->kind != NODE_OP || op_effect(op) != EFFECT_NONE || !room--)) return false;
+    }
+  }
+  return !(control & SpvSelectionControlDontFlattenMask);
+}
+
+static bool can_select(Module *m, Value type) {
+  if (has_trait(m, type, TRAIT_STORAGE_ONLY)) return false;
+  switch (opcode_of(m, type)) {
+  case SpvOpTypeBool:
+  case SpvOpTypeInt:
+  case SpvOpTypeFloat:
+  case SpvOpTypeVector: return true;
+  case SpvOpTypeMatrix:
+  case SpvOpTypeStruct:
+  case SpvOpTypeArray: return m->version >= SPIRV_1_4 && type_allows_phi(m, type);
+  default: return false;
+  }
+}
+
+static bool results_can_be_selected(Module *m, const Node *node) {
+  enum { MAX_LANES = 16 };
+  FOR_EACH (const Value, result, region_inputs(node_merge(m, node))) {
+    Value type = type_of(m, *result);
+    if (!can_select(m, type)) return false;
+    if (opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_LANES) return false;
+  }
+  return true;
+}
+
+// Before SPIR-V 1.4, vectors are selected by a vector of conditions.
+static Value condition_for(Builder *b, Value condition, Value type) {
+  Module *m = b->m;
+  if (m->version >= SPIRV_1_4 || opcode_of(m, type) != SpvOpTypeVector) return condition;
+  uint32_t lanes = type_member_count(m, type);
+  Value bools = global_intern(m, (Inst){SpvOpTypeVector, VALUES(type_bool(m)), WORDS(lanes)}, NO_VALUE);
+  Value splat = build_op(b, SpvOpCompositeConstruct, bools, NO_VALUES, NO_WORDS);
+  while (lanes--) node_add_arg(m, def_of(m, splat), condition);
+  return splat;
+}
+
+static void flatten(Module *m, Node *node, const Node *yes, const Node *no) {
+  Builder b = builder_before(m, node);
+  FOR_REGIONS (m, arm, node)
+    nodes_move(m, node_at(m, arm->first), region_terminator(m, arm), b.region, node);
+  Values results = region_inputs(node_merge(m, node));
+  for (uint32_t i = 0; i < results.count; i++) {
+    Value type = type_of(m, results.at[i]);
+    Value condition = condition_for(&b, node->args[0], type);
+    Node *select = build_node(&b, NODE_OP, (Inst){SpvOpSelect, VALUES(condition, yes->args[i], no->args[i]), NO_WORDS});
+    node_define(m, select, results.at[i], type);
+  }
+  node_remove(m, node);
+}
+
+static bool replace_flags(Module *m, Node *node, Node *yes, Node *no) {
+  Region *merge = node_merge(m, node);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < merge->input_count; i++) {
+    bool if_true = false;
+    bool if_false = false;
+    if (const_get_bool(m, yes->args[i], &if_true) && const_get_bool(m, no->args[i], &if_false) &&
+        if_true != if_false) {
+      Builder b = builder_before(m, node);
+      Value flag = node->args[0];
+      if (if_false) flag = build_op(&b, SpvOpLogicalNot, type_of(m, flag), VALUES(flag), NO_WORDS);
+      build_replacement(&b, merge->inputs[i], flag);
+      continue;
+    }
+    merge->inputs[kept] = merge->inputs[i];
+    yes->args[kept] = yes->args[i];
+    no->args[kept++] = no->args[i];
+  }
+  bool changed = kept < merge->input_count;
+  merge->input_count = yes->arg_count = no->arg_count = kept;
+  return changed;
+}
+
+static void convert(Selector *s, Node *node) {
+  Module *m = s->m;
+  Node *yes = arm_yield(m, first_region(m, node));
+  Node *no = arm_yield(m, second_region(m, node));
+  if (!yes || !no || idmap_get(s->jump_count, node->merge.id) != 2) return;
+  if (arms_can_speculate(m, node) && results_can_be_selected(m, node)) {
+    flatten(m, node, yes, no);
+    s->changed = true;
+  } else {
+    s->changed |= replace_flags(m, node, yes, no);
+  }
+}
+
+static void visit(Selector *s, const Region *region) {
+  FOR_NODES (s->m, node, region) {
+    if (node_is_jump(node))
+      idmap_set(s->jump_count, node->target.id, idmap_get(s->jump_count, node->target.id) + 1);
+    FOR_REGIONS (s->m, inner, node) visit(s, inner);
+    if (node->kind == NODE_IF) convert(s, node);
+  }
+}
+
+bool pass_if_to_select(Module *m, Node *function) {
+  Selector s = {m, idmap_take(m), false};
+  visit(&s, first_region(m, function));
+  idmap_return(s.jump_count);
+  return s.changed;
+}

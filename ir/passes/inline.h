@@ -1,0 +1,21 @@
+// Inlining, for passes that choose the calls themselves.
+#pragma once
+
+#include "ir/passes/passes.h"
+
+typedef bool InlineFilter(Module *m, const Node *call, void *context);
+
+// Inlines the calls that `wanted` picks, whatever their callees' controls say, and also those that
+// this brings to light. Only recursive and imported functions stay calls, and those whose inlining
+// would nest too deep. Fails past the limit on growth.
+bool inline_calls(Module *m, InlineFilter *wanted, void *context);
+
+typedef void Simplify(Module *m, Node *callee, void *context);
+
+// Inlines where the module does not grow much by it, or the callee asks for it. A callee that may
+// be copied is first given to `simplify`, once its own calls are inlined.
+bool inline_for_size(Module *m, Simplify *simplify, void *context);
+
+// What the other half of the pass, in inline_call.c, does for one call. It moves the callee's nodes
+// if `consumes`, and else copies them. Returns the first node in the call's place.
+Node *inline_call(Module *m, Node *caller, Node *call, bool consumes, bool is_in_loop);

@@ -1,0 +1,407 @@
+// promote: turns Function variables into values.
+//
+// Each load asks what its variable holds there. The store before it in the text decides: if that is
+// in a region around the load, it is the answer; otherwise the answer is a new input of the last
+// join between the two, or of a loop around the load that stores later. Each new input then asks the
+// same at every jump to it. So only inputs that some load needs are made, however many variables and
+// exits there are. A load or store of a part becomes an extract or insert.
+#include "ir/passes/promote.h"
+
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/outline.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/pointers.h"
+
+typedef struct {
+  uint32_t position;
+  RegionId region;
+  Value value; // of the whole variable
+} Store;
+
+typedef struct {
+  Value pointer, type;
+  bool stays;
+  const Node *declare; // its DebugDeclare
+  uint32_t first_store, store_count;
+} Variable;
+
+typedef struct {
+  const Variable *variable;
+  Region *join;
+} Phi;
+
+typedef struct {
+  Module *m;
+  Region *body;
+  VEC(Variable) variables;
+  IdMap *variable_of; // pointer -> index + 1
+  NodeVec users;      // of those pointers, in order
+  Outline outline;
+  Store *stores;   // by variable, then position; the first of each is its initial value
+  PairMap inputs;  // (variable, join) -> its value there
+  VEC(Phi) phis;
+  WordVec path;
+} Promoter;
+
+// ---- Which variables ----
+
+bool op_derives_pointer(const Node *op) {
+  return is_access_chain(op) || op->opcode == SpvOpCopyObject ||
+         op->opcode == SpvOpPtrAccessChain || op->opcode == SpvOpInBoundsPtrAccessChain;
+}
+
+// Without the element operand that OpPtrAccessChain has first.
+static Values member_indices(const Node *op) {
+  return values_from(node_args(op), is_access_chain(op) ? 1 : 2);
+}
+
+static bool selects_fixed_part(const Module *m, const Node *op) {
+  uint64_t index = 0;
+  if (!is_access_chain(op) && op->arg_count > 1 && (!const_get_int(m, op->args[1], &index) || index))
+    return false;
+  Value type = type_pointee(m, type_of(m, op->args[0]));
+  FOR_EACH (const Value, step, member_indices(op)) {
+    if (!const_get_int(m, *step, &index) || index >= type_member_count(m, type)) return false;
+    type = type_member(m, type, (uint32_t)index);
+  }
+  return SAME(type, type_pointee(m, type_of(m, op->result)));
+}
+
+bool use_is_promotable(Module *m, const Node *user, uint32_t index) {
+  Value pointee = type_pointee(m, type_of(m, user->args[index]));
+  switch (user->opcode) {
+  case SpvOpLoad: return !index && SAME(type_of(m, user->result), pointee) && access_is_plain(m, user);
+  case SpvOpStore: return !index && SAME(type_of(m, user->args[1]), pointee) && access_is_plain(m, user);
+  case SpvOpCopyMemory:
+    return !user->literal_count && !pointer_is_volatile(m, user->args[index]) &&
+           SAME(type_pointee(m, type_of(m, user->args[!index])), pointee);
+  default: return !index && op_derives_pointer(user) && selects_fixed_part(m, user);
+  }
+}
+
+static Variable *variable_of(const Promoter *p, Value pointer) {
+  uint32_t index = idmap_get(p->variable_of, pointer.id);
+  return index ? &p->variables.at[index - 1] : NULL;
+}
+
+static Variable *promoted(const Promoter *p, Value pointer) {
+  Variable *variable = variable_of(p, pointer);
+  return variable && !variable->stays ? variable : NULL;
+}
+
+static void survey_use(Promoter *p, Node *user, uint32_t index, Variable *variable) {
+  Module *m = p->m;
+  if (!p->users.count || LAST(p->users) != user) PUSH(m, p->users, user);
+  if (spv_is_debug_set(user->ext_set)) {
+    if (node_literal(user, 0) == DEBUG_DECLARE && index == 2 && user->arg_count >= 4 &&
+        SAME(user->args[index], variable->pointer) && !variable->declare)
+      variable->declare = user;
+    return;
+  }
+  variable->stays |= !use_is_promotable(m, user, index);
+  if (variable->stays || !op_derives_pointer(user)) return;
+  idmap_set(p->variable_of, user->result.id, idmap_get(p->variable_of, user->args[0].id));
+  uint32_t steps = 0;
+  for (const Node *def = user; op_derives_pointer(def); def = def_of(m, def->args[0])) steps++;
+  variable->stays = steps > MAX_POINTER_STEPS;
+}
+
+// Returns whether any variable can go.
+static bool survey(Promoter *p) {
+  FOR_TREE (p->m, node, p->body) {
+    for (uint32_t i = 0; i < node->arg_count; i++) {
+      Variable *variable = variable_of(p, node->args[i]);
+      if (variable) survey_use(p, node, i, variable);
+    }
+  }
+  FOR_EACH (Variable, variable, p->variables) {
+    if (!variable->stays) return true;
+  }
+  return false;
+}
+
+// A copy becomes a load and a store.
+static void expand_copies(Promoter *p) {
+  NodeVec users = {0};
+  FOR_EACH (Node *, entry, p->users) {
+    Node *user = *entry;
+    if (user->opcode == SpvOpCopyMemory && (promoted(p, user->args[0]) || promoted(p, user->args[1]))) {
+      Builder b = builder_before(p->m, user);
+      Value value = build_load(&b, user->args[1]);
+      PUSH(p->m, users, def_of(p->m, value));
+      node_set_inst(p->m, user, (Inst){SpvOpStore, VALUES(user->args[0], value), NO_WORDS});
+    }
+    PUSH(p->m, users, user);
+  }
+  VEC_FREE(p->users);
+  p->users = users;
+}
+
+// ---- What a variable holds ----
+
+// The indices from the variable to what a pointer points to.
+static Words path_of(Promoter *p, Value pointer) {
+  const Node *def = def_of(p->m, pointer);
+  p->path.count = 0;
+  if (!op_derives_pointer(def)) return NO_WORDS;
+  path_of(p, def->args[0]);
+  FOR_EACH (const Value, step, member_indices(def)) {
+    uint64_t index = 0;
+    const_get_int(p->m, *step, &index);
+    PUSH(p->m, p->path, (uint32_t)index);
+  }
+  return WORDS_OF(p->path);
+}
+
+static void list_stores(Promoter *p) {
+  Module *m = p->m;
+  FOR_EACH (Node *, user, p->users) {
+    Variable *variable = (*user)->opcode == SpvOpStore ? promoted(p, (*user)->args[0]) : NULL;
+    if (variable) variable->store_count++;
+  }
+  p->stores = TEMP(m, Store, (size_t)p->users.count + p->variables.count);
+  uint32_t next = 0;
+  FOR_EACH (Variable, variable, p->variables) {
+    variable->first_store = next;
+    next += variable->store_count + 1;
+    variable->store_count = 1;
+    p->stores[variable->first_store] = (Store){0, p->body->self, node_arg(def_of(m, variable->pointer), 0)};
+  }
+  FOR_EACH (Node *, entry, p->users) {
+    const Node *user = *entry;
+    Variable *variable = user->opcode == SpvOpStore ? promoted(p, user->args[0]) : NULL;
+    if (!variable) continue;
+    Value value = path_of(p, user->args[0]).count ? value_create(m, variable->type) : user->args[1];
+    p->stores[variable->first_store + variable->store_count++] =
+        (Store){outline_position(&p->outline, user), user->parent, value};
+  }
+}
+
+static const Store *store_before(const Promoter *p, const Variable *variable, uint32_t position) {
+  const Store *stores = p->stores + variable->first_store;
+  uint32_t low = 0;
+  for (uint32_t high = variable->store_count; high - low > 1;) {
+    uint32_t middle = (low + high) / 2;
+    *(stores[middle].position < position ? &low : &high) = middle;
+  }
+  return &stores[low];
+}
+
+// Where the value comes from: a store, or else a join.
+typedef struct {
+  const Store *store;
+  Region *join;
+} Source;
+
+// The merge of the node in `region` that holds a store, if the store is not directly in it.
+static Source source_within(const Promoter *p, const Region *region, const Store *store) {
+  const Node *holder = NULL;
+  for (const Region *inner = region_at(p->m, store->region); inner != region;
+       inner = node_parent(p->m, holder))
+    holder = region_owner(p->m, inner);
+  return holder ? (Source){NULL, node_merge(p->m, holder)} : (Source){store, NULL};
+}
+
+static Source find_source(const Promoter *p, const Variable *variable, const Node *node) {
+  const Module *m = p->m;
+  const Outline *outline = &p->outline;
+  const Store *end = p->stores + variable->first_store + variable->store_count;
+  const Store *before = store_before(p, variable, outline_position(outline, node));
+  for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
+    if (region == p->body || region_holds(outline, region, before->position))
+      return source_within(p, region, before);
+    node = region_owner(m, region);
+    if (node_holds(outline, node, before->position)) {
+      // The store is in an earlier region of this node, which may or may not lead here.
+      if (idmap_get(outline->last_jump, region->self.id)) return (Source){NULL, region};
+      if (node->kind == NODE_LOOP) return (Source){NULL, first_region(m, node)};
+      before = store_before(p, variable, outline_position(outline, node));
+    } else if (node->kind == NODE_LOOP && before + 1 < end &&
+               node_holds(outline, node, before[1].position)) {
+      return (Source){NULL, first_region(m, node)};
+    }
+  }
+}
+
+static Value value_before(Promoter *p, const Variable *variable, const Node *node) {
+  Module *m = p->m;
+  Source source = find_source(p, variable, node);
+  if (source.store)
+    return source.store->value.id ? source.store->value : const_undef(m, variable->type);
+  uint32_t *input = pairmap_at(m, &p->inputs, variable->pointer.id, source.join->self.id);
+  if (!*input) {
+    Value value = region_add_input(m, source.join, variable->type);
+    value_at(m, value)->name = value_at(m, variable->pointer)->name;
+    value_at(m, value)->attrs = attrs_for_phi(m, value_at(m, variable->pointer)->attrs);
+    *input = value.id;
+    PUSH(m, p->phis, (Phi){variable, source.join});
+  }
+  return (Value){*input};
+}
+
+// A variable that no phi may hold can still go if each load has one store that it reads.
+static void keep_those_without_phis(Promoter *p) {
+  FOR_EACH (Node *, entry, p->users) {
+    const Node *user = *entry;
+    Variable *variable = promoted(p, user->args[0]);
+    bool reads = user->opcode == SpvOpLoad ||
+                 (variable && user->opcode == SpvOpStore && path_of(p, user->args[0]).count);
+    if (!variable || !reads || type_allows_phi(p->m, variable->type)) continue;
+    const Store *store = find_source(p, variable, user).store;
+    variable->stays = !store || !store->value.id;
+  }
+}
+
+// ---- Rewriting ----
+
+static void rewrite_load(Promoter *p, const Variable *variable, Node *load) {
+  Module *m = p->m;
+  Value whole = value_before(p, variable, load);
+  Words path = path_of(p, load->args[0]);
+  if (path.count)
+    node_set_inst(m, load, (Inst){SpvOpCompositeExtract, VALUES(whole), path});
+  else if (value_can_stand_for(m, whole, load->result))
+    node_replace(m, load, whole);
+  else
+    node_set_inst(m, load, (Inst){SpvOpCopyObject, VALUES(whole), NO_WORDS});
+}
+
+// Debuggers follow the variable through a DebugValue at each store.
+static void describe_store(Promoter *p, const Node *declare, Node *store, Value value) {
+  Builder b = builder_after(p->m, store);
+  Values args = VALUES(declare->args[0], declare->args[1], value, declare->args[3]);
+  if (value_is_global(p->m, args.at[1]) && value_is_global(p->m, args.at[3]))
+    build_op(&b, SpvOpExtInst, type_of(p->m, declare->result), args, WORDS(DEBUG_VALUE));
+}
+
+static void rewrite_store(Promoter *p, const Variable *variable, Node *store) {
+  Module *m = p->m;
+  Value value = store_before(p, variable, outline_position(&p->outline, store) + 1)->value;
+  if (variable->declare) describe_store(p, variable->declare, store, value);
+  if (!path_of(p, store->args[0]).count) {
+    node_remove(m, store);
+    return;
+  }
+  Value whole = value_before(p, variable, store);
+  node_set_inst(m, store, (Inst){SpvOpCompositeInsert, VALUES(store->args[1], whole), WORDS_OF(p->path)});
+  node_define(m, store, value, variable->type);
+}
+
+static void rewrite_user(Promoter *p, Node *user) {
+  const Variable *variable = NULL;
+  for (uint32_t i = 0; i < user->arg_count && !variable; i++) variable = promoted(p, user->args[i]);
+  if (!variable) return;
+  if (user->opcode == SpvOpLoad)
+    rewrite_load(p, variable, user);
+  else if (user->opcode == SpvOpStore)
+    rewrite_store(p, variable, user);
+  else
+    node_remove(p->m, user);
+}
+
+// Each case's args for direct entry stand together in the switch, so they are collected first.
+typedef struct {
+  PairMap values; // (case, index of the input) -> value
+  IdMap *added;   // case -> how many inputs it got
+  IdMap *switches;
+} CaseEntries;
+
+static void give_cases_their_args(Module *m, CaseEntries *entries, Node *node) {
+  ValueVec args = {0};
+  PUSH(m, args, node->args[0]);
+  const Value *old = node->args + 1;
+  FOR_REGIONS (m, arm, node) {
+    uint32_t added = idmap_get(entries->added, arm->self.id);
+    APPEND(m, args, old, arm->input_count - added);
+    old += arm->input_count - added;
+    for (uint32_t i = 0; i < added; i++) {
+      Value value = {*pairmap_at(m, &entries->values, arm->self.id, i)};
+      PUSH(m, args, value);
+    }
+  }
+  node_set_inst(m, node, (Inst){0, VALUES_OF(args), node_literals(node)});
+  VEC_FREE(args);
+}
+
+// In the order in which the inputs were added, which may add more.
+static void fill_phis(Promoter *p) {
+  Module *m = p->m;
+  CaseEntries entries = {.added = idmap_take(m), .switches = idmap_take(m)};
+  for (uint32_t i = 0; i < p->phis.count; i++) {
+    Phi phi = p->phis.at[i];
+    Node *owner = region_owner(m, phi.join);
+    FOR_JUMPS (&p->outline, jump, phi.join) node_add_arg(m, jump, value_before(p, phi.variable, jump));
+    if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
+    if (phi.join->kind != REGION_CASE) continue;
+    Value initial = value_before(p, phi.variable, owner);
+    uint32_t added = idmap_get(entries.added, phi.join->self.id);
+    *pairmap_at(m, &entries.values, phi.join->self.id, added) = initial.id;
+    idmap_set(entries.added, phi.join->self.id, added + 1);
+    idmap_set(entries.switches, owner->self.id, true);
+  }
+  FOR_EACH (uint32_t, id, entries.switches->keys)
+    give_cases_their_args(m, &entries, node_at(m, (NodeId){*id}));
+  pairmap_free(&entries.values);
+  idmap_return(entries.switches);
+  idmap_return(entries.added);
+}
+
+static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
+  Module *m = p->m;
+  expand_copies(p);
+  outline_begin(&p->outline, m, function);
+  list_stores(p);
+  if (!allows_any_phi) keep_those_without_phis(p);
+  FOR_EACH (Node *, user, p->users) rewrite_user(p, *user);
+  fill_phis(p);
+  outline_end(&p->outline);
+  bool changed = false;
+  FOR_EACH (Variable, variable, p->variables) {
+    if (!variable->stays) node_remove(m, def_of(m, variable->pointer));
+    changed |= !variable->stays;
+  }
+  return changed;
+}
+
+static bool has_plain_start(const Module *m, const Variable *variable) {
+  Value initial = node_arg(def_of(m, variable->pointer), 0);
+  return !initial.id || (SAME(type_of(m, initial), variable->type) && value_is_global(m, initial));
+}
+
+bool promote_variables(Module *m, Node *function, Values variables, bool allows_any_phi) {
+  if (!variables.count) return false;
+  Promoter p = {.m = m, .body = first_region(m, function), .variable_of = idmap_take(m)};
+  FOR_EACH (const Value, pointer, variables) {
+    Variable variable = {.pointer = *pointer, .type = type_pointee(m, type_of(m, *pointer))};
+    variable.stays = !value_is_type(m, variable.type) ||
+                     opcode_of(m, variable.type) == SpvOpTypeVoid || !has_plain_start(m, &variable);
+    PUSH(m, p.variables, variable);
+    idmap_set(p.variable_of, pointer->id, p.variables.count);
+  }
+  bool changed = survey(&p) && rewrite(&p, function, allows_any_phi);
+  idmap_return(p.variable_of);
+  temp_free(p.stores);
+  pairmap_free(&p.inputs);
+  VEC_FREE(p.variables);
+  VEC_FREE(p.users);
+  VEC_FREE(p.phis);
+  VEC_FREE(p.path);
+  return changed;
+}
+
+ValueVec function_variables(Module *m, const Node *function) {
+  ValueVec variables = {0};
+  FOR_NODES (m, node, first_region(m, function)) {
+    if (node->opcode == SpvOpVariable) PUSH(m, variables, node->result);
+  }
+  return variables;
+}
+
+bool pass_promote(Module *m, Node *function) {
+  ValueVec variables = function_variables(m, function);
+  bool changed = promote_variables(m, function, VALUES_OF(variables), false);
+  VEC_FREE(variables);
+  return changed;
+}

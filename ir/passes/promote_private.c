@@ -1,0 +1,123 @@
+// promote-private: turns a Private variable into values where only one function uses it, and that
+// function runs once: it is an entry point that nothing calls.
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/promote.h"
+
+enum { MUST_STAY = UINT32_C(0x7FFFFFFF) };
+
+typedef struct {
+  Module *m;
+  IdMap *variable_of; // a Private variable, or a pointer into one -> the variable
+  IdMap *user;        // such a variable -> the one function that uses it, or MUST_STAY
+  IdMap *runs_once;   // by function value
+} Localizer;
+
+static bool find_variables(Localizer *l) {
+  Module *m = l->m;
+  FOR_NODES (m, node, m->globals) {
+    if (node->opcode == SpvOpVariable && node_literal(node, 0) == SpvStorageClassPrivate &&
+        !value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL) &&
+        type_pointee(m, type_of(m, node->result)).id)
+      idmap_set(l->variable_of, node->result.id, node->result.id);
+  }
+  return l->variable_of->keys.count != 0;
+}
+
+static void keep(Localizer *l, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (idmap_get(l->variable_of, value->id)) idmap_set(l->user, value->id, MUST_STAY);
+  }
+}
+
+static void survey_declarations(Localizer *l) {
+  Module *m = l->m;
+  FOR_NODES (m, node, m->header) {
+    if (node->opcode != SpvOpEntryPoint)
+      keep(l, node_args(node));
+    else if (!value_decoration(m, node->args[0], SpvDecorationLinkageAttributes, NULL))
+      idmap_set(l->runs_once, node->args[0].id, true);
+  }
+  const Region *sections[] = {m->globals, m->functions};
+  for (size_t i = 0; i < LENGTH(sections); i++) {
+    FOR_NODES (m, node, sections[i]) {
+      keep(l, node_args(node));
+      FOR_ATTRS (m, attr, value_at(m, node->result)->attrs) keep(l, attr.args);
+    }
+  }
+}
+
+static void survey_function(Localizer *l, const Node *function) {
+  const Region *body = first_region(l->m, function);
+  FOR_TREE (l->m, node, body) {
+    if (node->opcode == SpvOpFunctionCall) idmap_set(l->runs_once, node->args[0].id, false);
+    for (uint32_t i = 0; i < node->arg_count; i++) {
+      uint32_t variable = idmap_get(l->variable_of, node->args[i].id);
+      if (!variable) continue;
+      uint32_t user = idmap_get(l->user, variable);
+      bool can_go = (!user || user == function->result.id) && use_is_promotable(l->m, node, i);
+      idmap_set(l->user, variable, can_go ? function->result.id : MUST_STAY);
+      if (can_go && op_derives_pointer(node)) idmap_set(l->variable_of, node->result.id, variable);
+    }
+  }
+}
+
+// The function that a pointer's variable moves to, or none.
+static Value new_home(const Localizer *l, uint32_t pointer) {
+  uint32_t user = idmap_get(l->user, idmap_get(l->variable_of, pointer));
+  return (Value){idmap_get(l->runs_once, user) ? user : 0};
+}
+
+static void move_into(Module *m, Node *variable, const Node *function) {
+  Region *body = first_region(m, function);
+  nodes_move(m, variable, node_at(m, variable->next), body, node_at(m, body->first));
+  node_set_inst(m, variable, (Inst){SpvOpVariable, node_args(variable), WORDS(SpvStorageClassFunction)});
+}
+
+static void drop_from_interfaces(const Localizer *l) {
+  FOR_NODES (l->m, node, l->m->header) {
+    if (node->opcode != SpvOpEntryPoint) continue;
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < node->arg_count; i++) {
+      if (!new_home(l, node->args[i].id).id) node->args[kept++] = node->args[i];
+    }
+    node_truncate_args(node, kept);
+  }
+}
+
+static bool localize(Localizer *l) {
+  Module *m = l->m;
+  IdMap *homes = idmap_take(m);
+  FOR_EACH (uint32_t, id, l->variable_of->keys) {
+    Value home = new_home(l, *id);
+    if (!home.id) continue;
+    ValueData *pointer = value_at(m, (Value){*id});
+    pointer->type = type_pointer(m, SpvStorageClassFunction, type_pointee(m, pointer->type));
+    if (idmap_get(l->variable_of, *id) == *id) move_into(m, node_at(m, pointer->node), def_of(m, home));
+    idmap_set(homes, home.id, true);
+  }
+  drop_from_interfaces(l);
+  FOR_EACH (uint32_t, home, homes->keys) {
+    pass_promote(m, def_of(m, (Value){*home}));
+    function_resolve(m, def_of(m, (Value){*home}));
+  }
+  bool changed = homes->keys.count != 0;
+  idmap_return(homes);
+  return changed;
+}
+
+bool pass_promote_private(Module *m) {
+  Localizer l = {m, idmap_take(m), idmap_take(m), idmap_take(m)};
+  bool changed = false;
+  if (find_variables(&l)) {
+    survey_declarations(&l);
+    FOR_FUNCTIONS (m, function) survey_function(&l, function);
+    changed = localize(&l);
+  }
+  idmap_return(l.runs_once);
+  idmap_return(l.user);
+  idmap_return(l.variable_of);
+  return changed;
+}

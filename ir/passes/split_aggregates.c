@@ -1,0 +1,174 @@
+// split-aggregates: gives each member of a struct or array variable a variable of its own, where
+// every access chain into it starts with a constant. Members are then promoted one by one, even
+// beside an array that is indexed at run time. A member that is never touched gets no variable.
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/passes.h"
+#include "ir/passes/pointers.h"
+#include "ir/passes/promote.h"
+
+enum {
+  MAX_WHOLE_MEMBERS = 32, // a whole load or store costs two ops for each member
+  MAX_ROUNDS = 6,         // each splits one level of nested aggregates
+  MAX_GROWTH = 64,        // no further round past so many new nodes for each first access
+};
+
+enum { IS_CANDIDATE = 1, MUST_STAY = 2 };
+
+typedef struct {
+  Module *m;
+  Node *function;
+  IdMap *state;    // by variable
+  NodeVec users;
+  PairMap members; // (variable, index) -> its variable
+  ValueVec made;
+} Splitter;
+
+static Value stored_type(const Module *m, Value pointer) {
+  return type_pointee(m, type_of(m, pointer));
+}
+
+static bool is_candidate(const Module *m, Value variable) {
+  Value type = stored_type(m, variable);
+  Value initial = node_arg(def_of(m, variable), 0);
+  uint32_t start = opcode_of(m, initial);
+  bool can_start = !initial.id || start == SpvOpConstantNull ||
+                   (start == SpvOpConstantComposite &&
+                    def_of(m, initial)->arg_count == type_member_count(m, type));
+  return (opcode_of(m, type) == SpvOpTypeStruct || opcode_of(m, type) == SpvOpTypeArray) &&
+         type_member_count(m, type) && can_start;
+}
+
+static uint32_t classify_use(Module *m, const Node *user, uint32_t index) {
+  Value type = stored_type(m, user->args[index]);
+  uint64_t member = 0;
+  if (is_access_chain(user) && index == 0) {
+    if (!const_get_int(m, node_arg(user, 1), &member) || member >= type_member_count(m, type))
+      return MUST_STAY;
+    // Such a chain is replaced by the member's variable, whose type must then be the very same.
+    Value part = type_member(m, type, (uint32_t)member);
+    bool fits = user->arg_count > 2 ||
+                SAME(type_of(m, user->result), type_pointer(m, SpvStorageClassFunction, part));
+    return fits && !pointer_is_volatile(m, user->args[0]) ? 0 : MUST_STAY;
+  }
+  bool is_access = !op_derives_pointer(user) && use_is_promotable(m, user, index);
+  return is_access && type_member_count(m, type) <= MAX_WHOLE_MEMBERS ? 0 : MUST_STAY;
+}
+
+static void survey(Splitter *s) {
+  const Region *body = first_region(s->m, s->function);
+  s->users.count = 0;
+  FOR_TREE (s->m, node, body) {
+    node_resolve(s->m, node);
+    for (uint32_t i = 0; i < node->arg_count; i++) {
+      uint32_t state = idmap_get(s->state, node->args[i].id);
+      if (!state) continue;
+      idmap_set(s->state, node->args[i].id, state | classify_use(s->m, node, i));
+      if (!s->users.count || LAST(s->users) != node) PUSH(s->m, s->users, node);
+    }
+  }
+}
+
+static bool is_split(const Splitter *s, Value variable) {
+  return (idmap_get(s->state, variable.id) & (IS_CANDIDATE | MUST_STAY)) == IS_CANDIDATE;
+}
+
+static Value member_variable(Splitter *s, Value variable, uint32_t index) {
+  Module *m = s->m;
+  uint32_t *member = pairmap_at(m, &s->members, variable.id, index);
+  if (*member) return (Value){*member};
+  Value type = type_member(m, stored_type(m, variable), index);
+  Value made = build_variable(m, s->function, type);
+  value_at(m, made)->attrs = attrs_for_phi(m, value_at(m, variable)->attrs);
+  const Node *initial = def_of(m, node_arg(def_of(m, variable), 0));
+  if (initial->opcode)
+    node_add_arg(m, def_of(m, made), initial->arg_count ? initial->args[index] : const_null(m, type));
+  PUSH(m, s->made, made);
+  *member = made.id;
+  return made;
+}
+
+static void split_chain(Splitter *s, Node *chain) {
+  uint64_t index = 0;
+  const_get_int(s->m, chain->args[1], &index);
+  Value member = member_variable(s, chain->args[0], (uint32_t)index);
+  if (chain->arg_count == 2) {
+    node_replace(s->m, chain, member);
+    return;
+  }
+  chain->args[1] = member;
+  node_set_inst(s->m, chain, (Inst){chain->opcode, values_from(node_args(chain), 1), NO_WORDS});
+}
+
+static void split_load(Splitter *s, Node *load) {
+  Builder b = builder_before(s->m, load);
+  Value members[MAX_WHOLE_MEMBERS];
+  uint32_t count = type_member_count(s->m, stored_type(s->m, load->args[0]));
+  for (uint32_t i = 0; i < count; i++) members[i] = build_load(&b, member_variable(s, load->args[0], i));
+  node_set_inst(s->m, load, (Inst){SpvOpCompositeConstruct, {members, count}, NO_WORDS});
+}
+
+static void split_store(Splitter *s, Node *store) {
+  Module *m = s->m;
+  Builder b = builder_before(m, store);
+  Value type = stored_type(m, store->args[0]);
+  for (uint32_t i = 0; i < type_member_count(m, type); i++) {
+    Value member =
+        build_op(&b, SpvOpCompositeExtract, type_member(m, type, i), VALUES(store->args[1]), WORDS(i));
+    build_store(&b, member_variable(s, store->args[0], i), member);
+  }
+  node_remove(m, store);
+}
+
+static void split_user(Splitter *s, Node *user) {
+  Module *m = s->m;
+  if (user->opcode == SpvOpCopyMemory && (is_split(s, user->args[0]) || is_split(s, user->args[1]))) {
+    Builder b = builder_before(m, user);
+    Value value = build_load(&b, user->args[1]);
+    node_set_inst(m, user, (Inst){SpvOpStore, VALUES(user->args[0], value), NO_WORDS});
+    split_user(s, def_of(m, value));
+  }
+  if (!is_split(s, user->args[0])) return;
+  if (user->opcode == SpvOpLoad)
+    split_load(s, user);
+  else if (user->opcode == SpvOpStore)
+    split_store(s, user);
+  else
+    split_chain(s, user);
+}
+
+// Splits what it can of `variables`, and leaves their members in `made`.
+static bool split_round(Splitter *s, Values variables) {
+  Module *m = s->m;
+  idmap_clear(s->state);
+  FOR_EACH (const Value, variable, variables) {
+    if (is_candidate(m, *variable)) idmap_set(s->state, variable->id, IS_CANDIDATE);
+  }
+  s->made.count = 0;
+  if (!s->state->keys.count) return false;
+  survey(s);
+  FOR_EACH (Node *, user, s->users) split_user(s, *user);
+  bool changed = false;
+  FOR_EACH (uint32_t, id, s->state->keys) {
+    if (!is_split(s, (Value){*id})) continue;
+    node_remove(m, def_of(m, (Value){*id}));
+    changed = true;
+  }
+  return changed;
+}
+
+bool pass_split_aggregates(Module *m, Node *function) {
+  Splitter s = {m, function, idmap_take(m), .made = function_variables(m, function)};
+  uint32_t first_new_node = m->nodes.count;
+  bool changed = split_round(&s, VALUES_OF(s.made));
+  size_t budget = (size_t)MAX_GROWTH * s.users.count;
+  for (int round = 1; round < MAX_ROUNDS && m->nodes.count - first_new_node < budget; round++) {
+    if (!split_round(&s, VALUES_OF(s.made))) break;
+  }
+  idmap_return(s.state);
+  pairmap_free(&s.members);
+  VEC_FREE(s.users);
+  VEC_FREE(s.made);
+  return changed;
+}

@@ -1,0 +1,309 @@
+// thread-flags: removes branches whose way is known at each jump that leads to them.
+//
+//     %f = if %c { a; yield true } else { yield false }        if %c { a; b }
+//     if %f { b }                                        ->
+//
+// The branch directly follows a node, but for a few ops on that node's results. At each jump to the
+// node's merge, those ops are evaluated with the jump's values, and the jump takes the chosen arm's
+// place: it goes where the arm goes, and gets the arm's code if it alone chooses that arm. A branch
+// on the same condition as the if before it is known in the same way.
+//
+// The node's results no longer dominate what they did, so they are closed first.
+#include "ir/build.h"
+#include "ir/flow.h"
+#include "ir/globals.h"
+#include "ir/passes/fold/fold.h"
+#include "ir/passes/passes.h"
+#include "ir/reshape.h"
+
+enum { MAX_JUMPS = 32, MAX_OPS_BETWEEN = 4, MAX_OP_ARGS = 3 };
+
+// One jump to the merge, and where it would go on.
+typedef struct {
+  Node *jump;
+  Value between[MAX_OPS_BETWEEN]; // the results of the ops before the branch
+  Region *arm;                    // of an if or switch
+  bool exits;                     // for a conditional exit
+} Path;
+
+typedef struct {
+  Module *m;
+  IdMap *last_jump, *earlier_jump;
+  IdMap *index_of; // a result -> its index
+  IdMap *closed;
+  uint32_t first_new_value; // those that closing made are closed too
+  bool has_candidates;
+  bool applies; // the second walk
+
+  // The candidate at hand. It lives here to keep the walk's frames small.
+  Node *node, *branch;
+  Node *between[MAX_OPS_BETWEEN];
+  uint32_t between_count, path_count;
+  Path paths[MAX_JUMPS];
+} Threader;
+
+static void note_jump(Threader *t, const Node *jump) {
+  idmap_set(t->earlier_jump, jump->self.id, idmap_get(t->last_jump, jump->target.id));
+  idmap_set(t->last_jump, jump->target.id, jump->self.id);
+}
+
+// What a value behind the merge is on one path.
+static Value value_on(const Threader *t, const Path *path, Value value) {
+  value = value_resolve(t->m, value);
+  if (SAME(value_at(t->m, value)->region, t->node->merge))
+    return value_resolve(t->m, jump_values(path->jump).at[idmap_get(t->index_of, value.id)]);
+  for (uint32_t i = 0; i < t->between_count; i++) {
+    if (SAME(t->between[i]->result, value)) return path->between[i];
+  }
+  return value;
+}
+
+// ---- Finding the paths ----
+
+static bool find_branch(Threader *t) {
+  Module *m = t->m;
+  t->between_count = 0;
+  Node *next = node_at(m, t->node->next);
+  for (; next->kind == NODE_OP; next = node_at(m, next->next)) {
+    if (t->between_count == MAX_OPS_BETWEEN || next->arg_count > MAX_OP_ARGS ||
+        op_effect(next) != EFFECT_NONE)
+      return false;
+    t->between[t->between_count++] = next;
+  }
+  t->branch = next;
+  return next->kind == NODE_IF || next->kind == NODE_JUMP_IF ||
+         (next->kind == NODE_SWITCH && next->arg_count == 1);
+}
+
+static bool evaluate_between(Threader *t, Path *path) {
+  for (uint32_t i = 0; i < t->between_count; i++) {
+    const Node *op = t->between[i];
+    Value args[MAX_OP_ARGS];
+    for (uint32_t a = 0; a < op->arg_count; a++) args[a] = value_on(t, path, op->args[a]);
+    Inst inst = {op->opcode, {args, op->arg_count}, node_literals(op)};
+    path->between[i] = fold_constant(t->m, inst, type_of(t->m, op->result));
+    if (!path->between[i].id) return false;
+  }
+  return true;
+}
+
+static bool known_truth(const Threader *t, const Path *path, Value condition, bool *truth) {
+  if (const_get_bool(t->m, condition, truth)) return true;
+  if (t->node->kind != NODE_IF || !SAME(value_resolve(t->m, t->node->args[0]), condition) ||
+      !jump_is_yield(t->m, path->jump))
+    return false;
+  *truth = SAME(path->jump->parent, t->node->regions);
+  return true;
+}
+
+static bool choose_way(Threader *t, Path *path) {
+  Module *m = t->m;
+  if (!evaluate_between(t, path)) return false;
+  Value test = value_on(t, path, t->branch->args[0]);
+  if (t->branch->kind == NODE_SWITCH) {
+    uint64_t selector = 0;
+    if (const_get_int(m, test, &selector)) path->arm = switch_case_for(m, t->branch, selector);
+    return path->arm != NULL;
+  }
+  bool truth = false;
+  if (!known_truth(t, path, test, &truth)) return false;
+  if (t->branch->kind == NODE_IF)
+    path->arm = truth ? first_region(m, t->branch) : second_region(m, t->branch);
+  else
+    path->exits = truth != !!(t->branch->flags & NODE_NEGATED);
+  return true;
+}
+
+// Whether code at this jump runs with the same invocations as behind the merge. Inside a loop or a
+// case they may be fewer.
+static bool can_take_code(const Threader *t, const Node *jump, uint32_t depth, const Region *arm) {
+  const Module *m = t->m;
+  if (jump->kind != NODE_JUMP) return false;
+  for (const Node *node = jump; node != t->node; depth++) {
+    node = region_owner(m, node_parent(m, node));
+    if (node->kind == NODE_LOOP || node->kind == NODE_SWITCH) return false;
+  }
+  return depth + region_extent(m, arm).height < MAX_NESTING / 8;
+}
+
+static bool can_follow(const Threader *t, const Path *path, uint32_t depth) {
+  const Module *m = t->m;
+  if (!path->arm) return true;
+  const Node *end = region_terminator(m, path->arm);
+  if (end->kind == NODE_JUMP && jump_target(m, end)->kind == REGION_CASE) return false;
+  if (SAME(path->arm->first, path->arm->last))
+    return end->kind == NODE_JUMP || path->jump->kind == NODE_JUMP;
+  for (uint32_t i = 0; i < t->path_count; i++) {
+    if (&t->paths[i] != path && t->paths[i].arm == path->arm) return false;
+  }
+  if (!can_take_code(t, path->jump, depth, path->arm)) return false;
+  FOR_TREE (m, node, path->arm) {
+    if (node != end && node_is_jump(node) && SAME(node->target, t->branch->merge)) return false;
+  }
+  return true;
+}
+
+static bool find_paths(Threader *t, uint32_t depth) {
+  Module *m = t->m;
+  if (!find_branch(t)) return false;
+  t->path_count = 0;
+  for (NodeId id = {idmap_get(t->last_jump, t->node->merge.id)}; id.id;
+       id.id = idmap_get(t->earlier_jump, id.id)) {
+    if (t->path_count == MAX_JUMPS) return false;
+    Path *path = &t->paths[t->path_count++];
+    *path = (Path){.jump = node_at(m, id)};
+    if (!choose_way(t, path)) return false;
+  }
+  for (uint32_t i = 0; i < t->path_count; i++) {
+    if (!can_follow(t, &t->paths[i], depth)) return false;
+  }
+  return t->path_count > 1;
+}
+
+// ---- Threading ----
+
+// Makes a path's jump do what `end` does.
+static void redirect(Threader *t, const Path *path, const Node *end) {
+  Module *m = t->m;
+  Node *jump = path->jump;
+  bool is_conditional = jump->kind == NODE_JUMP_IF;
+  ValueVec args = {0};
+  if (is_conditional) PUSH(m, args, jump->args[0]);
+  FOR_EACH (const Value, arg, jump_values(end)) PUSH(m, args, value_on(t, path, *arg));
+  if (node_is_jump(end)) {
+    node_set_inst(m, jump, (Inst){0, VALUES_OF(args), node_literals(jump)});
+    jump->target = end->target;
+    note_jump(t, jump);
+  } else {
+    node_set_inst(m, jump, (Inst){end->opcode, VALUES_OF(args), node_literals(end)});
+    jump->kind = end->kind;
+    jump->target.id = 0;
+    jump->place = end->place;
+  }
+  VEC_FREE(args);
+}
+
+static void follow_arm(Threader *t, const Path *path) {
+  Module *m = t->m;
+  Node *end = region_terminator(m, path->arm);
+  FOR_TREE (m, node, path->arm) {
+    if (node == end) break;
+    for (uint32_t i = 0; i < node->arg_count; i++) node->args[i] = value_on(t, path, node->args[i]);
+    if (node_is_jump(node)) note_jump(t, node);
+  }
+  nodes_move(m, node_at(m, path->arm->first), end, node_parent(m, path->jump), path->jump);
+  if (!node_goes_to(end, t->branch->merge)) {
+    redirect(t, path, end);
+    return;
+  }
+  FOR_EACH (const Value, arg, node_args(end)) node_add_arg(m, path->jump, value_on(t, path, *arg));
+  note_jump(t, path->jump);
+}
+
+static void thread(Threader *t) {
+  Module *m = t->m;
+  idmap_set(t->last_jump, t->node->merge.id, 0);
+  for (uint32_t i = 0; i < t->path_count; i++) {
+    const Path *path = &t->paths[i];
+    if (path->arm)
+      follow_arm(t, path);
+    else if (path->exits)
+      redirect(t, path, t->branch);
+    else
+      note_jump(t, path->jump);
+  }
+  if (t->branch->kind != NODE_JUMP_IF) {
+    Region *merge = node_merge(m, t->node);
+    FOR_EACH (const Value, result, region_inputs(node_merge(m, t->branch))) {
+      idmap_set(t->index_of, result->id, merge->input_count);
+      region_adopt_input(m, merge, *result);
+    }
+  }
+  node_remove(m, t->branch);
+}
+
+// In the first walk, notes that values are to be closed; in the second, tells whether they were.
+static bool close_values(Threader *t, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (!t->applies && value_can_be_handed_on(t->m, *value)) idmap_set(t->closed, value->id, true);
+    if (!idmap_get(t->closed, value->id) && value->id < t->first_new_value) return false;
+  }
+  return true;
+}
+
+static bool close_candidate(Threader *t) {
+  bool is_closed = true;
+  for (uint32_t i = 0; i < t->between_count; i++)
+    is_closed &= close_values(t, VALUES(t->between[i]->result));
+  return is_closed;
+}
+
+static void try_node(Threader *t, Node *node, uint32_t depth) {
+  Module *m = t->m;
+  Values results = region_inputs(node_merge(m, node));
+  for (uint32_t i = 1; i < results.count; i++) idmap_set(t->index_of, results.at[i].id, i);
+  t->node = node;
+  if (!find_paths(t, depth) || !close_values(t, results)) return;
+  do {
+    if (!close_candidate(t)) return;
+    bool can_go_on =
+        t->branch->kind == NODE_JUMP_IF || close_values(t, region_inputs(node_merge(m, t->branch)));
+    t->has_candidates = true;
+    if (!t->applies) return;
+    thread(t);
+    if (!can_go_on) return;
+  } while (find_paths(t, depth));
+}
+
+// A repeat test that is all there is of the continuing region can be threaded at the body's end.
+static bool raise_repeat_test(Threader *t, Node *loop) {
+  Module *m = t->m;
+  Region *continuing = second_region(m, loop);
+  Node *test = loop_repeat_test(m, loop);
+  Node *end = region_terminator(m, first_region(m, loop));
+  const Node *before = node_at(m, end->prev);
+  if (!test || test->prev.id || continuing->input_count || !before || !node_is_control(before) ||
+      !node_goes_to(end, continuing->self) || idmap_get(t->earlier_jump, end->self.id))
+    return false;
+  nodes_move(m, test, node_at(m, test->next), first_region(m, loop), end);
+  return true;
+}
+
+static void visit(Threader *t, const Region *region, uint32_t depth) {
+  Module *m = t->m;
+  FOR_NODES (m, node, region) {
+    if (node_is_jump(node)) note_jump(t, node);
+    if (!node_is_control(node)) continue;
+    FOR_REGIONS (m, inner, node) {
+      visit(t, inner, depth + 1);
+      if (inner->kind != REGION_BODY || t->applies || !raise_repeat_test(t, node)) continue;
+      Node *test = node_at(m, region_terminator(m, inner)->prev);
+      bool had_candidates = t->has_candidates;
+      t->has_candidates = false;
+      try_node(t, node_at(m, test->prev), depth + 1);
+      if (t->has_candidates)
+        note_jump(t, test);
+      else
+        loop_sink_test(m, node);
+      t->has_candidates |= had_candidates;
+    }
+    try_node(t, node, depth);
+  }
+}
+
+bool pass_thread_flags(Module *m, Node *function) {
+  Threader t = {.m = m, .first_new_value = UINT32_MAX};
+  IdMap **maps[] = {&t.last_jump, &t.earlier_jump, &t.index_of, &t.closed};
+  for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+  visit(&t, first_region(m, function), 0);
+  if (t.has_candidates) {
+    t.first_new_value = m->values.count;
+    function_close_values(m, function, t.closed);
+    idmap_clear(t.last_jump);
+    t.applies = true;
+    visit(&t, first_region(m, function), 0);
+    function_prune(m, function);
+  }
+  for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
+  return t.has_candidates;
+}

@@ -1,0 +1,240 @@
+// unroll: writes out a loop whose number of trips is constant, where its control asks for that or
+// the code shrinks by it.
+//
+// The trips are found by running the loop's own top-level ops on constants, until a conditional
+// break is taken. The loop becomes a scope, so that its other breaks stay what they are.
+#include "ir/clone.h"
+#include "ir/flow.h"
+#include "ir/globals.h"
+#include "ir/passes/fold/fold.h"
+#include "ir/passes/passes.h"
+#include "ir/reshape.h"
+
+enum {
+  MAX_ASKED_NODES = 1 << 15, // of one unrolled loop
+  MAX_ASKED_IN_MODULE = 1 << 20,
+  MAX_UNASKED_NODES = 256,
+  MAX_UNASKED_TRIPS = 16,
+  LOOP_OVERHEAD = 7, // instructions for a loop's labels and branches
+  MAX_ROUNDS = 4,    // each unrolls the innermost loops that are left
+  MAX_OP_ARGS = 8,
+};
+
+typedef struct {
+  Node *loop;
+  const Node *exit; // the conditional break that ends the last trip
+  uint32_t trips;   // that one included
+} Plan;
+
+typedef struct {
+  Module *m;
+  IdMap *known; // value -> its constant in the trip that is being run
+  IdMap *to_close;
+  VEC(Plan) plans;
+} Unroller;
+
+// ---- Counting trips ----
+
+static Value known(const Unroller *u, Value value) {
+  return value_is_global(u->m, value) ? value : (Value){idmap_get(u->known, value.id)};
+}
+
+static bool run_op(Unroller *u, const Node *op) {
+  Value args[MAX_OP_ARGS];
+  bool are_known = op->result.id && op->arg_count <= MAX_OP_ARGS;
+  for (uint32_t i = 0; are_known && i < op->arg_count; i++)
+    are_known = (args[i] = known(u, op->args[i])).id;
+  Value result = NO_VALUE;
+  if (are_known && op_effect(op) >= EFFECT_PARTIAL)
+    result = fold_constant(u->m, (Inst){op->opcode, {args, op->arg_count}, node_literals(op)},
+                           type_of(u->m, op->result));
+  if (result.id) idmap_set(u->known, op->result.id, result.id);
+  return result.id;
+}
+
+typedef struct {
+  const Node *exit;
+  uint32_t folded; // nodes that need no copy
+  bool has_test;   // some break was known not to be taken
+} Trip;
+
+static void run_region(Unroller *u, const Node *loop, const Region *region, Trip *trip) {
+  FOR_NODES (u->m, node, region) {
+    bool truth = false;
+    if (trip->exit) {
+      trip->folded++;
+    } else if (node->kind == NODE_OP) {
+      trip->folded += run_op(u, node);
+    } else if (node->kind == NODE_JUMP_IF && SAME(node->target, loop->merge) &&
+               const_get_bool(u->m, known(u, node->args[0]), &truth)) {
+      trip->folded++;
+      trip->has_test = true;
+      if (truth != !!(node->flags & NODE_NEGATED)) trip->exit = node;
+    }
+  }
+}
+
+// Starts a trip with what is known of `values`.
+static void enter_trip(Unroller *u, const Region *body, Values values) {
+  ValueVec inputs = {0};
+  FOR_EACH (const Value, value, values) PUSH(u->m, inputs, known(u, *value));
+  idmap_clear(u->known);
+  for (uint32_t i = 0; i < inputs.count; i++)
+    idmap_set(u->known, body->inputs[i].id, inputs.at[i].id);
+  VEC_FREE(inputs);
+}
+
+// Returns a plan with no trips if the loop is to stay.
+static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
+  Module *m = u->m;
+  const Region *body = first_region(m, loop);
+  const Region *continuing = second_region(m, loop);
+  bool is_asked = node_literal(loop, 0) & SpvLoopControlUnrollMask;
+  if ((node_literal(loop, 0) & SpvLoopControlDontUnrollMask) ||
+      (!is_asked && size > MAX_UNASKED_NODES))
+    return (Plan){0};
+  uint32_t max_trips =
+      is_asked ? MIN((uint32_t)MAX_ASKED_NODES, MAX_ASKED_IN_MODULE - m->unrolled_nodes) / size
+               : MAX_UNASKED_TRIPS;
+  uint32_t left = 0;
+  idmap_clear(u->known);
+  enter_trip(u, body, node_args(loop));
+  for (uint32_t trips = 1; trips <= max_trips; trips++) {
+    Trip trip = {0};
+    run_region(u, loop, body, &trip);
+    run_region(u, loop, continuing, &trip);
+    left += size - trip.folded - (trip.exit ? 0 : 2); // nor do the two terminators
+    if (is_asked) m->unrolled_nodes += size;
+    if (!trip.has_test || (!is_asked && left > size + body->input_count + LOOP_OVERHEAD)) break;
+    if (trip.exit) return (Plan){loop, trip.exit, trips};
+    enter_trip(u, body, node_args(region_terminator(m, continuing)));
+  }
+  return (Plan){0};
+}
+
+static bool close_all(Unroller *u, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (!value_can_be_handed_on(u->m, *value)) return false;
+    idmap_set(u->to_close, value->id, true);
+  }
+  return true;
+}
+
+// What is used behind the loop will have several definitions, so it must leave through results.
+static bool close_loop(Unroller *u, const Node *loop) {
+  Module *m = u->m;
+  FOR_REGIONS (m, region, loop) {
+    if (!close_all(u, region_inputs(region))) return false;
+    FOR_TREE (m, node, region) {
+      if (node->result.id && !close_all(u, VALUES(node->result))) return false;
+      if (node_is_control(node) && !close_all(u, region_inputs(node_merge(m, node)))) return false;
+      FOR_REGIONS (m, inner, node) {
+        if (!close_all(u, region_inputs(inner))) return false;
+      }
+    }
+  }
+  return true;
+}
+
+// Returns the number of nodes in the region.
+static uint32_t find_loops(Unroller *u, const Region *region) {
+  uint32_t total = 0;
+  FOR_NODES (u->m, node, region) {
+    uint32_t size = 0;
+    uint32_t plans_before = u->plans.count;
+    FOR_REGIONS (u->m, inner, node) size += find_loops(u, inner);
+    total += size + 1;
+    if (node->kind != NODE_LOOP || u->plans.count > plans_before) continue;
+    Plan plan = plan_loop(u, node, size);
+    if (plan.trips && close_loop(u, node)) PUSH(u->m, u->plans, plan);
+  }
+  return total;
+}
+
+// ---- Copying ----
+
+static void map_inputs(Module *m, Cloner *cloner, const Region *region, Values values) {
+  ValueVec copies = {0};
+  FOR_EACH (const Value, value, values) PUSH(m, copies, cloned_value(m, cloner, *value));
+  for (uint32_t i = 0; i < copies.count; i++)
+    idmap_set(cloner->values, region->inputs[i].id, copies.at[i].id);
+  VEC_FREE(copies);
+}
+
+// Copies a region up to its terminator, or in the last trip to the exit. Returns whether it got
+// there.
+static bool copy_region(Cloner *cloner, Builder *b, const Region *region, const Node *exit) {
+  Module *m = b->m;
+  FOR_NODES (m, node, region) {
+    if (!node->next.id) break;
+    Node *copy = clone_node(cloner, b, node);
+    if (copy->kind == NODE_OP && fold_op(m, copy))
+      idmap_set(cloner->values, node->result.id, value_resolve(m, copy->result).id);
+    if (node != exit) continue;
+    build_jump(b, jump_target(m, copy), jump_values(copy));
+    node_remove(m, copy);
+    return true;
+  }
+  return false;
+}
+
+// The body goes into a scope whose breaks are the continues. That of the last trip may have none.
+static bool copy_body(Cloner *cloner, Builder *b, const Node *loop, const Node *exit) {
+  Module *m = b->m;
+  const Region *body = first_region(m, loop);
+  const Region *continuing = second_region(m, loop);
+  Node *scope = build_scope(b);
+  region_add_inputs_like(m, node_merge(m, scope), region_inputs(continuing));
+  idmap_set(cloner->regions, continuing->self.id, scope->merge.id);
+  Builder inside = builder_in(b, first_region(m, scope));
+  bool has_exited = copy_region(cloner, &inside, body, exit);
+  if (!has_exited) clone_node(cloner, &inside, region_terminator(m, body));
+  map_inputs(m, cloner, continuing, region_inputs(node_merge(m, scope)));
+  return has_exited;
+}
+
+static void unroll(Module *m, Plan plan) {
+  Node *loop = plan.loop;
+  const Region *continuing = second_region(m, loop);
+  Region *unrolled = region_create(m, REGION_ARM);
+  unrolled->owner = loop->self;
+  Builder b = {m, unrolled, NULL, loop->place, loop->origin};
+  Cloner cloner = cloner_begin(m);
+  Values inputs = node_args(loop);
+  for (uint32_t trip = 1; trip <= plan.trips; trip++) {
+    const Node *exit = trip == plan.trips ? plan.exit : NULL;
+    map_inputs(m, &cloner, first_region(m, loop), inputs);
+    if (copy_body(&cloner, &b, loop, exit))
+      build_unreachable(&b);
+    else
+      copy_region(&cloner, &b, continuing, exit);
+    inputs = node_args(region_terminator(m, continuing));
+  }
+  cloner_end(&cloner);
+  node_become_scope(m, loop, unrolled);
+}
+
+static bool unroll_innermost(Unroller *u, Node *function) {
+  Module *m = u->m;
+  u->plans.count = 0;
+  idmap_clear(u->to_close);
+  find_loops(u, first_region(m, function));
+  if (!u->plans.count) return false;
+  function_close_values(m, function, u->to_close);
+  FOR_EACH (Plan, plan, u->plans) unroll(m, *plan);
+  function_resolve(m, function);
+  function_prune(m, function);
+  pass_simplify_control(m, function);
+  function_resolve(m, function);
+  return true;
+}
+
+bool pass_unroll(Module *m, Node *function) {
+  Unroller u = {m, idmap_take(m), idmap_take(m), {0}};
+  int rounds = 0;
+  while (rounds < MAX_ROUNDS && unroll_innermost(&u, function)) rounds++;
+  VEC_FREE(u.plans);
+  idmap_return(u.to_close);
+  idmap_return(u.known);
+  return rounds > 0;
+}
