@@ -35,8 +35,11 @@ static Value add_variable(Funnel *f, Value type) {
 static void store_inputs(Funnel *f, Builder *b, const Region *target, Values values) {
   for (uint32_t i = 0; i < target->input_count; i++) {
     Value input = target->inputs[i];
-    if (!idmap_get(f->variable_of, input.id))
-      idmap_set(f->variable_of, input.id, add_variable(f, type_of(f->m, input)).id);
+    if (!idmap_get(f->variable_of, input.id)) {
+      Value variable = add_variable(f, type_of(f->m, input));
+      value_copy_annotations(f->m, variable, input);
+      idmap_set(f->variable_of, input.id, variable.id);
+    }
     build_store(b, (Value){idmap_get(f->variable_of, input.id)}, values.at[i]);
   }
 }
@@ -170,7 +173,10 @@ static uint32_t number_targets(Funnel *f, const Region *region, uint32_t depth) 
       uint32_t within = number_targets(f, inner, depth + 1);
       left = MIN(left, within);
     }
-    if (node->kind == NODE_LOOP && left <= 2 * (depth + 1)) give_number(f, node_merge(m, node));
+    if (node->kind == NODE_LOOP && left <= 2 * (depth + 1)) {
+      give_number(f, node_merge(m, node));
+      give_number(f, first_region(m, node));
+    }
     outermost = MIN(outermost, left);
   }
   return outermost;
@@ -285,8 +291,14 @@ static uint32_t funnel_loop(Funnel *f, Node *loop, uint32_t depth) {
     arrive(f, &b, continuing, may_stop);
   }
   if (number_of(f, continuing) || number_of(f, node_merge(m, loop))) store_nothing_pending(f, body);
-  if (number_of(f, node_merge(m, loop))) {
-    Builder b = builder_before(m, region_terminator(m, continuing));
+  if (number_of(f, body)) {
+    // Through variables, the last trip leaves the inputs as they were rather than undefined.
+    Builder b = builder_before(m, loop);
+    store_inputs(f, &b, body, node_args(loop));
+    node_truncate_args(loop, 0);
+    b = builder_before(m, node_at(m, body->first));
+    load_inputs(f, &b, body);
+    b = builder_before(m, region_terminator(m, continuing));
     build_jump_if(&b, build_equals(&b, build_load(&b, f->pending), 0), true, node_merge(m, loop),
                   NO_VALUES);
   }

@@ -84,6 +84,16 @@ static void enter_trip(Unroller *u, const Region *body, Values values) {
   VEC_FREE(inputs);
 }
 
+// Whether a continue can lead past an exit in the body.
+static bool can_be_skipped(const Module *m, const Node *loop, const Node *exit) {
+  const Region *body = first_region(m, loop);
+  if (!SAME(exit->parent, body->self)) return false;
+  for (const Node *node = node_at(m, body->first); node != exit; node = tree_next(m, node, body)) {
+    if (node_is_jump(node) && SAME(node->target, body->next)) return true;
+  }
+  return false;
+}
+
 // Returns a plan with no trips if the loop is to stay.
 static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
   Module *m = u->m;
@@ -106,7 +116,7 @@ static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
     left += size - trip.folded - (trip.exit ? 0 : 2); // nor do the two terminators
     if (is_asked) m->unrolled_nodes += size;
     if (!trip.has_test || (!is_asked && left > size + body->input_count + LOOP_OVERHEAD)) break;
-    if (trip.exit) return (Plan){loop, trip.exit, trips};
+    if (trip.exit) return (Plan){loop, trip.exit, can_be_skipped(m, loop, trip.exit) ? 0 : trips};
     enter_trip(u, body, node_args(region_terminator(m, continuing)));
   }
   return (Plan){0};
@@ -178,7 +188,7 @@ static bool copy_region(Cloner *cloner, Builder *b, const Region *region, const 
   return false;
 }
 
-// The body goes into a scope whose breaks are the continues. That of the last trip may have none.
+// The body goes into a scope whose breaks are the continues.
 static bool copy_body(Cloner *cloner, Builder *b, const Node *loop, const Node *exit) {
   Module *m = b->m;
   const Region *body = first_region(m, loop);

@@ -156,6 +156,14 @@ static bool overwrites(const Forwarder *f, uint32_t location, const Node *store)
          known->store_time > location_last_access(&f->locations, location, READS);
 }
 
+// A sampled image may only be used where it is made. Nor is the result of a subgroup operation
+// taken out of its region: lavapipe computes it wrongly once it leaves a loop as a value.
+static bool may_travel(const Module *m, Value value) {
+  const Node *def = def_of(m, value);
+  return def->opcode != SpvOpSampledImage &&
+         (op_effect(def) != EFFECT_CONVERGENT || node_parent(m, def)->kind == REGION_FUNCTION);
+}
+
 static void forward_store(Forwarder *f, Node *store) {
   Module *m = f->m;
   Value content = store->args[1];
@@ -172,8 +180,7 @@ static void forward_store(Forwarder *f, Node *store) {
     f->changed = true;
   }
   location_access(&f->locations, location, WRITES);
-  // A sampled image may only be used where it is made.
-  note_content(f, location, opcode_of(m, content) == SpvOpSampledImage ? NO_VALUE : content);
+  note_content(f, location, may_travel(m, content) ? content : NO_VALUE);
   known->store = store;
   known->store_time = f->locations.now;
 }
