@@ -156,7 +156,8 @@ def loops(n):
         yield f"OpBranch %h{i}\n%h{i} = OpLabel\n%a{i} = OpLoad %int %count"
         yield f"%b{i} = OpIAdd %int %a{i} %x0\nOpStore %count %b{i}"
         yield f"%p{i} = OpULessThan %bool %b{i} %a{i}\nOpLoopMerge %m{i} %c{i} None"
-        yield f"OpBranch %c{i}\n%c{i} = OpLabel\nOpBranchConditional %p{i} %h{i} %m{i}\n%m{i} = OpLabel"
+        yield f"OpBranch %c{i}\n%c{i} = OpLabel\nOpBranchConditional %p{i} %h{i} %m{i}"
+        yield f"%m{i} = OpLabel"
     yield finish(f"%b{n - 1}")
 
 
