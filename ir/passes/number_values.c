@@ -127,12 +127,9 @@ static void assume(Numbering *n, Value condition, bool truth, int depth) {
   }
 }
 
-// Values that a jump hands on are left alone: a constant there would only make a phi.
 static bool use_known_conditions(Numbering *n, Node *node) {
-  uint32_t count =
-      node->kind == NODE_OP ? node->arg_count : node->kind == NODE_IF || node->kind == NODE_JUMP_IF;
   bool changed = false;
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0; i < node->arg_count; i++) {
     bool is_true = is_known(n, node->args[i], true);
     if (!is_true && !is_known(n, node->args[i], false)) continue;
     node->args[i] = const_bool(n->m, is_true);
