@@ -47,6 +47,7 @@ void node_set_inst(Module *m, Node *node, Inst inst) {
   node->ext_set = 0;
   if (inst.opcode == SpvOpExtInstImport) node->ext_set = spv_find_set(node_string(node));
   if (spv_is_ext_inst(inst.opcode)) node->ext_set = def_of(m, node_arg(node, 0))->ext_set;
+  node->effect = (uint8_t)node_derive_effect(node);
 }
 
 // Returns storage for one more value. Storage that is `roomy` is full only at a power of two.

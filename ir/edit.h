@@ -82,5 +82,10 @@ static inline void node_resolve(const Module *m, Node *node) {
 // Resolves the args in one function: enough where only its own values were replaced.
 void function_resolve(Module *m, Node *function);
 
+// Spares function_resolve() its walk, after a pass that has resolved each node on its own way.
+static inline void function_note_resolved(Module *m) {
+  m->has_replacements = false;
+}
+
 // Resolves args, types, attributes and places everywhere.
 void module_resolve(Module *m);

@@ -84,7 +84,8 @@ Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool dist
   return is_twin ? append_global(m, inst, type, NO_VALUE) : node;
 }
 
-void globals_reintern(Module *m) {
+bool globals_reindex(Module *m) {
+  bool has_merged = false;
   hash_free(&m->global_index);
   FOR_NODES (m, node, m->globals) {
     node_resolve(m, node);
@@ -99,8 +100,14 @@ void globals_reintern(Module *m) {
       def_of(m, (Value){*id})->flags &= (uint8_t)~NODE_INTERNED;
     } else {
       node_replace(m, node, (Value){*id});
+      has_merged = true;
     }
   }
+  return has_merged;
+}
+
+void globals_reintern(Module *m) {
+  globals_reindex(m);
   module_resolve(m);
 }
 

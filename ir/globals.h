@@ -23,6 +23,9 @@ Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool dist
 // have become equal, and applies all replacements to the whole module.
 void globals_reintern(Module *m);
 
+// The first half of that. Returns whether it merged any, which calls for module_resolve().
+bool globals_reindex(Module *m);
+
 Value type_void(Module *m);
 Value type_bool(Module *m);
 Value type_int(Module *m, uint32_t width, bool is_signed);

@@ -25,9 +25,10 @@ static bool is_ordered_read(const Node *op) {
   return false;
 }
 
-Effect op_effect(const Node *op) {
+Effect node_derive_effect(const Node *op) {
   if (spv_is_variable(op->opcode)) return EFFECT_READS;
-  Effect effect = node_entry(op)->effect;
+  const SpvEntry *entry = node_entry(op);
+  Effect effect = entry ? entry->effect : EFFECT_ANY;
   return effect == EFFECT_READS && is_ordered_read(op) ? EFFECT_ANY : effect;
 }
 

@@ -99,6 +99,7 @@ typedef struct {
   uint8_t kind;
   uint8_t flags;
   uint8_t ext_set; // of an OpExtInstImport and its instructions: the index in spv_sets
+  uint8_t effect;  // see op_effect()
   NodeId self, prev, next;
   RegionId parent;
   Value result;
@@ -295,7 +296,12 @@ const SpvEntry *node_entry(const Node *node);
 
 // What an op may do. Calls, volatile accesses and debug instructions have EFFECT_ANY.
 // A variable has EFFECT_READS: it may go when unused, but no two are the same.
-Effect op_effect(const Node *op);
+static inline Effect op_effect(const Node *op) {
+  return (Effect)op->effect;
+}
+
+// The same from the node's instruction, for whoever sets that.
+Effect node_derive_effect(const Node *op);
 
 // ---- Regions and the tree ----
 

@@ -19,26 +19,26 @@ static bool is_live(const Collector *c, Value global) {
 }
 
 static void mark_node(Collector *c, Node *node) {
-  if (!node_is_global(c->m, node) || idmap_get(c->live_nodes, node->self.id)) return;
   idmap_set(c->live_nodes, node->self.id, true);
   PUSH(c->m, c->pending, node);
 }
 
-static void mark_value(Collector *c, Value value) {
-  mark_node(c, def_of(c->m, value));
+static inline void mark_value(Collector *c, Value value) {
+  Node *def = def_of(c->m, value);
+  if (node_is_global(c->m, def) && !idmap_get(c->live_nodes, def->self.id)) mark_node(c, def);
 }
 
 static void mark_attrs(Collector *c, Attrs attrs) {
-  if (!attrs.id || idmap_get(c->seen_attrs, attrs.id)) return;
+  if (idmap_get(c->seen_attrs, attrs.id)) return;
   idmap_set(c->seen_attrs, attrs.id, true);
   FOR_ATTRS (c->m, attr, attrs) {
     FOR_EACH (const Value, arg, attr.args) mark_value(c, *arg);
   }
 }
 
-static void mark_type_and_attrs(Collector *c, Value value) {
+static inline void mark_type_and_attrs(Collector *c, Value value) {
   mark_value(c, type_of(c->m, value));
-  mark_attrs(c, value_at(c->m, value)->attrs);
+  if (value_at(c->m, value)->attrs.id) mark_attrs(c, value_at(c->m, value)->attrs);
 }
 
 // Whether an arg only lists or describes something, and can do without it.
@@ -55,7 +55,7 @@ static void mark_uses(Collector *c, const Node *node) {
     if (!is_weak_arg(c->m, node, i)) mark_value(c, node->args[i]);
   }
   if (node->result.id) mark_type_and_attrs(c, node->result);
-  mark_attrs(c, node->place);
+  if (node->place.id) mark_attrs(c, node->place);
   if (!node->regions.id) return;
   FOR_REGIONS (c->m, region, node) {
     FOR_EACH (const Value, input, region_inputs(region)) mark_type_and_attrs(c, *input);
@@ -166,7 +166,7 @@ static bool collect(Module *m, bool keeps_interface) {
   }
   mark(&c);
   for (size_t i = 0; i < LENGTH(regions); i++) sweep(&c, regions[i]);
-  if (c.changed) globals_reintern(m);
+  if (c.changed && globals_reindex(m)) module_resolve(m);
   VEC_FREE(c.pending);
   idmap_return(c.info_none);
   idmap_return(c.seen_attrs);

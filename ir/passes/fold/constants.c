@@ -3,18 +3,6 @@
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/fold/scalars.h"
 
-bool is_constant(const Module *m, Value value) {
-  switch (opcode_of(m, value)) {
-  case SpvOpConstantTrue:
-  case SpvOpConstantFalse:
-  case SpvOpConstant:
-  case SpvOpConstantComposite:
-  case SpvOpConstantNull: return true;
-  case SpvOpUndef: return value_is_global(m, value);
-  default: return false;
-  }
-}
-
 // The width of an integer or IEEE float that can be evaluated, 1 for bool, and else 0.
 static uint32_t scalar_width(const Module *m, Value type) {
   const Node *def = def_of(m, type);
@@ -172,8 +160,11 @@ static void add_member(Members *members, Value member) {
 
 static void add_members_of(Module *m, Members *members, Value composite) {
   uint32_t count = type_member_count(m, type_of(m, composite));
+  const Node *def = def_of(m, composite);
+  bool is_listed = def->opcode == SpvOpConstantComposite;
+  if (count > MAX_MEMBERS) members->is_incomplete = true;
   for (uint32_t i = 0; i < count && !members->is_incomplete; i++)
-    add_member(members, constant_member(m, composite, i));
+    add_member(members, is_listed ? node_arg(def, i) : constant_member(m, composite, i));
 }
 
 static Value compose(Module *m, Value type, Values members) {

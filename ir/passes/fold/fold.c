@@ -25,9 +25,8 @@ static Freedom decoration_freedom(uint32_t decoration) {
   }
 }
 
-static Freedom freedom_of(const Module *m, Value value) {
+static Freedom decorated_freedom(const Module *m, Value value) {
   Freedom least = MAY_REWRITE;
-  if (!value_at(m, value)->attrs.id) return least;
   FOR_ATTRS (m, attr, attrs_digest(m, value_at(m, value)->attrs)) {
     if (attr.opcode == SpvOpName) continue;
     Freedom allowed =
@@ -35,6 +34,10 @@ static Freedom freedom_of(const Module *m, Value value) {
     least = MIN(least, allowed);
   }
   return least;
+}
+
+static Freedom freedom_of(const Module *m, Value value) {
+  return value_at(m, value)->attrs.id ? decorated_freedom(m, value) : MAY_REWRITE;
 }
 
 const Node *look_through(const Module *m, Value value) {
@@ -124,11 +127,14 @@ static Rule *rule_for(uint32_t opcode) {
 }
 
 static Value simplify(Module *m, Node *op, Freedom freedom) {
-  Value result = fold_constant(m, node_inst(op), type_of(m, op->result));
+  // What is evaluated, at once or through a select, has one arg or a constant at either end.
+  bool may_evaluate = op->arg_count == 1 || is_constant(m, node_arg(op, 0)) ||
+                      is_constant(m, node_arg(op, op->arg_count - 1));
+  Value result = may_evaluate ? fold_constant(m, node_inst(op), type_of(m, op->result)) : NO_VALUE;
   if (result.id || freedom != MAY_REWRITE) return result;
   Rule *rule = rule_for(op->opcode);
   if (rule) result = rule(m, op);
-  return result.id ? result : fold_through_select(m, op);
+  return result.id || !may_evaluate ? result : fold_through_select(m, op);
 }
 
 // Integer ops may give another signedness than they take.
@@ -164,5 +170,6 @@ bool pass_fold(Module *m, Node *function) {
   bool changed = false;
   const Region *body = first_region(m, function);
   FOR_TREE (m, node, body) changed |= fold_op(m, node);
+  function_note_resolved(m);
   return changed;
 }

@@ -8,7 +8,17 @@
 bool fold_op(Module *m, Node *op);
 
 // A plain constant or undef: what a constant composite may hold.
-bool is_constant(const Module *m, Value value);
+static inline bool is_constant(const Module *m, Value value) {
+  switch (opcode_of(m, value)) {
+  case SpvOpConstantTrue:
+  case SpvOpConstantFalse:
+  case SpvOpConstant:
+  case SpvOpConstantComposite:
+  case SpvOpConstantNull: return true;
+  case SpvOpUndef: return value_is_global(m, value);
+  default: return false;
+  }
+}
 
 // The constant that an instruction with resolved args gives, or NO_VALUE: if some arg is no
 // constant, or the result is undefined, or it could differ from what a device computes.

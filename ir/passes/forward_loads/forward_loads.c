@@ -224,6 +224,7 @@ bool pass_forward_loads(Module *m, Node *function) {
     dominance_begin(&f.dominance, m);
     locations_begin(&f.locations, m);
     forward_region(&f, first_region(m, function));
+    function_note_resolved(m);
     locations_end(&f.locations);
     dominance_end(&f.dominance);
   }

@@ -8,7 +8,7 @@
 // Debug instructions need nothing, and follow the fate of what they describe.
 #include "ir/edit.h"
 #include "ir/globals.h"
-#include "ir/passes/dead_code/edges.h"
+#include "ir/passes/edges.h"
 #include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
@@ -26,13 +26,13 @@ typedef struct {
   bool changed;
 } Sweeper;
 
-static void mark_node(Sweeper *s, Node *node) {
+static inline void mark_node(Sweeper *s, Node *node) {
   if (idmap_get(s->live_nodes, node->self.id)) return;
   idmap_set(s->live_nodes, node->self.id, true);
   PUSH(s->m, s->pending_nodes, node);
 }
 
-static void mark_value(Sweeper *s, Value value) {
+static inline void mark_value(Sweeper *s, Value value) {
   const ValueData *data = value_at(s->m, value);
   if (!data->region.id) {
     Node *def = def_of(s->m, value);
@@ -73,21 +73,25 @@ static void survey_op(Sweeper *s, Node *op) {
   idmap_set(s->last_store, variable.id, op->self.id);
 }
 
-static void number_inputs(Sweeper *s, const Region *region) {
+static void note_positions(Sweeper *s, const Region *region) {
   for (uint32_t i = 1; i < region->input_count; i++)
     idmap_set(s->position, region->inputs[i].id, i);
 }
 
-static void survey(Sweeper *s, const Region *body) {
+static void survey(Sweeper *s, const Region *region) {
   Module *m = s->m;
-  FOR_TREE (m, node, body) {
-    node_resolve(m, node);
-    if (node->kind == NODE_OP) survey_op(s, node);
+  note_positions(s, region);
+  FOR_NODES (m, node, region) {
+    if (node->kind == NODE_OP) {
+      survey_op(s, node);
+      continue;
+    }
+    edges_add(&s->edges, node);
     if (node->kind == NODE_RETURN || node->kind == NODE_ABORT) mark_node(s, node);
     if (!node_is_control(node)) continue;
+    FOR_REGIONS (m, inner, node) survey(s, inner);
+    note_positions(s, node_merge(m, node));
     if (node->kind == NODE_LOOP && !edge_into(&s->edges, node->merge)) mark_node(s, node);
-    FOR_REGIONS (m, inner, node) number_inputs(s, inner);
-    number_inputs(s, node_merge(m, node));
   }
 }
 
@@ -203,7 +207,6 @@ bool pass_dead_code(Module *m, Node *function) {
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   edges_begin(&s.edges, m);
 
-  s.changed = edges_gather_and_forward(&s.edges, function);
   survey(&s, first_region(m, function));
   mark(&s);
   sweep(&s, first_region(m, function));

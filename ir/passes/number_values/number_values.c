@@ -1,12 +1,13 @@
-// number-values: replaces an op by an equal one that dominates it.
+// number-values: replaces a value by an equal one that dominates it.
 //
-// One walk keeps the latest op of each kind in a hash table. Operands are replaced before their
-// users are looked up, so whole expressions are shared at once. The walk also knows the outcome of
-// the branches that lead to where it is, and puts it in for later uses of their conditions.
+// One walk keeps the latest op of each kind in a hash table. Operands are replaced, and their users
+// folded, before those are looked up, so whole expressions are shared at once. The walk also knows
+// the outcome of the branches that lead to where it is, and puts it in for their conditions.
 #include "ir/dominance.h"
 #include "ir/edit.h"
 #include "ir/globals.h"
 #include "ir/passes/fold/fold.h"
+#include "ir/passes/number_values/inputs.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
 
@@ -14,10 +15,12 @@ typedef struct {
   Module *m;
   Dominance dominance;
   HashIndex ops;
+  Inputs inputs;
   // A span is straight code with no effect but stores: the same invocations run all of it.
   uint32_t span;
   IdMap *span_of;     // op that is bound to its span -> that span
   IdMap *holds_in[2]; // condition -> a stretch in which it is false, or true
+  bool has_stale_uses; // a loop's input was replaced after the walk had passed its uses
   bool changed;
 } Numbering;
 
@@ -92,7 +95,9 @@ static void number_op(Numbering *n, Node *op) {
   Module *m = n->m;
   Sharing sharing = sharing_of(m, op);
   if (sharing == NEVER && op->opcode != SpvOpStore && op_effect(op) == EFFECT_ANY) n->span++;
-  if (sharing == NEVER || !op->result.id) return;
+  if (!op->result.id) return;
+  dominance_define(&n->dominance, op->result);
+  if (sharing == NEVER) return;
 
   Value swapped[2];
   OpKey key = {m, canonical_inst(op, swapped), value_at(m, op->result)};
@@ -127,51 +132,70 @@ static void assume(Numbering *n, Value condition, bool truth, int depth) {
   }
 }
 
-static bool use_known_conditions(Numbering *n, Node *node) {
+// Returns whether any arg has changed.
+static bool update_args(Numbering *n, Node *node) {
   bool changed = false;
   for (uint32_t i = 0; i < node->arg_count; i++) {
-    bool is_true = is_known(n, node->args[i], true);
-    if (!is_true && !is_known(n, node->args[i], false)) continue;
-    node->args[i] = const_bool(n->m, is_true);
-    changed = true;
+    Value arg = value_resolve(n->m, node->args[i]);
+    if (is_known(n, arg, true))
+      arg = const_bool(n->m, true);
+    else if (is_known(n, arg, false))
+      arg = const_bool(n->m, false);
+    changed |= !SAME(arg, node->args[i]);
+    node->args[i] = arg;
   }
+  n->changed |= changed;
   return changed;
 }
 
 static void enter(Numbering *n, const Region *region) {
   dominance_enter(&n->dominance, region);
   n->span++;
+  if (region->input_count && region->kind != REGION_BODY && region->kind != REGION_FUNCTION)
+    n->changed |= number_inputs(&n->inputs, &n->dominance, region);
+}
+
+static void number_region(Numbering *n, const Region *region);
+
+static void number_control(Numbering *n, const Node *node) {
+  Module *m = n->m;
+  FOR_REGIONS (m, inner, node) {
+    enter(n, inner);
+    if (node->kind == NODE_IF) assume(n, node->args[0], SAME(inner->self, node->regions), 0);
+    number_region(n, inner);
+  }
+  if (node->kind == NODE_LOOP && number_inputs(&n->inputs, &n->dominance, first_region(m, node)))
+    n->changed = n->has_stale_uses = true;
+  enter(n, node_merge(m, node));
 }
 
 static void number_region(Numbering *n, const Region *region) {
   Module *m = n->m;
   FOR_NODES (m, node, region) {
-    node_resolve(m, node);
-    if (use_known_conditions(n, node)) {
-      n->changed = true;
-      if (fold_op(m, node) && !SAME(value_resolve(m, node->result), node->result)) continue;
+    if (update_args(n, node) && fold_op(m, node) && value_at(m, node->result)->replacement.id)
+      continue;
+    if (node->kind == NODE_OP) {
+      number_op(n, node);
+      continue;
     }
-    if (node->kind == NODE_OP) number_op(n, node);
     dominance_step(&n->dominance, node);
+    edges_add(&n->inputs.edges, node);
+    if (node_is_control(node)) number_control(n, node);
     if (node->kind == NODE_JUMP_IF) {
       n->span++;
       assume(n, node->args[0], node->flags & NODE_NEGATED, 0);
     }
-    if (!node_is_control(node)) continue;
-    FOR_REGIONS (m, inner, node) {
-      enter(n, inner);
-      if (node->kind == NODE_IF) assume(n, node->args[0], SAME(inner->self, node->regions), 0);
-      number_region(n, inner);
-    }
-    enter(n, node_merge(m, node));
   }
 }
 
 bool pass_number_values(Module *m, Node *function) {
   Numbering n = {.m = m, .span_of = idmap_take(m), .holds_in = {idmap_take(m), idmap_take(m)}};
   dominance_begin(&n.dominance, m);
+  inputs_begin(&n.inputs, m);
   enter(&n, first_region(m, function));
   number_region(&n, first_region(m, function));
+  if (!n.has_stale_uses) function_note_resolved(m);
+  inputs_end(&n.inputs);
   dominance_end(&n.dominance);
   hash_free(&n.ops);
   idmap_return(n.holds_in[true]);

@@ -36,7 +36,3 @@ static inline Value *edge_arg(const Edge *edge, uint32_t input) {
 
 #define FOR_EDGES(edges, edge, region)                                                             \
   for (const Edge *edge = edge_into(edges, (region)->self); edge; edge = edge_at(edges, edge->next))
-
-// Adds all the edges of a function. On the way, replaces each input that always gets the same
-// visible value, or the same values as another input. Returns whether it replaced any.
-bool edges_gather_and_forward(Edges *edges, const Node *function);
