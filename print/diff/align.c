@@ -1,11 +1,12 @@
 // A patience diff with a bounded number of rounds. Each round pairs the equal ends of a gap, then
-// the longest ordered run of entries whose key is unique in it, and leaves the gaps between those
+// the longest ordered run of entries whose key is rare in it, and leaves the gaps between those
 // to the next round, which may use a looser key. Narrow gaps get the best alignment there is.
 #include "print/diff/align.h"
 
 enum {
   NARROW = 48,        // table cells for each entry of a gap
-  ROUNDS_PER_KEY = 3, // the last of them may also pair repeated keys
+  RARE = 32,          // how often a key may come on the side that has it least
+  ROUNDS_PER_KEY = 3, // the last of them may also pair common keys
 };
 
 typedef struct {
@@ -28,9 +29,13 @@ static bool share_key(const Aligner *s, uint32_t a, uint32_t b, uint32_t key) {
   return s->a[a].keys[key] && s->a[a].keys[key] == s->b[b].keys[key];
 }
 
+static bool are_alike(const Aligner *s, uint32_t a, uint32_t b, uint32_t key) {
+  return share_key(s, a, b, key) || memcmp(s->a[a].keys, s->b[b].keys, sizeof s->a[a].keys) == 0;
+}
+
 static Gap trim(Aligner *s, Gap g, uint32_t key) {
-  while (g.a < g.a_end && g.b < g.b_end && share_key(s, g.a, g.b, key)) add_pair(s, g.a++, g.b++);
-  while (g.a < g.a_end && g.b < g.b_end && share_key(s, g.a_end - 1, g.b_end - 1, key))
+  while (g.a < g.a_end && g.b < g.b_end && are_alike(s, g.a, g.b, key)) add_pair(s, g.a++, g.b++);
+  while (g.a < g.a_end && g.b < g.b_end && are_alike(s, g.a_end - 1, g.b_end - 1, key))
     add_pair(s, --g.a_end, --g.b_end);
   return g;
 }
@@ -73,7 +78,7 @@ static void align_narrow(Aligner *s, Gap g) {
 
 typedef struct {
   uint32_t in_a, in_b;
-  uint32_t next_b; // the first entry with the key that is not taken, plus 1
+  uint32_t first, taken; // of its members
 } Bucket;
 
 static Bucket *bucket_of(Module *m, PairMap *index, Bucket *buckets, uint32_t key) {
@@ -82,34 +87,44 @@ static Bucket *bucket_of(Module *m, PairMap *index, Bucket *buckets, uint32_t ke
   return &buckets[*slot - 1];
 }
 
-// Pairs the entries whose key is unique, or else the n-th of each key with the n-th.
-static PairVec find_candidates(Aligner *s, Gap g, uint32_t key, bool takes_repeated) {
+// The indices of the gap's entries in b, sorted into their buckets.
+static uint32_t *fill_buckets(Aligner *s, Gap g, uint32_t key, PairMap *index, Bucket *buckets) {
+  Module *m = s->m;
+  uint32_t *members = TEMP(m, uint32_t, g.b_end - g.b);
+  for (uint32_t a = g.a; a < g.a_end; a++) bucket_of(m, index, buckets, s->a[a].keys[key])->in_a++;
+  for (uint32_t b = g.b; b < g.b_end; b++) bucket_of(m, index, buckets, s->b[b].keys[key])->in_b++;
+  for (uint32_t i = 0, end = 0; i < index->entries.count; i++)
+    buckets[i].first = end += buckets[i].in_b;
+  for (uint32_t b = g.b_end; b-- > g.b;)
+    members[--bucket_of(m, index, buckets, s->b[b].keys[key])->first] = b;
+  return members;
+}
+
+// Offers all pairs with a rare key, and if asked the n-th with the n-th for a common one. For one
+// entry of a they come last first, so that a rising run takes at most one of them.
+static PairVec find_candidates(Aligner *s, Gap g, uint32_t key, bool takes_common) {
   Module *m = s->m;
   PairMap index = {0};
   Bucket *buckets = TEMP(m, Bucket, g.a_end - g.a + g.b_end - g.b);
-  uint32_t *later = TEMP(m, uint32_t, g.b_end - g.b);
-  for (uint32_t b = g.b_end; b-- > g.b;) {
-    Bucket *bucket = bucket_of(m, &index, buckets, s->b[b].keys[key]);
-    later[b - g.b] = bucket->next_b;
-    *bucket = (Bucket){0, bucket->in_b + 1, b + 1};
-  }
-  for (uint32_t a = g.a; a < g.a_end; a++) bucket_of(m, &index, buckets, s->a[a].keys[key])->in_a++;
-
+  uint32_t *members = fill_buckets(s, g, key, &index, buckets);
   PairVec candidates = {0};
   for (uint32_t a = g.a; a < g.a_end; a++) {
+    if (!s->a[a].keys[key]) continue;
     Bucket *bucket = bucket_of(m, &index, buckets, s->a[a].keys[key]);
-    bool is_unique = bucket->in_a == 1 && bucket->in_b == 1;
-    if (!s->a[a].keys[key] || !bucket->next_b || !(is_unique || takes_repeated)) continue;
-    PUSH(m, candidates, (Pair){a, bucket->next_b - 1});
-    bucket->next_b = later[bucket->next_b - 1 - g.b];
+    const uint32_t *others = members + bucket->first;
+    if (MIN(bucket->in_a, bucket->in_b) <= RARE) {
+      for (uint32_t i = bucket->in_b; i--;) PUSH(m, candidates, (Pair){a, others[i]});
+    } else if (takes_common && bucket->taken < bucket->in_b) {
+      PUSH(m, candidates, (Pair){a, others[bucket->taken++]});
+    }
   }
   pairmap_free(&index);
   temp_free(buckets);
-  temp_free(later);
+  temp_free(members);
   return candidates;
 }
 
-// Keeps the longest run of pairs in which b rises, as a does.
+// Keeps the longest run of pairs in which b rises.
 static void keep_ordered(Module *m, PairVec *pairs) {
   uint32_t *tails = TEMP(m, uint32_t, pairs->count); // the best last pair for each length
   uint32_t *before = TEMP(m, uint32_t, pairs->count);
@@ -147,8 +162,8 @@ static void align_gap(Aligner *s, Gap g, uint32_t round) {
   if (is_narrow(g)) align_narrow(s, g);
   if (is_narrow(g) || key == KEY_COUNT) return;
 
-  bool takes_repeated = key == s->last_equal && round % ROUNDS_PER_KEY == ROUNDS_PER_KEY - 1;
-  PairVec anchors = find_candidates(s, g, key, takes_repeated);
+  bool takes_common = key == s->last_equal && round % ROUNDS_PER_KEY == ROUNDS_PER_KEY - 1;
+  PairVec anchors = find_candidates(s, g, key, takes_common);
   if (anchors.count) keep_ordered(s->m, &anchors);
   // Without an anchor, the same search would find none again.
   bool is_stuck = !anchors.count && key != s->last_equal;

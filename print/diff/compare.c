@@ -84,20 +84,26 @@ static uint64_t hash_range(const Listing *listing, Range range) {
   return hash_bytes(listing->text.at + range.start, range.end - range.start, 0);
 }
 
-enum { TEXT_KEY = 1 };
+enum { TEXT_KEY = 2 };
 
+// Lines with names go first: braces and the like are equal all over.
 static Entry line_entry(const Outline *o, uint32_t line) {
   const Listing *listing = o->listing;
   uint64_t text = hash_range(listing, line_content(listing, line));
-  Spans spans = line_spans(listing, line);
   uint32_t defined = 0;
-  if (spans.count && spans.at->defines && span_is_value(spans.at))
-    defined = entry_key(hash_range(listing, (Range){spans.at->start, spans.at->end}));
+  bool has_names = false;
+  FOR_EACH (const Span, span, line_spans(listing, line)) {
+    has_names |= span_is_value(span);
+    if (span->defines && span_is_value(span) && !defined)
+      defined = entry_key(hash_range(listing, (Range){span->start, span->end}));
+  }
   return (Entry){
       line,
-      {entry_key(hash_pair(text, listing->lines.at[line].depth)), [TEXT_KEY] = entry_key(text),
-       defined, defined, entry_key(o->lines[line].shape),
-       entry_key(hash_pair(0, o->lines[line].kind))}};
+      {defined     ? defined
+       : has_names ? entry_key(text)
+                   : 0,
+       entry_key(hash_pair(text, listing->lines.at[line].depth)), [TEXT_KEY] = entry_key(text),
+       entry_key(o->lines[line].shape), entry_key(hash_pair(0, o->lines[line].kind))}};
 }
 
 // A variable's line goes with that of its partner, wherever that stands.
