@@ -115,7 +115,8 @@ static void draw_line(Graph *g, uint32_t line) {
 
 void render_dot(Output *out, Selection selection) {
   Graph g = {out, selection.listing, idmap_take(out->m), idmap_take(out->m)};
-  add(out, "digraph regions {\n  ordering=out;\n  node [shape=box, fontname=monospace];\n"
+  add(out, "digraph regions {\n  ordering=out;\n  nodesep=0.9;\n  node [shape=box, "
+           "fontname=monospace];\n"
            "  edge [fontname=monospace, fontsize=10];\n");
   FOR_EACH (const Range, lines, selection.lines) {
     for (uint32_t line = lines->start; line < lines->end; line++) draw_line(&g, line);

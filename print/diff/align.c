@@ -178,8 +178,8 @@ static void align_gap(Aligner *s, Gap g, uint32_t round) {
   align_gap(s, g, next);
 }
 
-void align(Module *m, const EntryVec *a, const EntryVec *b, uint32_t last_equal, PairVec *pairs) {
-  Aligner s = {m, a->at, b->at, last_equal, pairs, {0}};
-  align_gap(&s, (Gap){0, a->count, 0, b->count}, 0);
+void align(Module *m, Entries a, Entries b, uint32_t last_equal, PairVec *pairs) {
+  Aligner s = {m, a.at, b.at, last_equal, pairs, {0}};
+  align_gap(&s, (Gap){0, a.count, 0, b.count}, 0);
   VEC_FREE(s.table);
 }

@@ -15,13 +15,16 @@ typedef struct {
 typedef VEC(Entry) EntryVec;
 
 // clang-format off
+typedef struct { const Entry *at; uint32_t count; } Entries;
 typedef struct { uint32_t a, b; } Pair;
 // clang-format on
 typedef VEC(Pair) PairVec;
 
+#define ENTRIES_OF(vec) ((Entries){(vec).at, (vec).count})
+
 // Appends the lines of the pairs, in no order. Keys up to `last_equal` say that two entries are as
 // good as equal, and the others that one may have been changed into the other.
-void align(Module *m, const EntryVec *a, const EntryVec *b, uint32_t last_equal, PairVec *pairs);
+void align(Module *m, Entries a, Entries b, uint32_t last_equal, PairVec *pairs);
 
 static inline uint32_t entry_key(uint64_t hash) {
   return (uint32_t)hash | 1;

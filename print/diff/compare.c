@@ -128,7 +128,7 @@ static void pair_lines(Pairer *p, const Item *items[2]) {
         pair_variable(p, line);
     }
   }
-  align(m, &p->entries[OLD], &p->entries[NEW], TEXT_KEY, &p->pairs);
+  align(m, ENTRIES_OF(p->entries[OLD]), ENTRIES_OF(p->entries[NEW]), TEXT_KEY, &p->pairs);
   FOR_EACH (const Pair, pair, p->pairs) {
     p->partners[OLD][pair->a] = pair->b + 1;
     p->partners[NEW][pair->b] = pair->a + 1;

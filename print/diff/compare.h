@@ -2,7 +2,7 @@
 //
 //   snapshot.c     copies a module, and puts in order what has none
 //   fingerprint.c  hashes its items
-//   match.c        decides what is what
+//   match*.c       decide what is what
 //   compare.c      prints the old module with the names of the new one, and pairs the lines
 //   hunks.c        cuts the result into hunks
 //   unified.c, side_by_side.c   show them

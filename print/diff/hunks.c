@@ -99,7 +99,7 @@ void find_changed_words(const Comparison *c, const Row *row, RangeVec marks[2]) 
     entries[side] = word_entries(c->m, side_listing(c, side), marks[side]);
   }
   PairVec pairs = {0};
-  align(c->m, &entries[OLD], &entries[NEW], 0, &pairs);
+  align(c->m, ENTRIES_OF(entries[OLD]), ENTRIES_OF(entries[NEW]), 0, &pairs);
   FOR_EACH (const Pair, pair, pairs) marks[OLD].at[pair->a] = marks[NEW].at[pair->b] = (Range){0};
   VEC_FREE(pairs);
   for (int side = OLD; side <= NEW; side++) {

@@ -1,27 +1,8 @@
 // Matches items by ever weaker keys, and follows each match up: the lines of the two items are
-// aligned, which matches the values that they define, and the values that aligned lines use vote
-// for each other. So a call matches its callee and a load its variable, with or without names.
-#include "print/diff/match.h"
+// paired, which matches the values that they define and use, and so further items.
+#include "print/diff/matcher.h"
 
-#include "print/diff/align.h"
-
-#include <stdlib.h>
-
-typedef struct {
-  Module *m;
-  Side *a, *b;
-  PairVec waiting; // matched items that are not followed up yet
-  EntryVec entries[2];
-  PairVec lines;
-  PairMap votes;
-} Matcher;
-
-static void match_values(Matcher *s, uint32_t a, uint32_t b) {
-  s->a->value_partner[a] = b;
-  s->b->value_partner[b] = a;
-}
-
-static void match_items(Matcher *s, uint32_t a, uint32_t b) {
+void match_items(Matcher *s, uint32_t a, uint32_t b) {
   Value defined[] = {s->a->outline.items.at[a].value, s->b->outline.items.at[b].value};
   s->a->item_partner[a] = b + 1;
   s->b->item_partner[b] = a + 1;
@@ -29,143 +10,12 @@ static void match_items(Matcher *s, uint32_t a, uint32_t b) {
   PUSH(s->m, s->waiting, (Pair){a, b});
 }
 
-// ---- Within two items ----
-
-enum { SHAPE_KEY = 2 };
-
-static Entry line_entry(const Outline *o, uint32_t line) {
-  const LineFacts *facts = &o->lines[line];
-  uint64_t near = hash_pair(facts->shape, facts->operands);
-  uint64_t far = near + facts->users;
-  uint32_t defined = 0;
-  FOR_EACH (const Span, span, line_spans(o->listing, line)) {
-    if (span->style != STYLE_LOCAL) continue;
-    defined += span->defines;
-    if (!span->defines) far = hash_pair(far, def_facts(o, span->id)->operands);
-  }
-  return (Entry){line,
-                 {entry_key(far), entry_key(near), [SHAPE_KEY] = entry_key(facts->shape),
-                  facts->users ? entry_key(facts->users) : 0, entry_key(hash_pair(0, facts->kind)),
-                  defined}};
-}
-
-static void list_entries(Module *m, const Outline *o, const Item *item, EntryVec *entries) {
-  entries->count = 0;
-  for (uint32_t line = item->first; line < item->end; line++) {
-    if (!o->lines[line].is_variable) PUSH(m, *entries, line_entry(o, line));
-  }
-}
-
-// The next value in a line that is defined there, or that is used. Null at the end.
-static const Span *next_value(Spans *spans, bool defines) {
-  while (spans->count) {
-    const Span *span = spans->at++;
-    spans->count--;
-    if (span_is_value(span) && span->defines == defines) return span;
-  }
-  return NULL;
-}
-
-static uint32_t count_definitions(Spans spans) {
-  uint32_t count = 0;
-  while (next_value(&spans, true)) count++;
-  return count;
-}
-
-static bool are_free(const Matcher *s, const Span *a, const Span *b) {
-  return a->style == b->style && !s->a->value_partner[a->id] && !s->b->value_partner[b->id];
-}
-
-static void match_definitions(Matcher *s, Pair lines) {
-  Spans in_a = line_spans(s->a->outline.listing, lines.a);
-  Spans in_b = line_spans(s->b->outline.listing, lines.b);
-  if (count_definitions(in_a) != count_definitions(in_b)) return;
-  for (const Span *a, *b; (a = next_value(&in_a, true)) && (b = next_value(&in_b, true));) {
-    if (a->style == STYLE_LOCAL && are_free(s, a, b)) match_values(s, a->id, b->id);
-  }
-}
-
-// An entry point votes for its function only: the order of its interface is mere chance.
-static void cast_votes(Matcher *s, Pair lines) {
-  const Listing *listing = s->a->outline.listing;
-  const Node *node = node_at(listing->module, listing->lines.at[lines.a].node);
-  bool is_alike = s->a->outline.lines[lines.a].shape == s->b->outline.lines[lines.b].shape;
-  Spans in_a = line_spans(listing, lines.a);
-  Spans in_b = line_spans(s->b->outline.listing, lines.b);
-  for (const Span *a, *b; (a = next_value(&in_a, false)) && (b = next_value(&in_b, false));) {
-    if (are_free(s, a, b)) *pairmap_at(s->m, &s->votes, a->id, b->id) += is_alike ? 4 : 1;
-    if (node->opcode == SpvOpEntryPoint) break;
-  }
-}
-
-static int compare_votes(const void *first, const void *second) {
-  const PairEntry *a = first;
-  const PairEntry *b = second;
-  if (a->value != b->value) return a->value > b->value ? -1 : 1;
-  if (a->first != b->first) return a->first < b->first ? -1 : 1;
-  return (a->second > b->second) - (a->second < b->second);
-}
-
-static void count_votes(Matcher *s) {
-  if (!s->votes.entries.count) return;
-  qsort(s->votes.entries.at, s->votes.entries.count, sizeof(PairEntry), compare_votes);
-  FOR_EACH (const PairEntry, vote, s->votes.entries) {
-    if (s->a->value_partner[vote->first] || s->b->value_partner[vote->second]) continue;
-    const LineFacts *a = def_facts(&s->a->outline, vote->first);
-    const LineFacts *b = def_facts(&s->b->outline, vote->second);
-    if (a->kind != b->kind) continue;
-    if (s->a->outline.items.at[a->item].value.id != vote->first)
-      match_values(s, vote->first, vote->second);
-    else if (!s->a->item_partner[a->item] && !s->b->item_partner[b->item])
-      match_items(s, a->item, b->item);
-  }
-  pairmap_free(&s->votes);
-  s->votes = (PairMap){0};
-}
-
-static uint32_t defined_value(const Side *side, uint32_t line) {
-  Spans spans = line_spans(side->outline.listing, line);
-  const Span *span = next_value(&spans, true);
-  return span ? span->id : 0;
-}
-
-// Variables that no use has matched go by their shape. Then all vote for their types.
-static void match_variables(Matcher *s, const Item *in_a, const Item *in_b) {
-  const LineFacts *a = s->a->outline.lines;
-  const LineFacts *b = s->b->outline.lines;
-  PairMap spare = {0}; // shape -> how many; shape and a number -> that variable
-  for (uint32_t line = in_b->end; line-- > in_b->first;) {
-    uint32_t variable = b[line].is_variable ? defined_value(s->b, line) : 0;
-    if (!variable || s->b->value_partner[variable]) continue;
-    uint32_t key = (uint32_t)hash_pair(b[line].shape, b[line].operands);
-    *pairmap_at(s->m, &spare, key, ++*pairmap_at(s->m, &spare, key, 0)) = variable;
-  }
-  for (uint32_t line = in_a->first; line < in_a->end; line++) {
-    uint32_t variable = a[line].is_variable ? defined_value(s->a, line) : 0;
-    if (!variable) continue;
-    uint32_t key = (uint32_t)hash_pair(a[line].shape, a[line].operands);
-    uint32_t *count = pairmap_at(s->m, &spare, key, 0);
-    if (!s->a->value_partner[variable] && *count)
-      match_values(s, variable, *pairmap_at(s->m, &spare, key, (*count)--));
-    uint32_t partner = s->a->value_partner[variable];
-    if (partner) cast_votes(s, (Pair){line, s->b->outline.def_line[partner]});
-  }
-  pairmap_free(&spare);
-  count_votes(s);
-}
-
 static void follow_up(Matcher *s) {
   for (uint32_t i = 0; i < s->waiting.count; i++) {
     const Item *a = &s->a->outline.items.at[s->waiting.at[i].a];
     const Item *b = &s->b->outline.items.at[s->waiting.at[i].b];
-    list_entries(s->m, &s->a->outline, a, &s->entries[0]);
-    list_entries(s->m, &s->b->outline, b, &s->entries[1]);
-    s->lines.count = 0;
-    align(s->m, &s->entries[0], &s->entries[1], SHAPE_KEY, &s->lines);
-    FOR_EACH (const Pair, lines, s->lines) match_definitions(s, *lines);
-    FOR_EACH (const Pair, lines, s->lines) cast_votes(s, *lines);
-    count_votes(s);
-    if (a->is_function) match_variables(s, a, b);
+    match_lines(s, a, b);
+    match_uses(s, a, b);
   }
   s->waiting.count = 0;
 }
