@@ -22,9 +22,10 @@ struct Watch {
   double mark; // the time up to which stages have been charged
 };
 
+// CPU time, so that waiting for input or for a busy core does not count.
 static double now(void) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""How the time of each stage grows when a module gets ten times larger. Linear is about 10."""
+"""How the CPU time of each stage grows when a module gets ten times larger. Linear is about 10."""
 
 import argparse
 import re
+import resource
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -27,12 +27,17 @@ def report(*arguments):
     return read, total - read - write, write
 
 
+def cpu_milliseconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (usage.ru_utime + usage.ru_stime) * 1e3
+
+
 def measure_once(binary, text):
     lower, _, lift = report(binary)
     parse, _, printing = report(text)
-    start = time.perf_counter()
-    support.spvt("check", binary, timeout=TIMEOUT)
-    check = (time.perf_counter() - start) * 1e3
+    start = cpu_milliseconds()
+    support.run_spvt("check", binary, timeout=TIMEOUT)  # It refuses the shapes with no merges.
+    check = cpu_milliseconds() - start
     return lower, lift, printing, parse, check, report("-O", binary)[1]
 
 

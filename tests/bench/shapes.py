@@ -185,6 +185,52 @@ def phis(n):
     yield finish("%v0")
 
 
+@shape
+def irreducible_cycles(n):
+    """n cycles in a row, each with two entries, and no merge instructions."""
+    yield from (MAIN, LOAD)
+    for i in range(n):
+        yield f"{differs(i)}\nOpBranchConditional %p{i} %a{i} %b{i}"
+        yield f"%a{i} = OpLabel\nOpStore %slot %k{i}\nOpBranch %b{i}\n%b{i} = OpLabel"
+        yield f"%v{i} = OpLoad %int %slot Volatile\n%q{i} = OpIEqual %bool %v{i} %one"
+        yield f"OpBranchConditional %q{i} %a{i} %m{i}\n%m{i} = OpLabel"
+    yield finish("%x0")
+
+
+# ---- Variables ----
+
+
+def locals_and_product(n):
+    """The variables %var0 and on, and code that ends main with the product of all."""
+    ending = [f"%l{i} = OpLoad %int %var{i}\n%x{i + 1} = OpIMul %int %x{i} %l{i}" for i in range(n)]
+    variables = [f"%var{i} = OpVariable %local Function %one" for i in range(n)]
+    return variables, [*ending, finish(f"%x{n}")]
+
+
+@shape
+def variables_in_depth(n):
+    """n variables that are written deep in a nest: as values, each needs a phi at each level."""
+    variables, ending = locals_and_product(n)
+    depth = min(max(n // 30, 1), MAX_NESTING)
+    nest = list(nest_of_ifs("", depth))
+    yield from (MAIN, *variables, LOAD, *nest[: 2 * depth])
+    yield from (f"OpStore %var{i} %x0" for i in range(n))
+    yield from (*nest[2 * depth :], *ending)
+
+
+@shape
+def variables_and_exits(n):
+    """A loop that writes a variable before each of n exits: as values, all pass through each."""
+    variables, ending = locals_and_product(n)
+    yield from (MAIN, *variables, LOAD, "OpBranch %head\n%head = OpLabel")
+    yield "OpLoopMerge %done %latch None\nOpBranch %body\n%body = OpLabel"
+    for i in range(n):
+        yield f"%v{i} = OpLoad %int %slot Volatile\nOpStore %var{i} %v{i}"
+        yield f"%p{i} = OpIEqual %bool %v{i} %one\nOpBranchConditional %p{i} %done %b{i}"
+        yield f"%b{i} = OpLabel"
+    yield from ("OpBranch %latch\n%latch = OpLabel\nOpBranch %head\n%done = OpLabel", *ending)
+
+
 # ---- Chains ----
 
 
@@ -197,6 +243,31 @@ def call_chain(n):
         yield f"%e{i} = OpLabel\n%s{i} = OpIMul %int %a{i} %a{i}"
         call = f"OpFunctionCall %int %f{i + 1}" if i + 1 < n else "OpNot %int"
         yield f"%r{i} = {call} %s{i}\nOpReturnValue %r{i}\nOpFunctionEnd"
+
+
+@shape
+def guarded_call_chain(n):
+    """Each function calls the next within an if, so inlining them all would nest too deeply."""
+    yield from (MAIN, LOAD, "%x = OpFunctionCall %int %f0 %x0", finish("%x"))
+    for i in range(n):
+        yield f"%f{i} = OpFunction %int None %unary\n%a{i} = OpFunctionParameter %int"
+        yield f"%e{i} = OpLabel\n%var{i} = OpVariable %local Function"
+        yield f"%s{i} = OpIMul %int %a{i} %a{i}\n%p{i} = OpIEqual %bool %s{i} %one"
+        yield f"OpSelectionMerge %m{i} None\nOpBranchConditional %p{i} %m{i} %t{i}\n%t{i} = OpLabel"
+        call = f"OpFunctionCall %int %f{i + 1}" if i + 1 < n else "OpNot %int"
+        yield f"%r{i} = {call} %s{i}\nOpStore %var{i} %r{i}\n%l{i} = OpLoad %int %var{i}"
+        yield f"OpReturnValue %l{i}\n%m{i} = OpLabel\nOpReturnValue %a{i}\nOpFunctionEnd"
+
+
+@shape
+def call_sites(n):
+    """n calls of one function with n instructions."""
+    yield from (MAIN, LOAD)
+    yield from (f"%x{i + 1} = OpFunctionCall %int %f %x{i}" for i in range(n))
+    yield finish(f"%x{n}")
+    yield "%f = OpFunction %int None %unary\n%a0 = OpFunctionParameter %int\n%e = OpLabel"
+    yield from (f"%a{i + 1} = OpIMul %int %a{i} %a0" for i in range(n))
+    yield f"OpReturnValue %a{n}\nOpFunctionEnd"
 
 
 @shape

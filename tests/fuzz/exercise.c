@@ -25,14 +25,26 @@ static spvt_status must_take(const spvt_module *module, spvt_status status, cons
   return may_refuse(module, status);
 }
 
-static spvt_status print_and_parse(spvt_module *module) {
+static spvt_status compare(spvt_module *module, spvt_module *copy) {
+  bool differ = false;
   const char *text = NULL;
   size_t size = 0;
-  spvt_status status = must_take(module, spvt_print(module, 0, &text, &size), "IR prints");
-  if (status) return status;
+  spvt_status status = spvt_diff(module, copy, 0, 1, &differ, &text, &size);
+  if (status == SPVT_NO_MEMORY) return status;
+  if (differ) (void)fputs(text, stderr);
+  if (status || differ) broken(copy, "printed text parses to an equal module");
+  return SPVT_OK;
+}
+
+static spvt_status print_and_parse(spvt_module *module, uint32_t flags) {
+  const char *text = NULL;
+  size_t size = 0;
+  spvt_status status = must_take(module, spvt_print(module, flags, &text, &size), "IR prints");
+  if (status || (flags & (SPVT_PRINT_HTML | SPVT_PRINT_DOT))) return status;
   spvt_module *copy = spvt_module_create();
   if (!copy) return SPVT_NO_MEMORY;
   status = must_take(copy, spvt_parse(copy, text, size, "printed"), "printed text parses");
+  if (!status && !flags) status = compare(module, copy);
   spvt_module_destroy(copy);
   return status;
 }
@@ -67,7 +79,8 @@ static spvt_status verify_after_pass(spvt_module *module, const char *pass, bool
 }
 
 // Reads, runs one pass or none, and writes in both forms.
-static spvt_status convert(const void *bytes, size_t size, const char *pass, bool is_sound) {
+static spvt_status convert(const void *bytes, size_t size, const char *pass, uint32_t flags,
+                           bool is_sound) {
   spvt_module *module = spvt_module_create();
   if (!module) return SPVT_NO_MEMORY;
   spvt_status status =
@@ -76,7 +89,7 @@ static spvt_status convert(const void *bytes, size_t size, const char *pass, boo
   spvt_observe_passes(module, verify_after_pass, NULL);
   if (!status && pass) status = may_refuse(module, spvt_run_pass(module, pass));
   if (!status) status = must_take(module, spvt_verify(module, SPVT_FORM_OPEN), "the IR is valid");
-  if (!status) status = print_and_parse(module);
+  if (!status) status = print_and_parse(module, flags);
   if (!status) status = lift(module, is_sound);
   spvt_module_destroy(module);
   return status;
@@ -89,12 +102,17 @@ static const char *some_pass(size_t size) {
   return spvt_pass_name(size / sizeof(uint32_t) % count);
 }
 
+static uint32_t some_style(size_t size) {
+  static const uint32_t styles[] = {0, SPVT_PRINT_HTML, SPVT_PRINT_DOT};
+  return styles[size / 16 % 3];
+}
+
 spvt_status exercise(const void *bytes, size_t size) {
   spvt_status checked = spvt_is_binary(bytes, size) ? check(bytes, size, false) : SPVT_BAD_INPUT;
   if (checked == SPVT_NO_MEMORY) return checked;
-  spvt_status status = convert(bytes, size, NULL, checked == SPVT_OK);
+  spvt_status status = convert(bytes, size, NULL, 0, checked == SPVT_OK);
   // Passes rely on types that the checker does not look at, so what they make may fail it.
-  if (!status) status = convert(bytes, size, "optimize", false);
-  if (!status) status = convert(bytes, size, some_pass(size), false);
+  if (!status) status = convert(bytes, size, "optimize", SPVT_PRINT_STABLE_NAMES, false);
+  if (!status) status = convert(bytes, size, some_pass(size), some_style(size), false);
   return status;
 }
