@@ -94,7 +94,7 @@ static void find_shortest(Decimal *d, uint64_t bits, uint32_t width) {
 
 size_t format_decimal(char *out, uint64_t number) {
   size_t length = 1;
-  for (uint64_t rest = number; rest >= 10; rest /= 10) length++;
+  for (uint64_t tenth = number / 10, power = 1; power <= tenth; power *= 10) length++;
   for (size_t i = length; i--; number /= 10) out[i] = (char)('0' + number % 10);
   return length;
 }

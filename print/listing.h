@@ -27,9 +27,10 @@ typedef struct {
   bool defines; // the id, as opposed to using it
 } Span;
 
-// Deeper code stays at the last level, so that the text grows no faster than the module.
+// Deep levels take one column, not two, so that code stays in view. The deepest take none, so that
+// the text grows no faster than the module.
 static inline uint32_t indent_width(uint32_t depth) {
-  return 2 * MIN(depth, 100U);
+  return MIN(depth, 12U) + MIN(depth, 100U);
 }
 
 typedef enum {

@@ -105,7 +105,8 @@ static void resolve_globals(Parser *p) {
 
 // ---- The first lines ----
 
-static const char *foreign_text_advice(const char *text) {
+static const char *foreign_text_advice(const Parser *p) {
+  const char *text = format_text(p->m, "%.*s", (int)(p->end - p->at), p->at);
   static const char *const assembly[] = {"OpCapability", "OpMemoryModel", "; SPIR-V"};
   static const char *const ours[] = {"func @", "MemoryModel "};
   static const char *const source[] = {"#version",  "main(",      "main (",   "SV_",      "cbuffer",
@@ -129,7 +130,7 @@ static const char *foreign_text_advice(const char *text) {
 static void parse_text_version(Parser *p) {
   skip_lines(p);
   if (!*p->at) fail(p->m, "the input is empty: expected SPIR-V, or text that starts with 'spvt 1'");
-  if (!accept_word(p, "spvt")) syntax_error(p, position(p), "%s", foreign_text_advice(p->at));
+  if (!accept_word(p, "spvt")) syntax_error(p, position(p), "%s", foreign_text_advice(p));
   Token where = position(p);
   uint32_t version = (uint32_t)parse_number(p, NUMBER_U32);
   if (version > TEXT_VERSION)
@@ -189,18 +190,28 @@ static void check_encoding(Module *m, const char *text, size_t size) {
          (size_t)(nul - text));
 }
 
-static void parse_job(Module *m, void *context) {
-  Input input = *(const Input *)context;
-  module_begin_input(m, input.name, true);
-  check_encoding(m, input.text, input.text_size);
-  size_t mark = input.text_size >= 3 && memcmp(input.text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-  size_t size = input.text_size - mark;
-  char *text = TEMP(m, char, size + 1);
-  if (size) memcpy(text, input.text + mark, size);
-  m->input.text = text;
-  m->input.text_size = size;
+// Without a byte order mark, and with a last newline.
+static void set_text(Module *m, const char *text, size_t size) {
+  size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+  m->input.text_size = size - mark;
+  if (size > mark && text[size - 1] == '\n') {
+    m->input.text = text + mark;
+    return;
+  }
+  char *copy = TEMP(m, char, size - mark + 1);
+  if (size) memcpy(copy, text + mark, size - mark);
+  copy[m->input.text_size++] = '\n';
+  m->input.text = copy;
+}
 
-  Parser p = {.m = m, .start = text, .line = 1, .b.m = m};
+static void parse_job(Module *m, void *context) {
+  const Input *input = context;
+  module_begin_input(m, input->name, true);
+  check_encoding(m, input->text, input->text_size);
+  set_text(m, input->text, input->text_size);
+
+  const char *text = m->input.text;
+  Parser p = {.m = m, .start = text, .end = text + m->input.text_size, .line = 1, .b.m = m};
   p.numbered = idmap_take(m);
   p.strings = idmap_take(m);
   PUSH(m, p.frames, (Frame){0});

@@ -34,22 +34,35 @@ static uint32_t local_number(Token name) {
   return number;
 }
 
-static Value find_local(Parser *p, Token name) {
-  uint32_t number = local_number(name);
+static Value find_local(Parser *p, Token name, uint32_t number) {
   return (Value){number ? idmap_get(p->numbered, number) : symbol_at(p, &p->locals, name)->meaning};
 }
 
 void define_local(Parser *p, Token name, Value value) {
-  if (find_local(p, name).id)
-    syntax_error(p, name, "%.*s is defined twice in this function", SHOWN(name));
   uint32_t number = local_number(name);
+  if (find_local(p, name, number).id)
+    syntax_error(p, name, "%.*s is defined twice in this function", SHOWN(name));
   if (number)
     idmap_set(p->numbered, number, value.id);
   else
     symbol_at(p, &p->locals, name)->meaning = value.id;
 }
 
+// The usual case in one scan. Returns no value, having taken nothing, for any other.
+static Value parse_numbered_local(Parser *p) {
+  const char *end = p->at + 1;
+  uint32_t number = 0;
+  for (; is_digit(*end) && end - p->at <= MAX_NUMBERED_DIGITS; end++)
+    number = number * 10 + digit_value(*end);
+  if (p->at[1] == '0' || is_word_char(*end) || *end == '#') return NO_VALUE;
+  Value local = {idmap_get(p->numbered, number)};
+  if (local.id) advance(p, end);
+  return local;
+}
+
 Value parse_reference(Parser *p) {
+  Value local = *p->at == '%' ? parse_numbered_local(p) : NO_VALUE;
+  if (local.id) return local;
   if (*p->at != '%' && *p->at != '@') expected(p, "a name");
   Token name = take_name(p);
   if (*name.text == '@') {
@@ -57,7 +70,7 @@ Value parse_reference(Parser *p) {
     if (!symbol->meaning) symbol->meaning = value_create(p->m, NO_VALUE).id;
     return (Value){symbol->meaning};
   }
-  Value local = find_local(p, name);
+  local = find_local(p, name, local_number(name));
   if (!local.id) syntax_error(p, name, "%.*s is not defined before this use", SHOWN(name));
   return local;
 }
@@ -242,10 +255,36 @@ Pending parse_spelled(Parser *p, Value expected_type) {
   return value;
 }
 
+// The text of a type or constant, if that alone says what it is.
+static Token peek_spelling(const Parser *p) {
+  const char *end = p->at;
+  for (uint32_t depth = 0;; end++) {
+    if (is_word_char(*end) || (depth && (*end == ',' || *end == ' ' || *end == '@'))) continue;
+    if (*end != '<' && (*end != '>' || !depth)) break;
+    depth = *end == '<' ? depth + 1 : depth - 1;
+  }
+  const char *next = end;
+  while (*next == ' ' || *next == '\t') next++;
+  bool goes_on = *next == '(' || *next == '<' || *end == '-' || *end == '+';
+  return (Token){p->at, goes_on ? 0 : (uint32_t)(end - p->at), p->line};
+}
+
+// The same few spellings come again and again, so each is parsed once.
 Value parse_value_as(Parser *p, Value type) {
-  return intern(p, parse_spelled(p, type));
+  if (*p->at == '%') return parse_reference(p);
+  Token spelling = type.id || p->value_depth ? (Token){0} : peek_spelling(p);
+  if (!spelling.length) return intern(p, parse_spelled(p, type));
+  Value value = {symbol_at(p, &p->spellings, spelling)->meaning};
+  advance(p, spelling.text + spelling.length);
+  if (value.id) return value;
+
+  const char *behind = p->at;
+  rewind_to(p, spelling);
+  value = intern(p, parse_spelled(p, type));
+  if (p->at == behind) symbol_at(p, &p->spellings, spelling)->meaning = value.id;
+  return value;
 }
 
 Value parse_value(Parser *p) {
-  return *p->at == '%' ? parse_reference(p) : parse_value_as(p, NO_VALUE);
+  return parse_value_as(p, NO_VALUE);
 }

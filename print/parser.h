@@ -35,12 +35,14 @@ typedef struct {
 
 typedef struct {
   Module *m;
-  const char *start; // of a copy of the text, which ends in a NUL
-  const char *at;    // never at a space or a comment
+  // The text ends in a newline, at which every scan stops. Behind that, `at` goes to a NUL
+  // elsewhere.
+  const char *start, *end;
+  const char *at; // never at a space or a comment
   uint32_t line;
 
   SymbolTable globals, locals, labels; // values, and frames
-  SymbolTable opcodes;                 // those seen so far
+  SymbolTable opcodes, spellings;      // those seen so far, the latter of types and constants
   IdMap *numbered;                     // the locals that are plain numbers
   IdMap *strings;                      // Str -> the first OpString with that text
   Value prefixed_sets[PREFIX_NONE];

@@ -2,6 +2,8 @@
 #include "ir/globals.h"
 #include "print/printer.h"
 
+enum { USUAL_LINE = 80 }; // bytes for a node: enough that the text is seldom moved
+
 void put_decimal(Printer *p, uint64_t number) {
   RESERVE(p->m, p->out.text, NUMBER_SIZE);
   p->out.text.count += (uint32_t)format_decimal(p->out.text.at + here(p), number);
@@ -128,6 +130,7 @@ Listing listing_make(Module *m, ListingOptions options) {
   p.out.tags = options.tags ? options.tags : TEMP(m, uint32_t, m->values.count);
   IdMap **maps[] = {&p.globals.name_counts, &p.locals.name_counts, &p.labels, &p.continues};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+  RESERVE(m, p.out.text, MIN((size_t)m->nodes.count * USUAL_LINE, (size_t)MAX_INPUT_BYTES));
   plan_values(&p);
   print_module(&p);
   begin_line(&p, NULL);

@@ -2,7 +2,10 @@
 #include "ir/globals.h"
 #include "print/printer.h"
 
-enum { MEMBERS_PER_LINE = 8 };
+enum {
+  SHORT_SPELLING = 16, // a copy of fixed size takes no call
+  MEMBERS_PER_LINE = 8
+};
 
 // ---- Strings and names ----
 
@@ -75,6 +78,12 @@ static void put_tag(Printer *p, uint32_t tag) {
     put_chars(p, &letters[(tag >> bit) % 32], 1);
 }
 
+static void remember_spelling(Printer *p, Value value, uint32_t start) {
+  if (p->options.with_spans) return;
+  p->values[value.id].start = start;
+  p->values[value.id].length = here(p) - start;
+}
+
 void print_name(Printer *p, Value value, bool defines) {
   uint32_t start = here(p);
   bool is_global = value_is_global(p->m, value);
@@ -85,6 +94,7 @@ void print_name(Printer *p, Value value, bool defines) {
   if (name.id && tag != 1) put(p, "#");
   if (!name.id || tag != 1) put_tag(p, tag);
   mark(p, start, is_global ? STYLE_GLOBAL : STYLE_LOCAL, value.id, defines);
+  if (!is_inline(p, value)) remember_spelling(p, value, start);
 }
 
 // ---- Constants ----
@@ -215,18 +225,23 @@ void print_spelled(Printer *p, const Node *global) {
 
 // ---- Any value ----
 
+// Plain text copies a value's spelling from where it stood first.
 void print_value(Printer *p, Value value) {
   ValuePlan *plan = &p->values[value.id];
   if (plan->length) {
-    RESERVE(p->m, p->out.text, plan->length);
-    put_chars(p, p->out.text.at + plan->start, plan->length);
-  } else if (!(plan->flags & IS_INLINE) ||
-             (p->in_header && opcode_of(p->m, value) == SpvOpString)) {
-    print_name(p, value, false);
-  } else {
-    plan->start = here(p);
+    RESERVE(p->m, p->out.text, MAX(plan->length, (uint32_t)SHORT_SPELLING));
+    char *text = p->out.text.at;
+    if (plan->length <= SHORT_SPELLING)
+      memmove(text + here(p), text + plan->start, SHORT_SPELLING);
+    else
+      memcpy(text + here(p), text + plan->start, plan->length);
+    p->out.text.count += plan->length;
+  } else if (is_inline(p, value) && !(p->in_header && opcode_of(p->m, value) == SpvOpString)) {
+    uint32_t start = here(p);
     print_spelled(p, def_of(p->m, value));
-    if (!p->options.with_spans) plan->length = here(p) - plan->start;
+    remember_spelling(p, value, start);
+  } else {
+    print_name(p, value, false);
   }
 }
 

@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
 
-  uint32_t start, length; // where the text has its inline spelling already
+  uint32_t start, length; // where the text has its name or inline spelling already
   uint8_t flags;
   uint8_t weight; // how many types and constants that spelling holds
 } ValuePlan;

@@ -5,12 +5,15 @@
 
 enum { MAX_MESSAGE = 512 };
 
+static const char end_of_text[] = "";
+
 void syntax_error(Parser *p, Token token, const char *format, ...) {
   char message[MAX_MESSAGE];
   va_list args;
   va_start(args, format);
   (void)vsnprintf(message, sizeof message, format, args);
   va_end(args);
+  if (token.text == end_of_text) token = (Token){p->end - 1, 0, token.line - 1};
   const char *line = token.text;
   while (line > p->start && line[-1] != '\n') line--;
   Spot spot = {.origin = token.line, .column = (uint32_t)(token.text - line) + 1};
@@ -21,7 +24,7 @@ static const char *describe_next(Parser *p) {
   Token word = peek_word(p);
   if (word.length) return format_text(p->m, "'%.*s'", SHOWN(word));
   if (is_line_end(*p->at)) return *p->at ? "the end of the line" : "the end of the text";
-  int length = (int)printable_length(p->at, strlen(p->at));
+  int length = (int)printable_length(p->at, (size_t)(p->end - p->at));
   if (length > 1) return format_text(p->m, "'%.*s', which is not ASCII", length, p->at);
   if (length) return format_text(p->m, "'%c'", *p->at);
   return format_text(p->m, "the byte 0x%02x", (unsigned char)*p->at);
@@ -36,7 +39,13 @@ void expected(Parser *p, const char *what) {
 void skip_lines(Parser *p) {
   while (*p->at == '\n' || *p->at == '\r') {
     p->line += *p->at == '\n';
-    advance(p, p->at + 1);
+    const char *at = p->at + 1;
+    // Most of a deeply nested function is indentation.
+    while (p->end - at > 8 && memcmp(at, "        ", 8) == 0) at += 8;
+    if (at == p->end)
+      p->at = end_of_text;
+    else
+      advance(p, at);
   }
 }
 
