@@ -67,6 +67,9 @@ typedef struct {
   size_t shown; // how many diagnostics have been printed
 } Document;
 
+// Call before a module is read; only the first call for a large input acts.
+void heap_prepare(size_t input_size);
+
 // Each of these starts a document, which must be closed also after a failure.
 Status document_create(Document *document);
 Status document_load(Document *document, const File *file);

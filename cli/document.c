@@ -32,6 +32,7 @@ Status document_create(Document *document) {
 }
 
 Status document_load(Document *document, const File *file) {
+  heap_prepare(file->size);
   if (document_create(document)) return STATUS_TROUBLE;
   spvt_module *module = document->module;
   document->is_binary = spvt_is_binary(file->bytes, file->size);

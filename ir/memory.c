@@ -109,10 +109,10 @@ void idmap_return(IdMap *map) {
 }
 
 void idmap_grow(IdMap *map, uint32_t key) {
-  // Room for every handle there is: pages of a large block cost nothing until they are written.
+  // Room for every handle there is, and for some to come.
   Module *m = map->module;
   size_t handles = MAX(m->nodes.count, m->values.count);
-  size_t capacity = MIN(MAX((size_t)key + 1, handles) * 3 / 2, (size_t)UINT32_MAX);
+  size_t capacity = MIN(MAX((size_t)key + 1, handles) * 9 / 8, (size_t)UINT32_MAX);
   uint32_t *values = TEMP(m, uint32_t, capacity);
   FOR_EACH (uint32_t, old, map->keys) values[*old] = map->values[*old];
   temp_free(map->values);

@@ -3,24 +3,13 @@
 static const SpvOperand any_ids[] = {{&spv_plain_kinds[SPV_OPERAND_ID], SPV_MANY}, {0}};
 
 void layout_begin(Layout *layout, uint32_t opcode) {
-  layout->lists[0] = spv_instruction(opcode)->operands + spv_is_annotation(opcode);
-  layout->depth = 1;
-}
-
-const SpvOperand *layout_next(Layout *layout) {
-  for (; layout->depth; layout->depth--) {
-    const SpvOperand *place = layout->lists[layout->depth - 1];
-    if (!place->kind) continue;
-    if (place->quantifier != SPV_MANY) layout->lists[layout->depth - 1]++;
-    return place;
-  }
-  return NULL;
+  layout_begin_at(layout, spv_instruction(opcode)->operands + spv_is_annotation(opcode));
 }
 
 static bool push_parameters(Layout *layout, const SpvKind *kind, uint32_t number) {
   const SpvEntry *entry = spv_find_number(&kind->enumerants, number);
   if (!entry || layout->depth == MAX_OPERAND_LISTS) return false;
-  layout->lists[layout->depth++] = entry->operands;
+  if (entry->operands->kind) layout->lists[layout->depth++] = entry->operands;
   return true;
 }
 

@@ -17,8 +17,21 @@ typedef struct {
 // An annotation starts behind its target, as in an attribute.
 void layout_begin(Layout *layout, uint32_t opcode);
 
+static inline void layout_begin_at(Layout *layout, const SpvOperand *places) {
+  layout->lists[0] = places;
+  layout->depth = 1;
+}
+
 // The next place to fill, or null if there is none. An SPV_MANY place comes again and again.
-const SpvOperand *layout_next(Layout *layout);
+static inline const SpvOperand *layout_next(Layout *layout) {
+  for (; layout->depth; layout->depth--) {
+    const SpvOperand *place = layout->lists[layout->depth - 1];
+    if (!place->kind) continue;
+    if (place->quantifier != SPV_MANY) layout->lists[layout->depth - 1]++;
+    return place;
+  }
+  return NULL;
+}
 
 // Tells the layout the first word of the literal operand that filled a place. `set` is the import
 // of an extended instruction. Returns false if the grammar lacks that word and what follows is

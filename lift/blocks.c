@@ -30,10 +30,10 @@ static void emit(Layouter *l, uint32_t opcode, Words operands) {
   write_words(l->w, &l->w->code, opcode, operands);
 }
 
-static uint32_t label_of(Layouter *l, const Region *region) {
-  if (!idmap_get(l->labels, region->self.id))
-    idmap_set(l->labels, region->self.id, writer_new_id(l->w));
-  return idmap_get(l->labels, region->self.id);
+static inline uint32_t label_of(Layouter *l, const Region *region) {
+  uint32_t label = idmap_get(l->labels, region->self.id);
+  if (!label) idmap_set(l->labels, region->self.id, label = writer_new_id(l->w));
+  return label;
 }
 
 static void start_block(Layouter *l, uint32_t label) {
@@ -77,7 +77,7 @@ static uint32_t follow(Layouter *l, const Node *jump) {
 // Returns the room for the pairs.
 static uint32_t *begin_phi(Layouter *l, Value input, uint32_t pairs) {
   uint32_t type = writer_id(l->w, type_of(l->m, input));
-  uint32_t result = writer_id(l->w, input);
+  uint32_t result = writer_own_id(l->w, input);
   write_annotations(l->w, input);
   uint32_t *out = section_add(l->w, &l->w->code, SpvOpPhi, 3 + 2 * (size_t)pairs);
   out[0] = type;

@@ -74,8 +74,64 @@ static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth) {
   return outermost;
 }
 
+// ---- The usual case ----
+
+// Where jumps may go from some place.
+typedef struct {
+  RegionId breakable, loop, continuing;
+  bool must_stay; // within a continuing region
+} Exits;
+
+static bool is_legal_jump(const Module *m, const Node *jump, const Region *region, Exits exits) {
+  if (SAME(jump->target, exits.breakable) || SAME(jump->target, exits.loop) ||
+      SAME(jump->target, exits.continuing))
+    return true;
+  if (!SAME(jump_target(m, jump)->owner, region->owner)) return false;
+  return jump->kind == NODE_JUMP || (region->kind == REGION_CONTINUING &&
+                                     loop_repeat_test(m, region_owner(m, region)) == jump);
+}
+
+static Exits exits_within(const Module *m, const Node *node, const Region *region, Exits exits) {
+  if (region->kind == REGION_CONTINUING) return (Exits){.must_stay = true};
+  if (node->kind != NODE_IF) exits.breakable = node->merge;
+  if (node->kind == NODE_LOOP) {
+    exits.loop = node->merge;
+    exits.continuing = second_region(m, node)->self;
+  }
+  return exits;
+}
+
+// True if the region needs no rewriting and has no unreachable code; false may be too cautious.
+static bool is_legal(const Module *m, const Region *region, Exits exits, IdMap *is_reached) {
+  FOR_NODES (m, node, region) {
+    if (node->kind == NODE_OP) continue;
+    if (node_is_jump(node)) {
+      if (!is_legal_jump(m, node, region, exits)) return false;
+      idmap_set(is_reached, node->target.id, true);
+    } else if (node_is_control(node)) {
+      FOR_REGIONS (m, inner, node) {
+        if (inner->kind == REGION_CONTINUING && !idmap_get(is_reached, inner->self.id))
+          return false;
+        if (!is_legal(m, inner, exits_within(m, node, inner, exits), is_reached)) return false;
+      }
+      if (!idmap_get(is_reached, node->merge.id) &&
+          (node->kind == NODE_SCOPE || node_at(m, node->next)->kind != NODE_UNREACHABLE ||
+           node_merge(m, node)->input_count))
+        return false;
+    } else if (exits.must_stay) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void function_legalize_exits(Module *m, Node *function) {
   if (!function_hoist_variables(m, function)) return;
+  IdMap *is_reached = idmap_take(m);
+  bool needs_nothing = is_legal(m, first_region(m, function), (Exits){0}, is_reached);
+  idmap_return(is_reached);
+  if (needs_nothing) return;
+
   function_prune(m, function);
   Legalizer l = {m, idmap_take(m), idmap_take(m), false};
   visit_region(&l, first_region(m, function), 0);

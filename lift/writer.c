@@ -3,20 +3,9 @@
 #include "ir/globals.h"
 #include "ir/operands.h"
 
-uint32_t *section_add(Writer *w, Section *section, uint32_t opcode, size_t size) {
-  if (size > MAX_INSTRUCTION_WORDS)
-    fail(w->m, "an Op%s would have %zu words, but SPIR-V's limit is %d",
-         spv_instruction(opcode)->name, size, MAX_INSTRUCTION_WORDS);
-  RESERVE(w->m, section->words, size);
-  uint32_t *words = section->words.at + section->words.count;
-  section->words.count += (uint32_t)size;
-  words[0] = (uint32_t)size << 16 | opcode;
-  return words + 1;
-}
-
-void write_words(Writer *w, Section *section, uint32_t opcode, Words operands) {
-  uint32_t *out = section_add(w, section, opcode, 1 + (size_t)operands.count);
-  for (uint32_t i = 0; i < operands.count; i++) out[i] = operands.at[i];
+void fail_too_long(const Writer *w, uint32_t opcode, size_t size) {
+  fail(w->m, "an Op%s would have %zu words, but SPIR-V's limit is %d",
+       spv_instruction(opcode)->name, size, MAX_INSTRUCTION_WORDS);
 }
 
 uint32_t writer_first_mention(Writer *w, Value value) {
@@ -24,8 +13,7 @@ uint32_t writer_first_mention(Writer *w, Value value) {
   if (!SAME(source, value)) return writer_id(w, source);
   const Node *def = def_of(w->m, value);
   if (def->flags & NODE_INTERNED) write_global(w, def);
-  if (!idmap_get(w->ids, value.id)) idmap_set(w->ids, value.id, writer_new_id(w));
-  return idmap_get(w->ids, value.id);
+  return writer_own_id(w, value);
 }
 
 // Mentioning a value may write declarations, so it must not happen in the middle of one.
@@ -33,11 +21,7 @@ static void mention(Writer *w, Values values) {
   FOR_EACH (const Value, value, values) writer_id(w, *value);
 }
 
-static void put_operands(Writer *w, uint32_t *out, Inst inst) {
-  if (!inst.literals.count) {
-    FOR_EACH (const Value, arg, inst.args) *out++ = writer_id(w, *arg);
-    return;
-  }
+static void interleave_operands(Writer *w, uint32_t *out, Inst inst) {
   OperandReader reader;
   operands_begin(&reader, w->m, inst);
   for (Operand operand; operands_next(&reader, &operand);) {
@@ -46,6 +30,22 @@ static void put_operands(Writer *w, uint32_t *out, Inst inst) {
   }
   if (reader.is_malformed)
     fail(w->m, "the operands do not fit Op%s", spv_instruction(inst.opcode)->name);
+}
+
+// Most instructions need no walk through the grammar: all their ids come first.
+static void put_operands(Writer *w, uint32_t *out, Inst inst) {
+  if (inst.opcode == SpvOpExtInst && inst.literals.count == 1) {
+    *out++ = writer_id(w, inst.args.at[0]);
+    *out++ = inst.literals.at[0];
+    inst = (Inst){.args = values_from(inst.args, 1)};
+  } else if (inst.literals.count && inst.args.count &&
+             (inst.args.count != spv_instruction(inst.opcode)->leading_ids ||
+              spv_is_annotation(inst.opcode))) {
+    interleave_operands(w, out, inst);
+    return;
+  }
+  FOR_EACH (const Value, arg, inst.args) *out++ = writer_id(w, *arg);
+  FOR_EACH (const uint32_t, word, inst.literals) *out++ = *word;
 }
 
 // `prefix` is what stands before the operands: result type and result, or an annotation's target.
@@ -77,10 +77,10 @@ void write_inst(Writer *w, Section *section, Inst inst, Value result) {
   if (result.id) {
     Value type = type_of(w->m, result);
     if (type.id) prefix[count++] = writer_id(w, type);
-    prefix[count++] = writer_id(w, result);
+    prefix[count++] = writer_own_id(w, result);
   }
   write_with_prefix(w, section, (Words){prefix, count}, inst);
-  write_annotations(w, result);
+  if (result.id) write_annotations(w, result);
 }
 
 static void write_debug_marker(Writer *w, Section *section, Inst marker) {

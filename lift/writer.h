@@ -25,6 +25,13 @@ static inline uint32_t writer_new_id(Writer *w) {
   return w->next_id++;
 }
 
+// The id of a value that is being defined.
+static inline uint32_t writer_own_id(Writer *w, Value value) {
+  uint32_t id = idmap_get(w->ids, value.id);
+  if (!id) idmap_set(w->ids, value.id, id = writer_new_id(w));
+  return id;
+}
+
 uint32_t writer_first_mention(Writer *w, Value value);
 
 static inline uint32_t writer_id(Writer *w, Value value) {
@@ -37,9 +44,22 @@ static inline Value writer_resolve(const Writer *w, Value value) {
   return alias ? (Value){alias} : value;
 }
 
+_Noreturn void fail_too_long(const Writer *w, uint32_t opcode, size_t size);
+
 // Appends an instruction of `size` words, and returns its operands for the caller to fill.
-uint32_t *section_add(Writer *w, Section *section, uint32_t opcode, size_t size);
-void write_words(Writer *w, Section *section, uint32_t opcode, Words operands);
+static inline uint32_t *section_add(Writer *w, Section *section, uint32_t opcode, size_t size) {
+  if (size > MAX_INSTRUCTION_WORDS) fail_too_long(w, opcode, size);
+  RESERVE(w->m, section->words, size);
+  uint32_t *words = section->words.at + section->words.count;
+  section->words.count += (uint32_t)size;
+  words[0] = (uint32_t)size << 16 | opcode;
+  return words + 1;
+}
+
+static inline void write_words(Writer *w, Section *section, uint32_t opcode, Words operands) {
+  uint32_t *out = section_add(w, section, opcode, 1 + (size_t)operands.count);
+  for (uint32_t i = 0; i < operands.count; i++) out[i] = operands.at[i];
+}
 
 // The lines and scope that make `place` hold from here on.
 void write_place_change(Writer *w, Section *section, Attrs place);

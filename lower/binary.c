@@ -82,8 +82,11 @@ void binary_open(Binary *binary, Module *m, const void *bytes, size_t size) {
   check_version(binary);
   binary->first_function = binary->count;
   bool has_memory_model = false;
-  for (uint32_t offset = HEADER_WORDS; offset < binary->count;) {
-    has_memory_model |= (binary->words[offset] & 0xFFFF) == SpvOpMemoryModel;
+  for (uint32_t offset = HEADER_WORDS, blocks = 0; offset < binary->count;) {
+    uint32_t opcode = binary->words[offset] & 0xFFFF;
+    has_memory_model |= opcode == SpvOpMemoryModel;
+    blocks = opcode == SpvOpFunction ? 0 : blocks + (opcode == SpvOpLabel);
+    binary->most_blocks = MAX(binary->most_blocks, blocks);
     offset += check_frame(binary, offset);
   }
   if (!has_memory_model) fail(m, "the file is cut short or damaged: it has no OpMemoryModel");
@@ -125,15 +128,22 @@ void binary_operands(const Binary *binary, const RawInst *inst, const Node *set,
   out->ids.count = out->literals.count = 0;
   RESERVE(m, out->ids, inst->operands.count);
   RESERVE(m, out->literals, inst->operands.count);
+  uint32_t next = MIN(inst->entry->leading_ids, inst->operands.count);
+  for (uint32_t i = spv_is_annotation(inst->opcode); i < next; i++)
+    out->ids.at[out->ids.count++] = inst->operands.at[i];
   Layout layout;
-  layout_begin(&layout, inst->opcode);
-  uint32_t next = layout.lists[0] != inst->entry->operands;
+  layout_begin_at(&layout, inst->entry->operands + next);
   const SpvOperand *place = layout_next(&layout);
   for (; next < inst->operands.count; place = layout_next(&layout)) {
     if (!place) fail_at(m, raw_spot(inst), "the instruction has more operands than it takes");
     uint32_t word = inst->operands.at[next];
     if (place->kind->form == SPV_OPERAND_ID) {
       out->ids.at[out->ids.count++] = word;
+      next++;
+      continue;
+    }
+    if (place->kind->form == SPV_OPERAND_NUMBER) {
+      out->literals.at[out->literals.count++] = word;
       next++;
       continue;
     }

@@ -108,6 +108,8 @@ static void lower_job(Module *m, void *context) {
   r.ids = TEMP(m, uint32_t, r.binary.id_limit);
   r.first_annotation = TEMP(m, uint32_t, r.binary.id_limit);
 
+  RESERVE(m, r.cfg.blocks, r.binary.most_blocks);
+
   read_annotations(&r);
   read_declarations(&r);
   read_functions(&r);

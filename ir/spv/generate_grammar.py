@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import sys
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,10 @@ def quoted(name: str) -> str:
 
 def number(value: int | str) -> int:
     return value if isinstance(value, int) else int(value, 0)
+
+
+def is_single_id(operand: Json) -> bool:
+    return operand["kind"].startswith("Id") and "quantifier" not in operand
 
 
 def by_number(entries: list[Json], name_key: str, number_key: str) -> dict[int, list[Json]]:
@@ -118,7 +123,7 @@ class Tables:
         shaders = implying_shader(kind["enumerants"]) if kind["kind"] == "Capability" else set()
         rows = [
             f"{{{quoted(e['name'])}, {self.operand_list(e.get('parameters', []))}, {value}u, "
-            f"{'SPV_IMPLIES_SHADER' if e['enumerant'] in shaders else 0}, 0}}"
+            f"{'SPV_IMPLIES_SHADER' if e['enumerant'] in shaders else 0}, 0, 0}}"
             for value, (e, *_) in groups.items()
         ]
         table = self.name_table(symbol, groups, rows) if rows else "{0}"
@@ -140,11 +145,11 @@ class Tables:
             "SPV_HAS_RESULT": "IdResult" in kinds,
             "SPV_IS_TYPE": not scope and name.startswith("Type") and "IdResult" in kinds,
             "SPV_IS_CONSTANT": not scope and name.startswith(("Constant", "SpecConstant")),
-            "SPV_IDS_ONLY": all(o["kind"].startswith("Id") for o in operands),
         }
         flag_text = " | ".join(flag for flag, is_set in flags.items() if is_set) or "0"
         fields = f"{self.operand_list(operands)}, {inst['opcode']}, {flag_text}"
-        return f"{{{quoted(name)}, {fields}, EFFECT_{self.effect(scope + name)}}}"
+        leading_ids = len(list(takewhile(is_single_id, operands)))
+        return f"{{{quoted(name)}, {fields}, EFFECT_{self.effect(scope + name)}, {leading_ids}}}"
 
     def instructions(self, grammar: Json, symbol: str, scope: str) -> str:
         groups = by_number(grammar["instructions"], "opname", "opcode")

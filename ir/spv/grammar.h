@@ -58,7 +58,7 @@ enum {
   SPV_HAS_RESULT = 2,
   SPV_IS_TYPE = 4,
   SPV_IS_CONSTANT = 8, // specialization constants too
-  SPV_IDS_ONLY = 16,
+
   SPV_IMPLIES_SHADER = 32, // of a capability: Shader itself, and those that depend on it
 };
 
@@ -69,6 +69,7 @@ typedef struct {
   uint32_t number;
   uint8_t flags;
   uint8_t effect;
+  uint8_t leading_ids; // how many of the first operands are required ids
 } SpvEntry;
 
 typedef struct {

@@ -1,0 +1,38 @@
+// Sets the allocator up for one short run on a large input.
+//
+// Page faults would take a third of that run. So the heap keeps what is freed, and the part that
+// the input is sure to fill is backed by huge pages where the system offers them.
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise()
+#include "cli.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/mman.h>
+
+enum {
+  HUGE_PAGE = 2 << 20,
+  HEAP_BYTES_PER_INPUT_BYTE = 6,
+  MOST_FROM_HEAP = 32 << 20, // the largest threshold that mallopt() takes
+};
+
+void heap_prepare(size_t input_size) {
+  static atomic_flag is_prepared = ATOMIC_FLAG_INIT;
+  size_t wanted = input_size * HEAP_BYTES_PER_INPUT_BYTE;
+  if (wanted < HUGE_PAGE || atomic_flag_test_and_set(&is_prepared)) return;
+  size_t size = wanted < MOST_FROM_HEAP / 2 ? (wanted + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE
+                                            : MOST_FROM_HEAP / 2;
+  mallopt(M_MMAP_THRESHOLD, MOST_FROM_HEAP);
+  mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+  // The block returns to the top of the heap, from where later ones are cut.
+  void *block = aligned_alloc(HUGE_PAGE, size);
+  if (block) (void)madvise(block, size, MADV_HUGEPAGE);
+  free(block);
+}
+#else
+void heap_prepare(size_t input_size) {
+  (void)input_size;
+}
+#endif
