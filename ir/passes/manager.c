@@ -29,6 +29,8 @@ static const Pass passes[] = {
     {"number-values", pass_number_values, NULL, "share equal ops, and use known conditions"},
     {"forward-loads", pass_forward_loads, NULL, "remove redundant loads and stores"},
     {"dead-code", pass_dead_code, NULL, "remove what no effect depends on"},
+    {"split-values", pass_split_values, NULL, "hand on the members of small structs one by one"},
+    {"share-tables", pass_share_tables, NULL, "initialize and share constant local variables"},
     {"vectorize", pass_vectorize, NULL, "join equal ops on the lanes of a vector into one"},
     {"dead-globals", NULL, pass_dead_globals, "remove unused functions and declarations"},
     {"strip-debug", NULL, pass_strip_debug, "remove names, lines, sources and debug info"},

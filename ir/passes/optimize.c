@@ -28,6 +28,7 @@ static void run_round(Pipeline *p, const IdMap *functions, IdMap *again) {
   run(p, pass_forward_loads, functions, again);
   run(p, pass_simplify_control, functions, again);
   run(p, pass_dead_code, functions, NULL);
+  run(p, pass_split_values, functions, again);
   run(p, pass_thread_flags, functions, again);
   run(p, pass_if_to_select, functions, again);
   run(p, pass_unroll, functions, again);
@@ -44,6 +45,7 @@ static void simplify(Pipeline *p, const IdMap *functions) {
     next = finished;
     idmap_clear(next);
   }
+  run(p, pass_share_tables, functions, current);
   run(p, pass_vectorize, functions, current);
   run(p, pass_fold, current, NULL);
   run(p, pass_number_values, current, NULL);

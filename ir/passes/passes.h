@@ -39,4 +39,6 @@ FunctionPass pass_dead_code;
 ModulePass pass_dead_globals;
 ModulePass pass_strip_debug;
 ModulePass pass_strip_unused_interface;
+FunctionPass pass_split_values;
+FunctionPass pass_share_tables;
 FunctionPass pass_vectorize;

@@ -5,14 +5,16 @@
 // So what was noted still holds if it dominates and nothing that may overlap was written since,
 // where entering a loop counts as writing all that the loop writes.
 #include "ir/attrs.h"
+#include "ir/build.h"
 #include "ir/dominance.h"
-#include "ir/edit.h"
 #include "ir/globals.h"
 #include "ir/passes/facts.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/forward_loads/locations.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
+
+enum { MAX_JOINED = 64 }; // stores to members that become one
 
 typedef struct {
   Module *m;
@@ -127,6 +129,23 @@ static bool extract_from_whole(Forwarder *f, Node *load, uint32_t location, uint
   return true;
 }
 
+// A vector, unlike an array, can be indexed at run time without memory.
+static bool extract_any_lane(Forwarder *f, Node *load, uint32_t location, uint32_t last_write) {
+  Module *m = f->m;
+  const Location *lane = location_at(f, location), *vector = location_at(f, lane->parent);
+  const Node *chain = def_of(m, load->args[0]);
+  if (!lane->is_member || lane->is_fixed || chain->arg_count < 2 ||
+      !content_holds(f, vector, last_write))
+    return false;
+  Value type = type_of(m, vector->content);
+  if (opcode_of(m, type) != SpvOpTypeVector || has_trait(m, type, TRAIT_STORAGE_ONLY) ||
+      !is_good_for(m, vector->content, load))
+    return false;
+  Values args = VALUES(vector->content, LAST(node_args(chain)));
+  node_set_inst(m, load, (Inst){SpvOpVectorExtractDynamic, args, NO_WORDS});
+  return true;
+}
+
 static void forward_load(Forwarder *f, Node *load) {
   Module *m = f->m;
   uint32_t location = locate(&f->locations, load->args[0]);
@@ -139,7 +158,8 @@ static void forward_load(Forwarder *f, Node *load) {
       f->changed = true;
       return;
     }
-  } else if (extract_from_whole(f, load, location, last_write)) {
+  } else if (extract_from_whole(f, load, location, last_write) ||
+             extract_any_lane(f, load, location, last_write)) {
     note_content(f, location, value_resolve(m, load->result));
     f->changed = true;
     return;
@@ -164,8 +184,93 @@ static bool may_travel(const Module *m, Value value) {
          (op_effect(def) != EFFECT_CONVERGENT || node_parent(m, def)->kind == REGION_FUNCTION);
 }
 
+// ---- Joining the stores to members ----
+
+// Whether a location holds just what its last store put there, and that could as well be done now.
+static bool store_can_wait(const Forwarder *f, uint32_t location, const Node *now) {
+  const Location *known = location_at(f, location);
+  return overwrites(f, location, now) && !known->store->literal_count &&
+         known->store_time >= location_last_access(&f->locations, location, WRITES);
+}
+
+// The type that a chain's last index selects from.
+static Value parent_type(const Module *m, const Node *chain) {
+  Value type = type_pointee(m, type_of(m, chain->args[0]));
+  for (uint32_t i = 1; i + 1 < chain->arg_count; i++) {
+    uint64_t index = 0;
+    if (!const_get_int(m, chain->args[i], &index)) index = 0;
+    type = type_member(m, type, (uint32_t)index);
+  }
+  return type;
+}
+
+static void store_instead(Module *m, Node *store, Value pointer, Value content) {
+  fold_op(m, def_of(m, content));
+  store->args[0] = value_resolve(m, pointer);
+  store->args[1] = value_resolve(m, content);
+}
+
+// A store to a vector and then one to its lane are one store.
+static bool amend_vector(Forwarder *f, Node *store, const Location *lane, Value type) {
+  if (!store_can_wait(f, lane->parent, store)) return false;
+  const Node *earlier = location_at(f, lane->parent)->store;
+  Builder b = builder_before(f->m, store);
+  store_instead(f->m, store, earlier->args[0],
+                build_op(&b, SpvOpCompositeInsert, type, VALUES(store->args[1], earlier->args[1]),
+                         WORDS(lane->index)));
+  return true; // forward_store() finds the earlier one overwritten
+}
+
+// So are stores to all the members of a composite.
+static bool complete_composite(Forwarder *f, Node *store, Location member, Value type) {
+  Module *m = f->m;
+  uint32_t count = type_member_count(m, type);
+  if (count < 2 || count > MAX_JOINED || (count > 4 && member.index != count - 1)) return false;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t sibling = location_member(&f->locations, member.parent, i);
+    if (i != member.index && !store_can_wait(f, sibling, store)) return false;
+  }
+  Value members[MAX_JOINED];
+  for (uint32_t i = 0; i < count; i++) {
+    Location *sibling = location_at(f, location_member(&f->locations, member.parent, i));
+    members[i] = (i == member.index ? store : sibling->store)->args[1];
+    if (i == member.index) continue;
+    node_remove(m, sibling->store);
+    sibling->store = NULL;
+  }
+  const Node *chain = def_of(m, store->args[0]);
+  Builder b = builder_before(m, store);
+  Value pointer = chain->args[0];
+  if (chain->arg_count > 2)
+    pointer = build_op(&b, chain->opcode,
+                       type_pointer(m, type_storage_class(m, type_of(m, pointer)), type),
+                       (Values){chain->args, chain->arg_count - 1}, NO_WORDS);
+  store_instead(m, store, pointer,
+                build_op(&b, SpvOpCompositeConstruct, type, (Values){members, count}, NO_WORDS));
+  return true;
+}
+
+// Makes a store to a member one to the composite around it, if that saves earlier stores.
+static bool join_stores(Forwarder *f, Node *store) {
+  Module *m = f->m;
+  const Node *chain = def_of(m, store->args[0]);
+  const Location *member = location_at(f, locate(&f->locations, store->args[0]));
+  if (!member->is_member || !member->is_fixed || chain->arg_count < 2 || store->literal_count ||
+      value_at(m, chain->result)->attrs.id)
+    return false;
+  Value type = parent_type(m, chain);
+  if (member->index >= type_member_count(m, type) || has_trait(m, type, TRAIT_STORAGE_ONLY) ||
+      type_is_handle(m, type) || type_is_pointer(m, type_member(m, type, 0)))
+    return false;
+  if (opcode_of(m, type) == SpvOpTypeVector)
+    return amend_vector(f, store, member, type) || complete_composite(f, store, *member, type);
+  return opcode_of(m, type) == SpvOpTypeArray && pointer_space(m, chain->result) <= SPACE_PRIVATE &&
+         complete_composite(f, store, *member, type);
+}
+
 static void forward_store(Forwarder *f, Node *store) {
   Module *m = f->m;
+  while (join_stores(f, store)) f->changed = true;
   Value content = store->args[1];
   uint32_t location = locate(&f->locations, store->args[0]);
   Location *known = location_at(f, location);

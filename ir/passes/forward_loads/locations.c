@@ -48,15 +48,19 @@ static uint32_t add_location(Locations *l, uint32_t parent, Location child) {
   return l->all.count - 1;
 }
 
-static uint32_t member_location(Locations *l, uint32_t parent, Value index) {
-  uint64_t number;
-  bool is_fixed = const_get_int(l->m, index, &number) && number <= INT32_MAX;
-  uint32_t key = is_fixed ? (uint32_t)number : ~index.id;
+// The key of a member that is not fixed is the complement of its index's id.
+uint32_t location_member(Locations *l, uint32_t parent, uint32_t key) {
   uint32_t *child = pairmap_at(l->m, &l->children, parent, key);
   if (!*child)
-    *child =
-        add_location(l, parent, (Location){.index = key, .is_fixed = is_fixed, .is_member = true});
+    *child = add_location(
+        l, parent, (Location){.index = key, .is_fixed = key <= INT32_MAX, .is_member = true});
   return *child;
+}
+
+static uint32_t member_at(Locations *l, uint32_t parent, Value index) {
+  uint64_t number;
+  bool is_fixed = const_get_int(l->m, index, &number) && number <= INT32_MAX;
+  return location_member(l, parent, is_fixed ? (uint32_t)number : ~index.id);
 }
 
 // Hosts bind one buffer to several variables, and Workgroup blocks all share their memory.
@@ -77,8 +81,7 @@ static uint32_t locate_within(Locations *l, Value pointer, int steps) {
   uint32_t base = is_access_chain(def) && steps ? locate_within(l, def->args[0], steps - 1) : 0;
   if (base && l->all.at[base].depth + def->arg_count <= MAX_DEPTH) {
     location = base;
-    for (uint32_t i = 1; i < def->arg_count; i++)
-      location = member_location(l, location, def->args[i]);
+    for (uint32_t i = 1; i < def->arg_count; i++) location = member_at(l, location, def->args[i]);
   } else {
     location = add_location(l, space_location(space),
                             (Location){.is_fixed = is_distinct_variable(m, pointer, space)});

@@ -1,0 +1,220 @@
+// split-values: hands on the members of a struct one by one, where it is only put together to pass
+// through inputs and selects and be taken apart again. Rust's ranges and options come that way, and
+// hide a loop's counter and the flags that steer its branches.
+//
+// Values that flow into each other form a web, which is split as a whole if that looks no larger.
+// Each becomes a construction of its members; fold and dead-code then remove what that cancels.
+#include "ir/build.h"
+#include "ir/globals.h"
+#include "ir/passes/edges.h"
+#include "ir/passes/facts.h"
+#include "ir/passes/fold/fold.h"
+#include "ir/passes/passes.h"
+
+enum { MAX_MEMBERS = 8 };
+
+// One value of a web. The root of a web has the sums for all.
+typedef struct {
+  Value value;
+  uint32_t parent;
+  uint32_t added, saved; // instructions
+  uint32_t joins;        // inputs and selects
+} Strand;
+
+typedef struct {
+  Module *m;
+  Edges edges;
+  VEC(Strand) strands; // 0 is none
+  IdMap *strand_of;
+} Splitter;
+
+static uint32_t member_count(const Module *m, Value value) {
+  return def_of(m, type_of(m, value))->arg_count;
+}
+
+static bool can_split(Module *m, Value value) {
+  const Node *type = def_of(m, type_of(m, value));
+  if (type->opcode != SpvOpTypeStruct || !type->arg_count || type->arg_count > MAX_MEMBERS ||
+      value_at(m, value)->attrs.id || has_trait(m, type->result, TRAIT_STORAGE_ONLY))
+    return false;
+  FOR_EACH (const Value, member, node_args(type)) {
+    if (type_is_pointer(m, *member) || !type_allows_phi(m, *member)) return false;
+  }
+  return true;
+}
+
+// The root of a value's web, or null.
+static Strand *web_of(Splitter *s, Value value) {
+  uint32_t index = idmap_get(s->strand_of, value.id);
+  Strand *all = s->strands.at;
+  while (index && all[index].parent != index) {
+    all[index].parent = all[all[index].parent].parent;
+    index = all[index].parent;
+  }
+  return index ? &all[index] : NULL;
+}
+
+static void add_strand(Splitter *s, Value value, bool is_join) {
+  if (!s->strands.count) PUSH(s->m, s->strands, (Strand){0});
+  Strand strand = {.value = value, .parent = s->strands.count, .joins = is_join, .saved = !is_join};
+  if (is_join) strand.added = member_count(s->m, value) - 1;
+  idmap_set(s->strand_of, value.id, strand.parent);
+  PUSH(s->m, s->strands, strand);
+}
+
+static void add_flow(Splitter *s, Value from, Value to) {
+  Strand *source = web_of(s, from), *web = web_of(s, to);
+  if (source && source != web) {
+    source->parent = web->parent;
+    web->added += source->added;
+    web->saved += source->saved;
+    web->joins += source->joins;
+  } else if (opcode_of(s->m, from) == SpvOpCompositeConstruct) {
+    web->saved++;
+  } else if (!source && !is_constant(s->m, from)) {
+    web->added += member_count(s->m, to);
+  }
+}
+
+// Notes a use that needs the value in one piece.
+static void add_whole_uses(Splitter *s, Values values) {
+  FOR_EACH (const Value, value, values) {
+    if (idmap_get(s->strand_of, value->id)) web_of(s, *value)->added++;
+  }
+}
+
+static void survey_op(Splitter *s, const Node *op) {
+  Module *m = s->m;
+  bool is_select = op->opcode == SpvOpSelect;
+  if ((is_select || (op->opcode == SpvOpCompositeInsert && op->literal_count &&
+                     node_literal(op, 0) < member_count(m, op->result))) &&
+      can_split(m, op->result)) {
+    add_strand(s, op->result, is_select);
+    add_whole_uses(s, (Values){op->args, 1});
+    for (uint32_t i = 1; i < op->arg_count; i++) add_flow(s, op->args[i], op->result);
+  } else if (op->opcode == SpvOpCompositeExtract) {
+    Strand *web = web_of(s, op->args[0]);
+    if (web) web->saved++;
+  } else if (s->strands.count) {
+    add_whole_uses(s, node_args(op));
+  }
+}
+
+// A case is left out, since its inputs' first values stand amid those of other cases.
+static void add_inputs(Splitter *s, const Region *region) {
+  FOR_EACH (const Value, input, region_inputs(region)) {
+    if (region->kind != REGION_CASE && can_split(s->m, *input)) add_strand(s, *input, true);
+  }
+}
+
+static void add_flows_into(Splitter *s, const Region *region) {
+  for (uint32_t i = 0; i < region->input_count; i++) {
+    if (!idmap_get(s->strand_of, region->inputs[i].id)) continue;
+    FOR_EDGES (&s->edges, edge, region) add_flow(s, *edge_arg(edge, i), region->inputs[i]);
+  }
+}
+
+static void survey(Splitter *s, const Region *region) {
+  Module *m = s->m;
+  FOR_NODES (m, node, region) {
+    if (node->kind == NODE_OP || node->kind == NODE_RETURN)
+      survey_op(s, node);
+    else if (node->arg_count > (node->kind == NODE_JUMP_IF))
+      edges_add(&s->edges, node);
+    if (!node_is_control(node)) continue;
+    FOR_REGIONS (m, inner, node) {
+      add_inputs(s, inner);
+      survey(s, inner);
+    }
+    FOR_REGIONS (m, inner, node) add_flows_into(s, inner);
+    add_inputs(s, node_merge(m, node));
+    add_flows_into(s, node_merge(m, node));
+  }
+}
+
+// ---- Splitting ----
+
+static Value build_member(Builder *b, Value whole, Value type, uint32_t index) {
+  Value member = build_op(b, SpvOpCompositeExtract, type, VALUES(whole), WORDS(index));
+  fold_op(b->m, def_of(b->m, member));
+  return value_resolve(b->m, member);
+}
+
+// Nothing may come between a repeat and its test.
+static Builder builder_for_edge(Module *m, Node *node) {
+  const Region *region = node_parent(m, node);
+  bool is_repeat = node->kind == NODE_JUMP && region->kind == REGION_CONTINUING;
+  Node *test = is_repeat ? loop_repeat_test(m, region_owner(m, region)) : NULL;
+  return builder_before(m, test ? test : node);
+}
+
+// The old input stays, unused.
+static void split_input(Splitter *s, Region *region, uint32_t index) {
+  Module *m = s->m;
+  Value whole = region->inputs[index], members[MAX_MEMBERS];
+  uint32_t count = member_count(m, whole);
+  for (uint32_t i = 0; i < count; i++) {
+    Value type = type_member(m, type_of(m, whole), i);
+    members[i] = region_add_input(m, region, type);
+    FOR_EDGES (&s->edges, edge, region) {
+      Builder b = builder_for_edge(m, edge->node);
+      Value member = build_member(&b, *edge_arg(edge, index), type, i);
+      node_add_arg(m, edge->node, member);
+    }
+  }
+  Builder b = region->kind == REGION_MERGE ? builder_after(m, region_owner(m, region))
+                                           : builder_before(m, node_at(m, region->first));
+  value_replace(
+      m, whole,
+      build_op(&b, SpvOpCompositeConstruct, type_of(m, whole), (Values){members, count}, NO_WORDS));
+}
+
+static Value split_op_member(Builder *b, const Node *op, Value type, uint32_t index) {
+  if (op->opcode == SpvOpSelect) {
+    Value yes = build_member(b, op->args[1], type, index);
+    Value no = build_member(b, op->args[2], type, index);
+    return build_op(b, SpvOpSelect, type, VALUES(op->args[0], yes, no), NO_WORDS);
+  }
+  bool is_written = index == node_literal(op, 0);
+  if (is_written && op->literal_count == 1) return op->args[0];
+  Value old = build_member(b, op->args[1], type, index);
+  if (!is_written) return old;
+  return build_op(b, op->opcode, type, VALUES(op->args[0], old), words_from(node_literals(op), 1));
+}
+
+static void split_op(Module *m, Node *op) {
+  Builder b = builder_before(m, op);
+  Value members[MAX_MEMBERS];
+  uint32_t count = member_count(m, op->result);
+  for (uint32_t i = 0; i < count; i++)
+    members[i] = split_op_member(&b, op, type_member(m, type_of(m, op->result), i), i);
+  node_set_inst(m, op, (Inst){SpvOpCompositeConstruct, {members, count}, NO_WORDS});
+}
+
+static bool should_split(Splitter *s, Value value) {
+  const Strand *web = web_of(s, value);
+  return web && web->joins && web->added <= web->saved;
+}
+
+bool pass_split_values(Module *m, Node *function) {
+  Splitter s = {.m = m, .strand_of = idmap_take(m)};
+  edges_begin(&s.edges, m);
+  survey(&s, first_region(m, function));
+  bool changed = false;
+  const Region *done = NULL; // the inputs of one region have strands next to each other
+  for (uint32_t i = 1; i < s.strands.count; i++) {
+    Value value = s.strands.at[i].value;
+    Region *region = region_at(m, value_at(m, value)->region);
+    if (!should_split(&s, value) || (region && region == done)) continue;
+    changed = true;
+    if (!region) split_op(m, def_of(m, value));
+    for (uint32_t input = 0; region && input < region->input_count; input++) {
+      if (should_split(&s, region->inputs[input])) split_input(&s, region, input);
+    }
+    done = region;
+  }
+  edges_end(&s.edges);
+  idmap_return(s.strand_of);
+  VEC_FREE(s.strands);
+  return changed;
+}
