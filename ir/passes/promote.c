@@ -2,9 +2,9 @@
 //
 // Each load asks what its variable holds there. The store before it in the text decides: if that is
 // in a region around the load, it is the answer; otherwise the answer is a new input of the last
-// join between the two, or of a loop around the load that stores later. Each new input then asks the
-// same at every jump to it. So only inputs that some load needs are made, however many variables and
-// exits there are. A load or store of a part becomes an extract or insert.
+// join between the two, or of a loop around the load that stores later. Each new input then asks
+// the same at every jump to it. So only inputs that some load needs are made, however many
+// variables and exits there are. A load or store of a part becomes an extract or insert.
 #include "ir/passes/promote.h"
 
 #include "ir/build.h"
@@ -13,6 +13,13 @@
 #include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
+
+enum {
+  MAX_PHI_ENTRIES = (MAX_INSTRUCTION_WORDS - 3) / 2,
+  MIN_STEPS = 1 << 22, // that a function's phis may take: these, and some for each of its nodes
+  STEPS_PER_NODE = 64,
+  STEPS_PER_OPERAND = 16,
+};
 
 typedef struct {
   uint32_t position;
@@ -39,10 +46,11 @@ typedef struct {
   IdMap *variable_of; // pointer -> index + 1
   NodeVec users;      // of those pointers, in order
   Outline outline;
-  Store *stores;   // by variable, then position; the first of each is its initial value
-  PairMap inputs;  // (variable, join) -> its value there
+  Store *stores;  // by variable, then position; the first of each is its initial value
+  PairMap inputs; // (variable, join) -> its value there
   VEC(Phi) phis;
   WordVec path;
+  uint64_t steps; // through regions, in looking for sources
 } Promoter;
 
 // ---- Which variables ----
@@ -59,7 +67,8 @@ static Values member_indices(const Node *op) {
 
 static bool selects_fixed_part(const Module *m, const Node *op) {
   uint64_t index = 0;
-  if (!is_access_chain(op) && op->arg_count > 1 && (!const_get_int(m, op->args[1], &index) || index))
+  if (!is_access_chain(op) && op->arg_count > 1 &&
+      (!const_get_int(m, op->args[1], &index) || index))
     return false;
   Value type = type_pointee(m, type_of(m, op->args[0]));
   FOR_EACH (const Value, step, member_indices(op)) {
@@ -72,8 +81,10 @@ static bool selects_fixed_part(const Module *m, const Node *op) {
 bool use_is_promotable(Module *m, const Node *user, uint32_t index) {
   Value pointee = type_pointee(m, type_of(m, user->args[index]));
   switch (user->opcode) {
-  case SpvOpLoad: return !index && SAME(type_of(m, user->result), pointee) && access_is_plain(m, user);
-  case SpvOpStore: return !index && SAME(type_of(m, user->args[1]), pointee) && access_is_plain(m, user);
+  case SpvOpLoad:
+    return !index && SAME(type_of(m, user->result), pointee) && access_is_plain(m, user);
+  case SpvOpStore:
+    return !index && SAME(type_of(m, user->args[1]), pointee) && access_is_plain(m, user);
   case SpvOpCopyMemory:
     return !user->literal_count && !pointer_is_volatile(m, user->args[index]) &&
            SAME(type_pointee(m, type_of(m, user->args[!index])), pointee);
@@ -127,7 +138,8 @@ static void expand_copies(Promoter *p) {
   NodeVec users = {0};
   FOR_EACH (Node *, entry, p->users) {
     Node *user = *entry;
-    if (user->opcode == SpvOpCopyMemory && (promoted(p, user->args[0]) || promoted(p, user->args[1]))) {
+    if (user->opcode == SpvOpCopyMemory &&
+        (promoted(p, user->args[0]) || promoted(p, user->args[1]))) {
       Builder b = builder_before(p->m, user);
       Value value = build_load(&b, user->args[1]);
       PUSH(p->m, users, def_of(p->m, value));
@@ -167,7 +179,8 @@ static void list_stores(Promoter *p) {
     variable->first_store = next;
     next += variable->store_count + 1;
     variable->store_count = 1;
-    p->stores[variable->first_store] = (Store){0, p->body->self, node_arg(def_of(m, variable->pointer), 0)};
+    p->stores[variable->first_store] =
+        (Store){0, p->body->self, node_arg(def_of(m, variable->pointer), 0)};
   }
   FOR_EACH (Node *, entry, p->users) {
     const Node *user = *entry;
@@ -196,20 +209,21 @@ typedef struct {
 } Source;
 
 // The merge of the node in `region` that holds a store, if the store is not directly in it.
-static Source source_within(const Promoter *p, const Region *region, const Store *store) {
+static Source source_within(Promoter *p, const Region *region, const Store *store) {
   const Node *holder = NULL;
   for (const Region *inner = region_at(p->m, store->region); inner != region;
-       inner = node_parent(p->m, holder))
+       inner = node_parent(p->m, holder), p->steps++)
     holder = region_owner(p->m, inner);
   return holder ? (Source){NULL, node_merge(p->m, holder)} : (Source){store, NULL};
 }
 
-static Source find_source(const Promoter *p, const Variable *variable, const Node *node) {
+static Source find_source(Promoter *p, const Variable *variable, const Node *node) {
   const Module *m = p->m;
   const Outline *outline = &p->outline;
   const Store *end = p->stores + variable->first_store + variable->store_count;
   const Store *before = store_before(p, variable, outline_position(outline, node));
   for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
+    p->steps++;
     if (region == p->body || region_holds(outline, region, before->position))
       return source_within(p, region, before);
     node = region_owner(m, region);
@@ -241,17 +255,60 @@ static Value value_before(Promoter *p, const Variable *variable, const Node *nod
   return (Value){*input};
 }
 
+// The variable whose value a user needs: a load does, and so does a store to a part.
+static Variable *variable_read_by(Promoter *p, const Node *user) {
+  Variable *variable = promoted(p, user->args[0]);
+  bool reads = user->opcode == SpvOpLoad ||
+               (variable && user->opcode == SpvOpStore && path_of(p, user->args[0]).count);
+  return reads ? variable : NULL;
+}
+
 // A variable that no phi may hold can still go if each load has one store that it reads.
 static void keep_those_without_phis(Promoter *p) {
   FOR_EACH (Node *, entry, p->users) {
     const Node *user = *entry;
-    Variable *variable = promoted(p, user->args[0]);
-    bool reads = user->opcode == SpvOpLoad ||
-                 (variable && user->opcode == SpvOpStore && path_of(p, user->args[0]).count);
-    if (!variable || !reads || type_allows_phi(p->m, variable->type)) continue;
+    Variable *variable = variable_read_by(p, user);
+    if (!variable || type_allows_phi(p->m, variable->type)) continue;
     const Store *store = find_source(p, variable, user).store;
     variable->stays = !store || !store->value.id;
   }
+}
+
+// Follows a read back through its joins as rewriting would, but changes nothing.
+static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node *read,
+                     uint64_t budget) {
+  Module *m = p->m;
+  NodeVec pending = {0};
+  PUSH(m, pending, read);
+  bool fits = true;
+  while (fits && pending.count) {
+    const Region *join = find_source(p, variable, POP(pending)).join;
+    if (!join || (*pairmap_at(m, seen, variable->pointer.id, join->self.id))++) continue;
+    uint32_t before = pending.count;
+    FOR_JUMPS (&p->outline, jump, join) PUSH(m, pending, jump);
+    if (join->kind == REGION_BODY || join->kind == REGION_CASE)
+      PUSH(m, pending, region_owner(m, join));
+    p->steps += (uint64_t)STEPS_PER_OPERAND * (pending.count - before);
+    fits = p->steps <= budget && pending.count - before <= MAX_PHI_ENTRIES;
+  }
+  VEC_FREE(pending);
+  return fits;
+}
+
+// n variables that each pass through n jumps need n * n operands as values. Those that would
+// overrun a linear budget, or the size of an instruction, stay in memory.
+static void keep_those_too_costly(Promoter *p) {
+  uint64_t jumps = p->outline.earlier_jump->keys.count;
+  if (p->variables.count * jumps < MAX_PHI_ENTRIES) return;
+  uint64_t budget =
+      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->outline.position->keys.count;
+  PairMap seen = {0};
+  FOR_EACH (Node *, user, p->users) {
+    Variable *variable = variable_read_by(p, *user);
+    if (variable)
+      variable->stays = p->steps > budget || !phis_fit(p, &seen, variable, *user, budget);
+  }
+  pairmap_free(&seen);
 }
 
 // ---- Rewriting ----
@@ -285,7 +342,8 @@ static void rewrite_store(Promoter *p, const Variable *variable, Node *store) {
     return;
   }
   Value whole = value_before(p, variable, store);
-  node_set_inst(m, store, (Inst){SpvOpCompositeInsert, VALUES(store->args[1], whole), WORDS_OF(p->path)});
+  node_set_inst(m, store,
+                (Inst){SpvOpCompositeInsert, VALUES(store->args[1], whole), WORDS_OF(p->path)});
   node_define(m, store, value, variable->type);
 }
 
@@ -332,7 +390,8 @@ static void fill_phis(Promoter *p) {
   for (uint32_t i = 0; i < p->phis.count; i++) {
     Phi phi = p->phis.at[i];
     Node *owner = region_owner(m, phi.join);
-    FOR_JUMPS (&p->outline, jump, phi.join) node_add_arg(m, jump, value_before(p, phi.variable, jump));
+    FOR_JUMPS (&p->outline, jump, phi.join)
+      node_add_arg(m, jump, value_before(p, phi.variable, jump));
     if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
     if (phi.join->kind != REGION_CASE) continue;
     Value initial = value_before(p, phi.variable, owner);
@@ -353,7 +412,10 @@ static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   expand_copies(p);
   outline_begin(&p->outline, m, function);
   list_stores(p);
-  if (!allows_any_phi) keep_those_without_phis(p);
+  if (!allows_any_phi) {
+    keep_those_without_phis(p);
+    keep_those_too_costly(p);
+  }
   FOR_EACH (Node *, user, p->users) rewrite_user(p, *user);
   fill_phis(p);
   outline_end(&p->outline);

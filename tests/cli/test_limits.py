@@ -137,5 +137,17 @@ class Limits(unittest.TestCase):
         loop = f"%x: u32 = loop {{\n{exits}}} continuing {{\nrepeat\n}}"
         self.assert_refused("65,?535", "lift", stdin=program(loop))
 
+    def test_promotion_stays_bounded(self):
+        for shape in (shapes.variables_and_exits, shapes.variables_in_depth):
+            self.taken("check", stdin=self.taken("opt", "-O", stdin=shapes.assemble(shape(10_000))))
+
+    def test_promotion_makes_no_phi_that_is_too_long(self):
+        exits = "Store %v, 2u32\nbreak if %c\nStore %v, 3u32\nbreak if %c\n" * 16_500
+        body = f"""%v = Variable Function : ptr<Function, u32>
+            %c = IEqual 1u32, 2u32 : bool
+            loop {{\n{exits}}} continuing {{\nrepeat\n}}
+            %x = Load %v : u32"""
+        self.taken("opt", "-p", "promote", "--emit", "spv", stdin=program(body))
+
     def test_inlining_stays_bounded(self):
         support.validate(self.taken("opt", "-O", stdin=shapes.assemble(doubling_calls(40))))
