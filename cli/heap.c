@@ -26,10 +26,15 @@ void heap_prepare(size_t input_size) {
                                             : MOST_FROM_HEAP / 2;
   mallopt(M_MMAP_THRESHOLD, MOST_FROM_HEAP);
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-  // The block returns to the top of the heap, from where later ones are cut.
-  void *block = aligned_alloc(HUGE_PAGE, size);
-  if (block) (void)madvise(block, size, MADV_HUGEPAGE);
-  free(block);
+  // What lies before the first huge page stays taken, and is never touched. The rest returns to the
+  // top of the heap, from where later blocks are cut.
+  static void *volatile padding;
+  char *block = malloc(size + HUGE_PAGE);
+  if (!block) return;
+  size_t lead = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+  (void)madvise(block + lead, size, MADV_HUGEPAGE);
+  padding = realloc(block, lead);
+  (void)padding;
 }
 #else
 void heap_prepare(size_t input_size) {
