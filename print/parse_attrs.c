@@ -68,7 +68,7 @@ static void parse_member_name(Parser *p, uint32_t member, WordVec *names) {
   }
   Pending name = begin_inst(p, SpvOpMemberName);
   PUSH(p->m, p->literals, member);
-  add_string_literal(p, before);
+  add_string_literal(p);
   attrs_add(p->m, names, end_inst(p, name));
 }
 

@@ -74,14 +74,13 @@ static void parse_raw_words(Parser *p) {
 }
 
 static void parse_operand(Parser *p, const SpvKind *kind) {
-  Token where = position(p);
   switch (kind->form) {
   case SPV_OPERAND_ID: push_value(p, parse_value(p)); break;
   case SPV_OPERAND_ENUM:
   case SPV_OPERAND_MASK: parse_enumerant(p, kind); break;
   case SPV_OPERAND_STRING:
     parse_string(p);
-    add_string_literal(p, where);
+    add_string_literal(p);
     break;
   case SPV_OPERAND_TYPED_NUMBER: parse_raw_words(p); break;
   case SPV_OPERAND_FLOAT: push_literal(p, parse_number(p, NUMBER_F32)); break;

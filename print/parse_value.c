@@ -78,8 +78,7 @@ Value parse_reference(Parser *p) {
 static Value parse_string_value(Parser *p) {
   Token where = position(p);
   parse_string(p);
-  const char *nul = memchr(p->string.at, 0, p->string.count);
-  Str text = str_intern(p->m, p->string.at, nul ? (size_t)(nul - p->string.at) : p->string.count);
+  Str text = str_intern(p->m, p->string.at, p->string.count);
   Value string = {idmap_get(p->strings, text.id)};
   if (!string.id) syntax_error(p, where, "no String instruction before this has that text");
   return string;

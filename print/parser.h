@@ -135,7 +135,7 @@ uint64_t parse_number(Parser *p, NumberType type);
 
 // Leaves the bytes in p->string.
 void parse_string(Parser *p);
-void add_string_literal(Parser *p, Token where); // from p->string to p->literals
+void add_string_literal(Parser *p); // from p->string to p->literals
 
 // A name with its sigil and tag, and the part of it that SPIR-V keeps.
 Token take_name(Parser *p);

@@ -31,17 +31,10 @@ static void put_quoted(Printer *p, const char *text, size_t size) {
   put(p, "\"");
 }
 
-// Without the padding, unless that holds more than zeros.
-static size_t string_size(Words words) {
-  size_t size = words.count * sizeof(uint32_t);
-  while (size && !((const char *)words.at)[size - 1]) size--;
-  return size;
-}
-
 // Source text gets a line for each of its lines.
 void print_string(Printer *p, Words words) {
   const char *text = (const char *)words.at;
-  size_t size = string_size(words);
+  size_t size = strlen(text);
   bool has_lines = p->in_header && size && memchr(text, '\n', size - 1);
   do {
     const char *newline = has_lines ? memchr(text, '\n', size) : NULL;
@@ -57,7 +50,7 @@ void print_string(Printer *p, Words words) {
 
 void print_member_name(Printer *p, Words words) {
   const char *text = (const char *)words.at;
-  size_t size = string_size(words);
+  size_t size = strlen(text);
   bool is_word = is_letter(text[0]);
   for (size_t i = 1; is_word && i < size; i++) is_word = is_word_char(text[i]);
   if (is_word)

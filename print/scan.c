@@ -169,6 +169,7 @@ static const char *unquote(Parser *p, const char *quote, uint32_t line) {
   while (*c != '"') {
     if (is_line_end(*c)) syntax_error(p, (Token){quote, 1, line}, "this string has no end");
     char byte = (char)(*c == '\\' ? escaped_byte(p, &c, line) : *c++);
+    if (!byte) syntax_error(p, (Token){quote, 1, line}, "a string cannot hold a NUL");
     PUSH(p->m, p->string, byte);
   }
   return c + 1;
@@ -191,14 +192,8 @@ void parse_string(Parser *p) {
   }
 }
 
-// The padding behind the NUL may be given too, since binaries exist where it is not zero.
-void add_string_literal(Parser *p, Token where) {
-  const char *nul = memchr(p->string.at, 0, p->string.count);
-  size_t length = nul ? (size_t)(nul - p->string.at) : p->string.count;
-  if (p->string.count > length / 4 * 4 + 4) syntax_error(p, where, "a string cannot hold a NUL");
-  uint32_t first = p->literals.count;
-  words_add_string(p->m, &p->literals, p->string.at, length);
-  memcpy(p->literals.at + first, p->string.at, p->string.count);
+void add_string_literal(Parser *p) {
+  words_add_string(p->m, &p->literals, p->string.at, p->string.count);
 }
 
 // ---- Names ----
@@ -230,7 +225,7 @@ Str name_of(Parser *p, Token name) {
   p->string.count = 0;
   RESERVE(p->m, p->string, 1);
   unquote(p, name.text + 1, name.line);
-  if (memchr(p->string.at, 0, p->string.count)) syntax_error(p, name, "a name cannot hold a NUL");
+
   return str_intern(p->m, p->string.at, p->string.count);
 }
 

@@ -18,8 +18,11 @@ typedef struct {
   Listing listing;
 } Snapshot;
 
+// What is left out of a snapshot. Each level implies those before it.
+typedef enum { WITH_ALL, WITHOUT_UNUSED, WITHOUT_DEBUG } Detail;
+
 // A failure is reported in `m`. The snapshot must be dropped in any case.
-spvt_status snapshot_take(Snapshot *snapshot, Module *m, bool ignores_debug);
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail);
 void snapshot_drop(Snapshot *snapshot);
 
 // Repeats in `m` the error with which a job on one of its copies ended.

@@ -84,10 +84,10 @@ spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, u
       .snapshots = snapshots,
       .flags = flags,
       .style = {{before->input.name, after->input.name}, context, flags & SPVT_DIFF_COLOR}};
-  bool ignores_debug = flags & SPVT_DIFF_IGNORE_DEBUG;
+  Detail detail = flags & SPVT_DIFF_IGNORE_DEBUG ? WITHOUT_DEBUG : WITH_ALL;
   spvt_status status = module_read(after, check_flags, &job);
-  if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, ignores_debug);
-  if (status == SPVT_OK) status = snapshot_take(&snapshots[NEW], after, ignores_debug);
+  if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, detail);
+  if (status == SPVT_OK) status = snapshot_take(&snapshots[NEW], after, detail);
   if (status == SPVT_OK) status = run_diff(after, &job);
   if (status == SPVT_OK) status = module_read(after, keep_text, &job);
   snapshot_drop(&snapshots[OLD]);
@@ -150,7 +150,8 @@ static void add_section(Module *m, void *context) {
 
 static spvt_status record_pass(spvt_report *report, Module *m, const char *pass, bool changed) {
   DiffJob job = {.snapshots = report->snapshots, .pass = pass};
-  spvt_status status = changed ? snapshot_take(&report->snapshots[NEW], m, false) : SPVT_OK;
+  spvt_status status =
+      changed ? snapshot_take(&report->snapshots[NEW], m, WITHOUT_UNUSED) : SPVT_OK;
   if (changed && status == SPVT_OK) status = run_diff(m, &job);
   if (status == SPVT_OK) {
     Section section = {report, m->input.name, pass, changed ? &job : NULL};
@@ -175,7 +176,7 @@ spvt_status spvt_report_observe(spvt_module *module, const char *pass, bool afte
     if (is_innermost) status = record_pass(report, module, pass, changed);
   } else if (!report->depth++) {
     snapshot_drop(&report->snapshots[OLD]);
-    status = snapshot_take(&report->snapshots[OLD], module, false);
+    status = snapshot_take(&report->snapshots[OLD], module, WITHOUT_UNUSED);
   }
   if (status != SPVT_OK) report->depth = report->is_innermost = 0;
   return status;

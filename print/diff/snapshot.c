@@ -49,12 +49,12 @@ static void intern_anonymous(Module *m) {
 
 typedef struct {
   Snapshot *snapshot;
-  bool ignores_debug;
+  Detail detail;
 } CanonicalJob;
 
 static void make_canonical(Module *m, void *context) {
   const CanonicalJob *job = context;
-  if (job->ignores_debug) {
+  if (job->detail == WITHOUT_DEBUG) {
     pass_strip_debug(m);
     intern_anonymous(m);
   }
@@ -62,9 +62,9 @@ static void make_canonical(Module *m, void *context) {
     ValueData *data = value_at(m, value);
     if (data->attrs.id) data->attrs = sorted_attrs(m, data->attrs);
   }
-  // Debug instructions leave many constants behind.
+
   job->snapshot->options =
-      (ListingOptions){.with_spans = true, .without_unused = job->ignores_debug};
+      (ListingOptions){.with_spans = true, .without_unused = job->detail != WITH_ALL};
   Listing listing = listing_make(m, job->snapshot->options);
   void *parts[] = {listing.text.at, listing.spans.at, listing.lines.at, listing.tags};
   for (size_t i = 0; i < LENGTH(parts); i++) temp_keep(m, parts[i]);
@@ -87,7 +87,7 @@ spvt_status forward_failure(Module *m, const Module *copy, spvt_status status) {
   return status == SPVT_OK ? status : module_read(m, repeat_failure, &(Failure){copy, status});
 }
 
-spvt_status snapshot_take(Snapshot *snapshot, Module *m, bool ignores_debug) {
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail) {
   const char *text = NULL;
   size_t size = 0;
   *snapshot = (Snapshot){0};
@@ -96,7 +96,7 @@ spvt_status snapshot_take(Snapshot *snapshot, Module *m, bool ignores_debug) {
   Module *copy = snapshot->copy = spvt_module_create();
   status = copy ? spvt_parse(copy, text, size, m->input.name) : SPVT_NO_MEMORY;
   if (status == SPVT_OK)
-    status = module_change(copy, make_canonical, &(CanonicalJob){snapshot, ignores_debug});
+    status = module_change(copy, make_canonical, &(CanonicalJob){snapshot, detail});
   return forward_failure(m, copy, status);
 }
 
