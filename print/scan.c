@@ -1,17 +1,15 @@
 // The parser's lowest level: spaces, words, strings, names and symbol tables.
 #include "print/parser.h"
 
-#include <stdio.h>
-
-enum { MAX_MESSAGE = 512 };
+static const char no_break_space[] = "\xC2\xA0";
 
 static const char end_of_text[] = "";
 
 void syntax_error(Parser *p, Token token, const char *format, ...) {
-  char message[MAX_MESSAGE];
+
   va_list args;
   va_start(args, format);
-  (void)vsnprintf(message, sizeof message, format, args);
+  const char *message = format_list(p->m, format, args);
   va_end(args);
   if (token.text == end_of_text) token = (Token){p->end - 1, 0, token.line - 1};
   const char *line = token.text;
@@ -25,6 +23,7 @@ static const char *describe_next(Parser *p) {
   if (word.length) return format_text(p->m, "'%.*s'", SHOWN(word));
   if (is_line_end(*p->at)) return *p->at ? "the end of the line" : "the end of the text";
   int length = (int)printable_length(p->at, (size_t)(p->end - p->at));
+  if (strncmp(p->at, no_break_space, 2) == 0) return "a no-break space: type a plain one";
   if (length > 1) return format_text(p->m, "'%.*s', which is not ASCII", length, p->at);
   if (length) return format_text(p->m, "'%c'", *p->at);
   return format_text(p->m, "the byte 0x%02x", (unsigned char)*p->at);
@@ -206,6 +205,9 @@ Token take_name(Parser *p) {
   } else {
     while (is_word_char(*end)) end++;
   }
+  if ((*end & 0x80) && strncmp(end, no_break_space, 2) != 0)
+    syntax_error(p, position(p), "a name that is not ASCII goes in quotes, as in %c\"...\"",
+                 *p->at);
   if (end == p->at + 1)
     syntax_error(p, position(p), "expected a name or a number behind '%c'", *p->at);
   if (*end == '#' && is_word_char(end[1])) {

@@ -100,7 +100,6 @@ class RoundTrip(unittest.TestCase):
     def test_odd_words(self):
         text = self.assert_survives(
             module(
-                
                 instruction(21, 1, 16, 1),
                 instruction(43, 1, 2, 0xFFFFFFFF),
                 instruction(43, 1, 3, 0x0000FFFF),
@@ -179,7 +178,8 @@ class Errors(unittest.TestCase):
             "if 1u32 {}": "not a bool",
             "if true { %a = Undef : u32 }\n%b = Not %a : u32": "not defined on every path",
             "#line 3": "expected a file",
-            "\u00a0return": "not ASCII",
+            "\u00a0return": "no-break space",
+            "%gr\u00f6\u00dfe = Undef : u32": "goes in quotes",
         }
         for body, cause in causes.items():
             with self.subTest(body):
@@ -244,9 +244,7 @@ class StableNames(unittest.TestCase):
             shader = Path(folder, "shader.spv")
             shader.write_bytes(support.compile_shader(SHADER))
             support.output("sh", "-ec", f"git init -q\n{recipe}\ngit add .", cwd=folder)
-            shader.write_bytes(
-                support.compile_shader(SHADER.replace("n /= 2;", "n /= 2; n = n;"))
-            )
+            shader.write_bytes(support.compile_shader(SHADER.replace("n /= 2;", "n /= 2; n = n;")))
             diff = support.output("git", "diff", "--no-color", cwd=folder, env=environment).decode()
         changes = re.findall(r"(?m)^([-+]) +(?:%\w+ = )?(\w+)", diff)
         self.assertEqual(changes, [("+", "Load"), ("+", "Store")])
