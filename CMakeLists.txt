@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(spvt VERSION 0.1.0 LANGUAGES C DESCRIPTION "A structured IR for SPIR-V")
 
 option(SPVT_BUILD_TESTS "Build the tests, which need cmocka" ${PROJECT_IS_TOP_LEVEL})
+option(SPVT_INSTALL "Add the rules to install and package spvt" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -13,7 +14,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   # Constant folding must round each operation as SPIR-V does.
   add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
@@ -44,17 +45,50 @@ target_compile_definitions(spvt_internal PRIVATE SPVT_VERSION="${PROJECT_VERSION
 target_link_libraries(spvt_internal PUBLIC SPIRV-Headers::SPIRV-Headers m)
 set_target_properties(spvt_internal PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_library(spvt STATIC $<TARGET_OBJECTS:spvt_internal>)
+# Hidden visibility does nothing in an archive. So its objects are joined into one, in which all but
+# the public names are local and cannot clash with a user's.
+set(archive_objects $<TARGET_OBJECTS:spvt_internal>)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  set(archive_objects ${PROJECT_BINARY_DIR}/libspvt-$<CONFIG>.o)
+  separate_arguments(c_flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
+  target_compile_options(spvt_internal PRIVATE -fno-lto) # objcopy cannot see into such objects
+  add_custom_command(
+    OUTPUT ${archive_objects}
+    COMMAND ${CMAKE_C_COMPILER} ${c_flags} -fno-lto -fno-sanitize=all -nostdlib -r
+            -Wl,--force-group-allocation $<TARGET_OBJECTS:spvt_internal> -o ${archive_objects}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${archive_objects}
+    DEPENDS spvt_internal $<TARGET_OBJECTS:spvt_internal>
+    COMMENT "Joining the objects of libspvt"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endif()
+
+add_library(spvt STATIC ${archive_objects})
+add_library(spvt_shared SHARED $<TARGET_OBJECTS:spvt_internal>)
 add_library(spvt::spvt ALIAS spvt)
-target_include_directories(spvt PUBLIC ir/include)
-target_link_libraries(spvt PRIVATE m)
+add_library(spvt::shared ALIAS spvt_shared)
+# Every release keeps old programs working, so the soname stays.
+set_target_properties(spvt_shared PROPERTIES OUTPUT_NAME spvt EXPORT_NAME shared
+                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+file(GLOB public_headers CONFIGURE_DEPENDS ir/include/spvt/*.h)
+foreach(library spvt spvt_shared)
+  target_sources(${library} PUBLIC FILE_SET HEADERS BASE_DIRS ir/include FILES ${public_headers})
+  target_link_libraries(${library} PRIVATE m)
+  set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C)
+endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(spvt_cli ${cli_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(spvt_cli PRIVATE spvt Threads::Threads)
 target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700)
-set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt)
+set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt EXPORT_NAME cli)
+add_executable(spvt::cli ALIAS spvt_cli)
+
+if(SPVT_INSTALL)
+  include(cli/package/install.cmake)
+else() # a project that holds spvt builds only what it uses
+  set_target_properties(spvt_shared spvt_cli PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(SPVT_BUILD_TESTS)
   enable_testing()

@@ -32,7 +32,8 @@ typedef struct {
   Status (*run)(Arguments *arguments);
 } Command;
 
-extern const Command check_command, diff_command, lift_command, lower_command, opt_command;
+extern const Command check_command, diff_command, lift_command, link_command, lower_command,
+    opt_command;
 
 enum { MAX_OPTIONS = 32 };
 

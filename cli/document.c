@@ -69,3 +69,9 @@ Status document_write_text(Document *document, const char *path, uint32_t flags,
   Status status = document_report(document, spvt_print(document->module, flags, &text, &size));
   return status ? status : file_write(path, text, size, false);
 }
+
+Status document_write(Document *document, const char *path, Emit emit, Color color) {
+  bool is_binary = emit == EMIT_AS_INPUT ? document->is_binary : emit == EMIT_SPV;
+  return is_binary ? document_write_binary(document, path)
+                   : document_write_text(document, path, 0, color);
+}

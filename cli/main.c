@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &lower_command, &lift_command, &opt_command, &check_command, &diff_command,
+    &lower_command, &lift_command, &opt_command, &check_command, &diff_command, &link_command,
 };
 
 static void print_help(FILE *stream) {

@@ -42,8 +42,6 @@ static const Option options[] = {
 
 enum { MAX_JOBS = 1024 };
 
-typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
-
 typedef struct {
   uint32_t id;
   const char *value;
@@ -135,13 +133,6 @@ static Status run_passes(Document *document, const Settings *settings) {
   return status;
 }
 
-static Status write_result(Document *document, const char *path, const Settings *settings) {
-  bool is_binary =
-      settings->emit == EMIT_AS_INPUT ? document->is_binary : settings->emit == EMIT_SPV;
-  return is_binary ? document_write_binary(document, path)
-                   : document_write_text(document, path, 0, settings->color);
-}
-
 static Status convert(const char *input, const char *output, const void *context) {
   const Settings *settings = context;
   Watch *watch = watch_create(&settings->watch);
@@ -156,7 +147,7 @@ static Status convert(const char *input, const char *output, const void *context
   if (!status) status = watch_write_report(watch);
   if (!status) {
     watch_enter(watch, "(write)");
-    status = write_result(&document, output, settings);
+    status = document_write(&document, output, settings->emit, settings->color);
     watch_leave(watch, false);
   }
   watch_finish(watch);

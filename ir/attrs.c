@@ -100,6 +100,17 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
   return false;
 }
 
+void value_undecorate(Module *m, Value value, uint32_t decoration) {
+  WordVec kept = {0};
+  FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
+    bool decorates = attr.opcode == SpvOpDecorate || attr.opcode == SpvOpDecorateId ||
+                     attr.opcode == SpvOpDecorateString;
+    if (!decorates || attr.literals.at[0] != decoration) attrs_add(m, &kept, attr);
+  }
+  value_at(m, value)->attrs = attrs_intern(m, &kept);
+  VEC_FREE(kept);
+}
+
 Attrs attrs_for_phi(Module *m, Attrs attrs) {
   Attrs kept = {0};
   FOR_ATTRS (m, attr, attrs_digest(m, attrs)) {

@@ -70,6 +70,9 @@ static inline Inst attr_after(Words list, Inst attr) {
 // literals.
 bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *parameters);
 
+// Removes each OpDecorate of this kind from a value, and each OpDecorateId or OpDecorateString.
+void value_undecorate(Module *m, Value value, uint32_t decoration);
+
 // What a phi that hands a value on takes from its attributes: NonUniform and RelaxedPrecision.
 Attrs attrs_for_phi(Module *m, Attrs attrs);
 

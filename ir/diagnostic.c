@@ -182,11 +182,12 @@ void fail_no_memory(Module *m) {
 }
 
 size_t spvt_diagnostic_count(const spvt_module *module) {
+  if (!module) return 1;
   return (size_t)module->diagnostics.count + module->ran_out_of_memory;
 }
 
 const spvt_diagnostic *spvt_diagnostic_at(const spvt_module *module, size_t index) {
-  if (index < module->diagnostics.count) return module->diagnostics.at[index];
+  if (module && index < module->diagnostics.count) return module->diagnostics.at[index];
   return index < spvt_diagnostic_count(module) ? &no_memory : NULL;
 }
 

@@ -21,6 +21,9 @@ typedef void Job(Module *m, void *context);
 spvt_status module_change(Module *m, Job *job, void *context);
 spvt_status module_read(Module *m, Job *job, void *context);
 
+// Those two first verify what the user has edited. This one is for the calls that do the editing.
+spvt_status module_edit(Module *m, Job *job, void *context);
+
 // Names the input of an empty module; fails if the module is not empty.
 void module_begin_input(Module *m, const char *name, bool is_text);
 

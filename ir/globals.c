@@ -1,9 +1,9 @@
 #include "ir/globals.h"
 
+#include "ir/attrs.h"
 #include "ir/edit.h"
 
-// Types of which SPIR-V allows only one declaration for given operands.
-static bool is_unique_type(uint32_t opcode) {
+bool opcode_is_unique_type(uint32_t opcode) {
   switch (opcode) {
   case SpvOpTypeVoid:
   case SpvOpTypeBool:
@@ -35,7 +35,7 @@ bool global_can_intern(uint32_t opcode) {
   case SpvOpConstantComposite:
   case SpvOpConstantNull:
   case SpvOpUndef: return true;
-  default: return is_array(opcode) || is_unique_type(opcode);
+  default: return is_array(opcode) || opcode_is_unique_type(opcode);
   }
 }
 
@@ -74,7 +74,8 @@ Value global_intern(Module *m, Inst inst, Value type) {
 }
 
 Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool distinct) {
-  if (reserved.id || !global_can_intern(inst.opcode) || (distinct && !is_unique_type(inst.opcode)))
+  if (reserved.id || !global_can_intern(inst.opcode) ||
+      (distinct && !opcode_is_unique_type(inst.opcode)))
     return append_global(m, inst, type, reserved);
   uint32_t known_nodes = m->nodes.count;
   Node *node = def_of(m, global_intern(m, inst, type));
@@ -89,7 +90,7 @@ bool globals_reindex(Module *m) {
   hash_free(&m->global_index);
   FOR_NODES (m, node, m->globals) {
     node_resolve(m, node);
-    if (!(node->flags & NODE_INTERNED) && !is_unique_type(node->opcode)) continue;
+    if (!(node->flags & NODE_INTERNED) && !opcode_is_unique_type(node->opcode)) continue;
     ValueData *data = value_at(m, node->result);
     data->type = value_resolve(m, data->type);
     uint32_t *id = find_global(m, node_inst(node), data->type);
@@ -109,6 +110,11 @@ bool globals_reindex(Module *m) {
 void globals_reintern(Module *m) {
   globals_reindex(m);
   module_resolve(m);
+}
+
+bool type_is_forward_pointer(const Module *m, Value type) {
+  return type_is_pointer(m, type) &&
+         attrs_have_opcode(m, value_at(m, type)->attrs, SpvOpTypeForwardPointer);
 }
 
 Value type_void(Module *m) {

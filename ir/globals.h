@@ -26,6 +26,16 @@ void globals_reintern(Module *m);
 // The first half of that. Returns whether it merged any, which calls for module_resolve().
 bool globals_reindex(Module *m);
 
+// Moves header instructions into the order of their sections, and globals before their first use.
+// What is in order stays as it is, and so does a cycle, for the verifier to find.
+void module_sort_declarations(Module *m);
+
+// Whether a type may be used before it is declared.
+bool type_is_forward_pointer(const Module *m, Value type);
+
+// Types of which SPIR-V allows only one declaration for given operands.
+bool opcode_is_unique_type(uint32_t opcode);
+
 Value type_void(Module *m);
 Value type_bool(Module *m);
 Value type_int(Module *m, uint32_t width, bool is_signed);

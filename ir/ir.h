@@ -19,10 +19,11 @@ enum {
   MAX_ID_BOUND = 0x3FFFFF,
 };
 
+typedef spvt_value Value; // whatever has an id in SPIR-V, types too, but no label
+typedef spvt_node NodeId;
+typedef spvt_region RegionId;
+
 // clang-format off
-typedef struct { uint32_t id; } Value;    // whatever has an id in SPIR-V, types too, but no label
-typedef struct { uint32_t id; } NodeId;
-typedef struct { uint32_t id; } RegionId;
 typedef struct { uint32_t id; } Str;      // an interned string (attrs.h)
 typedef struct { uint32_t id; } Attrs;    // an interned list of attributes (attrs.h)
 
@@ -89,6 +90,7 @@ enum {
   NODE_NEGATED = 1,
   NODE_INTERNED = 2, // an anonymous type or constant that stands for all equal ones (globals.h)
   NODE_ROOMY = 4,    // the operand storage is a power of two in size
+  NODE_GONE = 8,     // no longer in the module; kept up for the public API only (api/handles.h)
 };
 
 typedef struct {
@@ -130,6 +132,7 @@ typedef enum {
   REGION_BODY,
   REGION_CONTINUING,
   REGION_MERGE,
+  REGION_BLOCK, // a target of gotos, until spvt_structurize(); follows its function's own region
 } RegionKind;
 
 typedef struct {
@@ -140,6 +143,7 @@ typedef struct {
   uint8_t kind;
   bool is_default : 1; // exactly one case is; it may have labels too
   bool is_roomy : 1;
+  bool is_gone : 1; // as NODE_GONE
   RegionId self, next;
   NodeId owner, first, last;
 } Region;
@@ -155,6 +159,23 @@ typedef struct {
   const char *text; // only while it is being parsed
   size_t text_size;
 } Input;
+
+// Where the public API builds, as in a Builder.
+typedef struct {
+  RegionId region;
+  NodeId before;
+  Attrs place;
+  uint32_t origin;
+} EditCursor;
+
+// What the public API keeps between calls (api/handles.h).
+typedef struct {
+  EditCursor cursor;
+  ValueVec args; // lasting
+  uint64_t edits, verified_edits;
+  bool knows_what_is_gone; // until the library itself changes the module
+  bool has_replaced;
+} Editor;
 
 struct spvt_module {
   uint32_t version, generator; // as in SPIR-V's header
@@ -179,6 +200,8 @@ struct spvt_module {
   spvt_status failure;
   bool is_broken, ran_out_of_memory;
 
+  Editor editor;
+  const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
 };

@@ -1,4 +1,5 @@
 // A module's life, and the guard around every public call on it.
+#include "ir/api/accept.h"
 #include "ir/attrs.h"
 #include "ir/diagnostic.h"
 #include "ir/edit.h"
@@ -46,6 +47,11 @@ void spvt_module_destroy(spvt_module *module) {
   free(module);
 }
 
+spvt_status spvt_module_status(const spvt_module *module) {
+  if (!module) return SPVT_NO_MEMORY;
+  return module->is_broken ? module->failure : SPVT_OK;
+}
+
 static spvt_status attempt(Module *m, Job *job, void *context) {
   jmp_buf on_failure;
   m->on_failure = &on_failure;
@@ -54,8 +60,8 @@ static spvt_status attempt(Module *m, Job *job, void *context) {
   return SPVT_OK;
 }
 
-spvt_status module_read(Module *m, Job *job, void *context) {
-  if (m->is_broken) return m->failure;
+static spvt_status guard(Module *m, Job *job, void *context) {
+  if (!m || m->is_broken) return spvt_module_status(m);
   jmp_buf *outer = m->on_failure;
   spvt_status status = attempt(m, job, context);
   m->on_failure = outer;
@@ -68,16 +74,43 @@ spvt_status module_read(Module *m, Job *job, void *context) {
   return status;
 }
 
+static void accept_edits(Module *m, void *unused) {
+  (void)unused;
+  module_accept_edits(m);
+}
+
+spvt_status module_read(Module *m, Job *job, void *context) {
+  spvt_status status = guard(m, accept_edits, NULL);
+  return status == SPVT_OK ? guard(m, job, context) : status;
+}
+
 spvt_status module_change(Module *m, Job *job, void *context) {
   spvt_status status = module_read(m, job, context);
-  if (status != SPVT_OK) m->is_broken = true;
+  if (!m) return status;
+  m->is_broken |= status != SPVT_OK;
+  m->editor.knows_what_is_gone = false;
   return status;
+}
+
+spvt_status module_edit(Module *m, Job *job, void *context) {
+  spvt_status status = guard(m, job, context);
+  if (m) m->is_broken |= status != SPVT_OK;
+  return status;
+}
+
+static void set_name(Module *m, void *context) {
+  const char *name = *(const char **)context;
+  if (name) m->input.name = str_text(m, str_intern(m, name, strlen(name)));
+}
+
+void spvt_module_set_name(spvt_module *module, const char *name) {
+  module_edit(module, set_name, &name);
 }
 
 void module_begin_input(Module *m, const char *name, bool is_text) {
   if (m->nodes.count > 1) fail_misuse(m, "input can only be read into an empty module");
-  m->input = (Input){.name = name ? str_text(m, str_intern(m, name, strlen(name))) : "",
-                     .is_text = is_text};
+  set_name(m, &name);
+  m->input.is_text = is_text;
 }
 
 void module_set_output(Module *m, void *storage) {

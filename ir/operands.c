@@ -99,13 +99,17 @@ bool operands_next(OperandReader *reader, Operand *operand) {
   return false;
 }
 
+bool inst_fits(const Module *m, Inst inst) {
+  OperandReader reader;
+  operands_begin(&reader, m, inst);
+  for (Operand operand; operands_next(&reader, &operand);) continue;
+  return !reader.is_malformed;
+}
+
 void inst_check(Module *m, Inst inst, Spot spot) {
   const SpvEntry *entry = spv_instruction(inst.opcode);
   if (!entry)
     fail_at(m, spot, "opcode %u is not in this build's grammar (SPIR-V %s)", inst.opcode,
             spv_grammar_version);
-  OperandReader reader;
-  operands_begin(&reader, m, inst);
-  for (Operand operand; operands_next(&reader, &operand);) continue;
-  if (reader.is_malformed) fail_at(m, spot, "the operands do not fit Op%s", entry->name);
+  if (!inst_fits(m, inst)) fail_at(m, spot, "the operands do not fit Op%s", entry->name);
 }

@@ -57,6 +57,9 @@ typedef struct {
 void operands_begin(OperandReader *reader, const Module *m, Inst inst);
 bool operands_next(OperandReader *reader, Operand *operand);
 
+// Whether the operands fit the opcode, which the grammar must have.
+bool inst_fits(const Module *m, Inst inst);
+
 // Fails unless the opcode is known and the operands fit it. Whoever makes an Inst from outside data
 // checks it: all other code relies on that.
 void inst_check(Module *m, Inst inst, Spot spot);

@@ -8,3 +8,6 @@
 
 void module_verify(Module *m, spvt_form form);
 void function_verify(Module *m, const Node *function, spvt_form form);
+
+// For a function that still has blocks: every rule but those on where values are visible.
+void function_verify_blocks(Module *m, const Node *function);

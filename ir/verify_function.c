@@ -10,6 +10,7 @@ typedef struct {
   Module *m;
   const Node *function;
   spvt_form form;
+  bool has_blocks; // then `dominance` is unused
   Dominance dominance;
   IdMap *is_open; // regions that the walk is in, and the merges of their nodes
 } Verifier;
@@ -88,6 +89,8 @@ static const char *misplaced_jump(const Verifier *v, const Node *jump, const Reg
   case REGION_CASE:
     return is_plain && SAME(here->next, target->self) ? NULL
                                                       : "fallthrough must end the case before";
+  case REGION_BLOCK:
+    return SAME(target->owner, v->function->self) ? NULL : "goto must stay in its function";
   default: return "a jump cannot go to this region";
   }
 }
@@ -160,7 +163,7 @@ static void check_loop(Module *m, const Node *loop) {
 
 static void check_node(Verifier *v, const Node *node) {
   Module *m = v->m;
-  check_uses(v, node);
+  if (!v->has_blocks) check_uses(v, node);
   if (node_is_terminator(node) && node->next.id)
     fail_on(m, node_at(m, node->next), "this follows the terminator of its region");
   switch (node->kind) {
@@ -185,7 +188,7 @@ static void enter(Verifier *v, const Region *region) {
     if (!value_is_type(m, type) || opcode_of(m, type) == SpvOpTypeVoid)
       fail_on(m, region_owner(m, region), "an input or result needs a type other than void");
   }
-  dominance_enter(&v->dominance, region);
+  if (!v->has_blocks) dominance_enter(&v->dominance, region);
 }
 
 static void check_region(Verifier *v, const Region *region, uint32_t depth) {
@@ -200,7 +203,7 @@ static void check_region(Verifier *v, const Region *region, uint32_t depth) {
   enter(v, region);
   FOR_NODES (m, node, region) {
     check_node(v, node);
-    dominance_step(&v->dominance, node);
+    if (!v->has_blocks) dominance_step(&v->dominance, node);
     if (!node_is_control(node)) continue;
     idmap_set(v->is_open, node->merge.id, true);
     FOR_REGIONS (m, inner, node) check_region(v, inner, depth + 1);
@@ -215,5 +218,11 @@ void function_verify(Module *m, const Node *function, spvt_form form) {
   dominance_begin(&v.dominance, m);
   check_region(&v, first_region(m, function), 0);
   dominance_end(&v.dominance);
+  idmap_return(v.is_open);
+}
+
+void function_verify_blocks(Module *m, const Node *function) {
+  Verifier v = {.m = m, .function = function, .has_blocks = true, .is_open = idmap_take(m)};
+  FOR_REGIONS (m, region, function) check_region(&v, region, 0);
   idmap_return(v.is_open);
 }

@@ -4,11 +4,6 @@
 #include "ir/globals.h"
 #include "ir/verify.h"
 
-static bool is_forward_pointer(const Module *m, Value value) {
-  return type_is_pointer(m, value) &&
-         attrs_have_opcode(m, value_at(m, value)->attrs, SpvOpTypeForwardPointer);
-}
-
 static void check_global_args(Module *m, const Node *node) {
   for (uint32_t i = 0; i < node->arg_count; i++) {
     if (!value_is_global(m, node->args[i]))
@@ -41,7 +36,7 @@ static void check_declaration_kind(Module *m, const Node *node) {
 // Types and constants form no cycles, except through forward pointers.
 static void check_declared(Module *m, const IdMap *declared, const Node *user, Value value) {
   if (!value.id || !SAME(def_of(m, value)->parent, m->globals->self)) return;
-  if (!idmap_get(declared, value.id) && !is_forward_pointer(m, value))
+  if (!idmap_get(declared, value.id) && !type_is_forward_pointer(m, value))
     fail_on(m, user, "this uses %s before its declaration", describe_value(m, value));
 }
 

@@ -18,9 +18,7 @@ static bool mark(Writer *w, Value value, uint32_t bit) {
 // Returns whether the value is a forward pointer, which may be used from here on.
 static bool declare_forward(Writer *w, Value value) {
   Module *m = w->m;
-  if (!type_is_pointer(m, value) ||
-      !attrs_have_opcode(m, value_at(m, value)->attrs, SpvOpTypeForwardPointer))
-    return false;
+  if (!type_is_forward_pointer(m, value)) return false;
   if (mark(w, value, FORWARD_DECLARED))
     write_words(w, &w->globals, SpvOpTypeForwardPointer,
                 WORDS(writer_id(w, value), type_storage_class(m, value)));

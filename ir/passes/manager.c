@@ -1,4 +1,6 @@
 // The table of passes, and running them.
+#include "ir/api/accept.h"
+#include "ir/attrs.h"
 #include "ir/diagnostic.h"
 #include "ir/edit.h"
 #include "ir/flow.h"
@@ -47,6 +49,7 @@ const char *spvt_pass_summary(size_t index) {
 }
 
 void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context) {
+  if (!module) return;
   module->observer = observer;
   module->observer_context = context;
 }
@@ -59,8 +62,14 @@ static const Pass *find_pass(Module *m, const char *name) {
 }
 
 void pass_notify(Module *m, const char *name, bool after, bool changed) {
+  // So that a user's pass which has run this one counts as a change too.
+  m->editor.edits = m->editor.verified_edits += changed;
   if (!m->observer) return;
+  uint64_t edits = m->editor.edits;
+  m->editor.knows_what_is_gone = false;
   spvt_status status = m->observer(m, name, after, changed, m->observer_context);
+  if (m->is_broken) give_up(m, m->failure);
+  if (m->editor.edits != edits) fail_misuse(m, "an observer of passes may not edit the module");
   if (status == SPVT_OK) return;
   report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
   give_up(m, status);
@@ -104,9 +113,51 @@ bool pass_run_on(Module *m, FunctionPass *pass, const IdMap *functions, IdMap *a
   return changed;
 }
 
-static void run_job(Module *m, void *name) {
+typedef struct UserPass {
+  const char *name;
+  spvt_pass run;
+  void *context;
+  const struct UserPass *older;
+} UserPass;
+
+static void register_job(Module *m, void *context) {
+  UserPass pass = *(UserPass *)context;
+  if (!pass.name || !*pass.name || !pass.run)
+    fail_misuse(m, "spvt_register_pass: a pass needs a name and a function");
+  pass.name = str_text(m, str_intern(m, pass.name, strlen(pass.name)));
+  pass.older = m->user_passes;
+  m->user_passes = memcpy(ARENA(m, &m->arena, UserPass, 1), &pass, sizeof pass);
+}
+
+spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
+                               void *context) {
+  return module_edit(module, register_job, &(UserPass){name, pass, context, NULL});
+}
+
+static void run_user_pass(Module *m, const UserPass *pass) {
+  pass_notify(m, pass->name, false, false);
+  uint64_t edits = m->editor.edits;
+  m->editor.knows_what_is_gone = false;
+  spvt_status status = pass->run(m, pass->context);
+  if (m->is_broken) give_up(m, m->failure);
+  if (status != SPVT_OK) {
+    report(m, SPVT_ERROR, (Spot){0}, "the pass '%s' failed", pass->name);
+    give_up(m, status);
+  }
+  module_accept_edits(m);
+  pass_notify(m, pass->name, true, m->editor.edits != edits);
+}
+
+static void run_job(Module *m, void *context) {
+  const char *name = *(const char **)context;
+  if (!name) fail_misuse(m, "spvt_run_pass: the name is null");
+  const UserPass *own = m->user_passes;
+  while (own && strcmp(own->name, name) != 0) own = own->older;
   run_on_functions(m, function_prune);
-  pass_run(m, *(const char **)name);
+  if (own)
+    run_user_pass(m, own);
+  else
+    pass_run(m, name);
 }
 
 spvt_status spvt_run_pass(spvt_module *module, const char *name) {

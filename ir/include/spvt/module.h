@@ -41,6 +41,13 @@ SPVT_API const char *spvt_grammar_version(void);
 SPVT_API spvt_module *spvt_module_create(void);
 SPVT_API void spvt_module_destroy(spvt_module *module);
 
+// SPVT_OK, or how the call ended that made the module fail. Every later call then does nothing, and
+// returns the same status or none. A null module counts as SPVT_NO_MEMORY.
+SPVT_API spvt_status spvt_module_status(const spvt_module *module);
+
+// What diagnostics call the module. Readers set it too.
+SPVT_API void spvt_module_set_name(spvt_module *module, const char *name);
+
 // Diagnostics, oldest first. They live as long as the module. Null past the last one.
 SPVT_API size_t spvt_diagnostic_count(const spvt_module *module);
 SPVT_API const spvt_diagnostic *spvt_diagnostic_at(const spvt_module *module, size_t index);

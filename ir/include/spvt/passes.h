@@ -1,8 +1,8 @@
-// Running passes by name.
+// Running passes by name, built-in ones and your own.
 #ifndef SPVT_PASSES_H
 #define SPVT_PASSES_H
 
-#include "module.h"
+#include "query.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,9 +15,24 @@ SPVT_API const char *spvt_pass_summary(size_t index);
 // Runs one pass. The pass "optimize" is the whole of `spvt opt -O`.
 SPVT_API spvt_status spvt_run_pass(spvt_module *module, const char *name);
 
+// A pass of your own. It may use the whole API on the module, spvt_run_pass() included, but must
+// not destroy it. It gets verified IR with no unreachable code, and what it leaves is verified.
+typedef spvt_status (*spvt_pass)(spvt_module *module, void *context);
+
+// Makes a pass known to spvt_run_pass() on this module. It hides an older pass of that name, so a
+// built-in pass that a later release adds never gets in its way.
+SPVT_API spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
+                                        void *context);
+
+// Adds a diagnostic at the place of a node, which may be none. After an error the module has failed
+// with SPVT_BAD_INPUT.
+SPVT_API void spvt_diagnose(spvt_module *module, spvt_severity severity, spvt_node node,
+                            const char *message);
+
 // Makes the specialization constant with this SpecId a plain constant, and with it all that is
-// computed from constants alone. `value` is "true" or "false", a decimal number, or its bits as 0x...,
-// as its type asks. An unknown id or unfit value is SPVT_MISUSE, and leaves the module as it was.
+// computed from constants alone. `value` is "true" or "false", a decimal number, or its bits as
+// 0x..., as its type asks. An unknown id or unfit value is SPVT_MISUSE, and leaves the module as it
+// was.
 SPVT_API spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value);
 
 // Called before and after each pass, also those within "optimize". `changed` is false before.

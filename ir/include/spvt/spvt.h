@@ -2,11 +2,15 @@
 #ifndef SPVT_SPVT_H
 #define SPVT_SPVT_H
 
+#include "build.h"
 #include "check.h"
 #include "convert.h"
+#include "declare.h"
 #include "diff.h"
+#include "link.h"
 #include "module.h"
 #include "passes.h"
+#include "query.h"
 #include "text.h"
 
 #endif

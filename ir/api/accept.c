@@ -1,0 +1,69 @@
+#include "ir/api/accept.h"
+
+#include "ir/api/handles.h"
+#include "ir/attrs.h"
+#include "ir/globals.h"
+#include "ir/verify.h"
+
+typedef struct {
+  Module *m;
+  IdMap *seen_attrs;
+} Checker;
+
+static void check_use(Module *m, const Node *user, Value value) {
+  if (value_is_gone(m, value_resolve(m, value)))
+    fail_on(m, user, "%s has been erased, but is still used", describe_value(m, value));
+}
+
+static void check_attrs(Checker *c, const Node *user, Attrs attrs) {
+  if (!attrs.id || idmap_get(c->seen_attrs, attrs.id)) return;
+  idmap_set(c->seen_attrs, attrs.id, true);
+  FOR_ATTRS (c->m, attr, attrs) {
+    FOR_EACH (const Value, arg, attr.args) check_use(c->m, user, *arg);
+  }
+}
+
+static void check_inputs(Checker *c, const Node *owner, const Region *region) {
+  FOR_EACH (const Value, input, region_inputs(region))
+    check_attrs(c, owner, value_at(c->m, *input)->attrs);
+}
+
+static void check_uses(Module *m, const Region *root) {
+  Checker c = {m, idmap_take(m)};
+  for (Node *node = node_at(m, root->first); node; node = tree_next_in_draft(m, node, root)) {
+    node_resolve(m, node);
+    FOR_EACH (const Value, arg, node_args(node)) check_use(m, node, *arg);
+    if (node_is_jump(node) && jump_target(m, node)->is_gone)
+      fail_on(m, node, "the target of this jump has been erased");
+    check_attrs(&c, node, node->place);
+    check_attrs(&c, node, value_at(m, node->result)->attrs);
+    FOR_REGIONS (m, region, node) check_inputs(&c, node, region);
+    if (node_is_control(node)) check_inputs(&c, node, node_merge(m, node));
+  }
+  idmap_return(c.seen_attrs);
+}
+
+void function_accept_uses(Module *m, const Node *function) {
+  FOR_REGIONS (m, region, function) check_uses(m, region);
+}
+
+void module_accept_edits(Module *m) {
+  if (m->editor.edits == m->editor.verified_edits) return;
+  check_uses(m, m->header);
+  check_uses(m, m->globals);
+  check_uses(m, m->functions);
+  FOR_NODES (m, node, m->functions) {
+    if (node->kind == NODE_FUNCTION && second_region(m, node))
+      fail_on(m, node, "%s has blocks, and needs spvt_structurize()",
+              describe_value(m, node->result));
+  }
+  module_sort_declarations(m);
+  if (m->editor.has_replaced) {
+    globals_reintern(m); // constants that have become equal merge
+    m->editor.has_replaced = false;
+    module_mark_gone(m);
+  }
+  m->facts = NULL;
+  module_verify(m, SPVT_FORM_OPEN);
+  m->editor.verified_edits = m->editor.edits;
+}

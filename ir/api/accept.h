@@ -1,0 +1,10 @@
+// Taking over what a user has edited. All other code trusts the IR, so it comes first.
+#pragma once
+
+#include "ir/ir.h"
+
+// Applies replacements, sorts declarations and verifies, unless nothing was edited since last time.
+void module_accept_edits(Module *m);
+
+// Applies replacements within a function that may have blocks. Fails on a use of what is erased.
+void function_accept_uses(Module *m, const Node *function);
