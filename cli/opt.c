@@ -10,6 +10,7 @@
 
 enum {
   OPTIMIZE,
+  LEGALIZE,
   PASSES,
   SPEC,
   OUTPUT,
@@ -26,6 +27,7 @@ enum {
 
 static const Option options[] = {
     [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
+    [LEGALIZE] = {"legalize", 0, NULL, "make logical addressing legal, before other passes"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
     [SPEC] = {"spec", 0, "ID=VALUE", "fix a specialization constant, before any pass"},
     [OUTPUT] = OUTPUT_OPTION,
@@ -55,7 +57,7 @@ typedef struct {
   unsigned jobs;
   Emit emit;
   Color color;
-  bool list_passes;
+  bool legalize, list_passes;
   WatchSettings watch;
 } Settings;
 
@@ -99,6 +101,7 @@ static void read_options(Arguments *arguments, Settings *settings) {
   while (next_option(arguments)) {
     switch (arguments->option) {
     case OPTIMIZE: add_name(&settings->passes, "optimize"); break;
+    case LEGALIZE: settings->legalize = true; break;
     case PASSES: add_passes(arguments, &settings->passes, NULL); break;
     case SPEC: add_spec(arguments, settings); break;
     case OUTPUT: settings->output = arguments->value; break;
@@ -128,6 +131,8 @@ static Status run_passes(Document *document, const Settings *settings) {
     Spec spec = settings->specs[i];
     status = document_report(document, spvt_specialize(document->module, spec.id, spec.value));
   }
+  if (settings->legalize && !status)
+    status = document_report(document, spvt_run_pass(document->module, "legalize"));
   for (size_t i = 0; i < settings->passes.count && !status; i++)
     status = document_report(document, spvt_run_pass(document->module, settings->passes.at[i]));
   return status;
@@ -202,6 +207,7 @@ const Command opt_command = {
     .summary = "run passes; with none, lower and lift in one step",
     .examples = "  spvt opt -O shader.spv -o small.spv\n"
                 "  spvt opt -O --spec 0=true --spec 1=64 shader.spv -o fixed.spv\n"
+                "  spvt opt --legalize -O from-hlsl.spv -o vulkan.spv\n"
                 "  spvt opt -p single-exit --emit text shader.spv\n"
                 "  spvt opt -O --time-report shader.spv -o /dev/null\n"
                 "  spvt opt -O -j 8 --out-dir optimized shaders/\n",

@@ -2,6 +2,7 @@
 
 #include "ir/attrs.h"
 #include "ir/globals.h"
+#include "ir/trail.h"
 
 #include <stdio.h>
 
@@ -83,8 +84,9 @@ const char *describe_value(Module *m, Value value) {
   const Node *def = def_of(m, value);
   if (!def->opcode) return "a value";
   const char *what = format_text(m, "the Op%s", spv_instruction(def->opcode)->name);
-  if (!def->origin) return what;
-  return format_text(m, "%s at %s %u", what, m->input.is_text ? "line" : "word", def->origin);
+  uint32_t origin = origin_in_input(m, def->origin);
+  if (!origin) return what;
+  return format_text(m, "%s at %s %u", what, m->input.is_text ? "line" : "word", origin);
 }
 
 // The line of the input that a spot is on, with a caret under it. Fills in a missing column.
@@ -123,10 +125,13 @@ static const char *input_place(Module *m, Spot spot) {
 
 static void record(Module *m, spvt_severity severity, Spot spot, const char *message) {
   SourceLine source = place_source_line(m, spot.place);
+  const char *calls = describe_calls(m, spot.origin);
+  spot.origin = origin_in_input(m, spot.origin);
   const char *line = m->input.text && spot.origin ? excerpt(m, &spot) : "";
   const char *from = source.line ? format_text(m, "\n  from %s:%u", source.file, source.line) : "";
-  const char *text = format_text(m, "%s%s: %s%s%s", input_place(m, spot),
-                                 severity == SPVT_ERROR ? "error" : "warning", message, line, from);
+  const char *text =
+      format_text(m, "%s%s: %s%s%s%s", input_place(m, spot),
+                  severity == SPVT_ERROR ? "error" : "warning", message, line, from, calls);
   if (!source.line && m->input.is_text && spot.origin)
     source = (SourceLine){m->input.name, spot.origin, spot.column};
 

@@ -111,7 +111,7 @@ typedef struct {
     RegionId target; // of a jump
   };
   Attrs place;     // OpLine, DebugLine and DebugScope
-  uint32_t origin; // for diagnostics: the word offset or line in the input, or 0
+  uint32_t origin; // for diagnostics: the word offset or line in the input, or 0; see trail.h
 } Node;
 
 // Every jump goes to a region and gives it its inputs. So that leaving a node is no special case,
@@ -195,6 +195,8 @@ struct spvt_module {
   void *output;              // what a writer last returned
 
   Input input;
+  Pages trails;      // trail.h
+  bool keeps_trails; // whether inlining adds to them
   VEC(spvt_diagnostic *) diagnostics;
   jmp_buf *on_failure;
   spvt_status failure;

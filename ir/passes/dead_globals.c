@@ -8,6 +8,7 @@
 typedef struct {
   Module *m;
   bool keeps_interface;
+  const IdMap *expendable; // exceptions to that; may be null
   IdMap *live_nodes, *seen_attrs;
   NodeVec pending;
   IdMap *info_none; // debug set -> a DebugInfoNone that the sweep has passed
@@ -118,8 +119,9 @@ static bool is_root(const Collector *c, const Node *node) {
   const Node *next = node_at(m, node->next);
   if (next && !next->result.id && SAME(node->parent, m->globals->self)) return true;
   if (!value_at(m, node->result)->attrs.id && !spv_is_variable(node->opcode)) return false;
+  bool is_expendable = c->expendable && idmap_get(c->expendable, node->result.id);
   return is_exported(m, node->result) || works_unused(m, node) ||
-         (c->keeps_interface && is_host_interface(m, node));
+         (c->keeps_interface && !is_expendable && is_host_interface(m, node));
 }
 
 // ---- Sweeping ----
@@ -156,8 +158,9 @@ static void sweep(Collector *c, const Region *region) {
   }
 }
 
-static bool collect(Module *m, bool keeps_interface) {
-  Collector c = {m, keeps_interface, idmap_take(m), idmap_take(m), .info_none = idmap_take(m)};
+static bool collect(Module *m, bool keeps_interface, const IdMap *expendable) {
+  Collector c = {
+      m, keeps_interface, expendable, idmap_take(m), idmap_take(m), .info_none = idmap_take(m)};
   const Region *regions[] = {m->header, m->globals, m->functions};
   for (size_t i = 0; i < LENGTH(regions); i++) {
     FOR_NODES (m, node, regions[i]) {
@@ -175,9 +178,13 @@ static bool collect(Module *m, bool keeps_interface) {
 }
 
 bool pass_dead_globals(Module *m) {
-  return collect(m, true);
+  return collect(m, true, NULL);
+}
+
+bool module_remove_dead_globals(Module *m, const IdMap *expendable) {
+  return collect(m, true, expendable);
 }
 
 bool pass_strip_unused_interface(Module *m) {
-  return collect(m, false);
+  return collect(m, false, NULL);
 }

@@ -6,6 +6,7 @@
 #include "ir/globals.h"
 #include "ir/passes/inline.h"
 #include "ir/reshape.h"
+#include "ir/trail.h"
 
 typedef struct {
   Module *m;
@@ -18,8 +19,8 @@ typedef struct {
 
 // ---- Debug scopes ----
 
-// DebugInlinedAt has a line, a scope, and last the DebugInlinedAt of that scope, if any. The line is
-// an arg in the shader set and a literal in the others.
+// DebugInlinedAt has a line, a scope, and last the DebugInlinedAt of that scope, if any. The line
+// is an arg in the shader set and a literal in the others.
 static Value declare_inlined_at(Splice *s, Inst inst, Value outer) {
   Node *node = global_declare(s->m, inst, type_void(s->m), NO_VALUE, true);
   if (outer.id) node_add_arg(s->m, node, outer);
@@ -34,10 +35,11 @@ static Value inlined_at_call(Splice *s) {
   Module *m = s->m;
   Values scope = s->call_scope.args;
   uint32_t line = place_source_line(m, s->call->place).line;
-  Inst inst = def_of(m, scope.at[0])->ext_set == SPV_SET_SHADER_DEBUG
-                  ? (Inst){SpvOpExtInst, VALUES(scope.at[0], const_u32(m, line), scope.at[1]),
-                           WORDS(DEBUG_INLINED_AT)}
-                  : (Inst){SpvOpExtInst, VALUES(scope.at[0], scope.at[1]), WORDS(DEBUG_INLINED_AT, line)};
+  Inst inst =
+      def_of(m, scope.at[0])->ext_set == SPV_SET_SHADER_DEBUG
+          ? (Inst){SpvOpExtInst, VALUES(scope.at[0], const_u32(m, line), scope.at[1]),
+                   WORDS(DEBUG_INLINED_AT)}
+          : (Inst){SpvOpExtInst, VALUES(scope.at[0], scope.at[1]), WORDS(DEBUG_INLINED_AT, line)};
   return declare_inlined_at(s, inst, scope.count > 2 ? scope.at[2] : NO_VALUE);
 }
 
@@ -86,8 +88,10 @@ static void hoist_variable(Splice *s, Node *variable) {
   if (initial < variable->arg_count) {
     build_store(&b, variable->result, variable->args[initial]);
     node_truncate_args(variable, initial);
-  } else if (s->is_in_loop && (type_width(m, type) || type_member_count(m, type) ||
-                               opcode_of(m, type) == SpvOpTypeBool) && !type_is_handle(m, type)) {
+  } else if (s->is_in_loop &&
+             (type_width(m, type) || type_member_count(m, type) ||
+              opcode_of(m, type) == SpvOpTypeBool) &&
+             !type_is_handle(m, type)) {
     build_store(&b, variable->result, const_undef(m, type));
   }
   Region *top = first_region(m, s->caller);
@@ -103,6 +107,7 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
   for (Node *node = node_at(m, inside->first), *next; node; node = next) {
     next = tree_next(m, node, inside);
     node->place = inlined_place(s, node->place);
+    if (m->keeps_trails) node->origin = origin_via_call(m, node->origin, s->call->args[0], s->call);
     if (spv_is_variable(node->opcode)) hoist_variable(s, node);
     if (node->ext_set == SPV_SET_SHADER_DEBUG && node_literal(node, 0) == DEBUG_FUNCTION_DEFINITION)
       node_remove(m, node);
@@ -145,8 +150,13 @@ Node *inline_call(Module *m, Node *caller, Node *call, bool consumes, bool is_in
   take_body(m, call, first_region(m, scope), consumes);
   node_remove(m, call);
 
-  Splice s = {m, caller, call, is_in_loop, place_split(m, call->place).parts[PLACE_SCOPE],
-              idmap_take(m), idmap_take(m)};
+  Splice s = {m,
+              caller,
+              call,
+              is_in_loop,
+              place_split(m, call->place).parts[PLACE_SCOPE],
+              idmap_take(m),
+              idmap_take(m)};
   uint32_t returns = adapt_nodes(&s, scope);
   idmap_return(s.chains);
   idmap_return(s.places);

@@ -15,6 +15,7 @@ typedef struct {
 
 static const Pass passes[] = {
     {"optimize", NULL, pass_optimize, "all of -O"},
+    {"legalize", NULL, pass_legalize, "make logical addressing legal, or say why it is not"},
     {"close", pass_close, NULL, "make values leave regions through results only"},
     {"single-exit", pass_single_exit, NULL, "make every region yield or abort, and close it"},
     {"inline", NULL, pass_inline, "inline every call that may be inlined"},

@@ -21,7 +21,11 @@ bool pass_run_on(Module *m, FunctionPass *pass, const IdMap *functions, IdMap *a
 // Tells the observer, if any, that a pass is about to run or has run.
 void pass_notify(Module *m, const char *name, bool after, bool changed);
 
+// As dead-globals, but the variables in the set go when unused even if a host would look at them.
+bool module_remove_dead_globals(Module *m, const IdMap *expendable);
+
 ModulePass pass_optimize;
+ModulePass pass_legalize;
 ModulePass pass_inline;
 FunctionPass pass_split_aggregates;
 FunctionPass pass_promote;
