@@ -40,11 +40,23 @@ static void check_declared(Module *m, const IdMap *declared, const Node *user, V
     fail_on(m, user, "this uses %s before its declaration", describe_value(m, value));
 }
 
+static void check_members(Module *m, const Node *type) {
+  bool has_one = type->opcode == SpvOpTypeVector || type->opcode == SpvOpTypeMatrix ||
+                 type->opcode == SpvOpTypeArray || type->opcode == SpvOpTypeRuntimeArray;
+  uint32_t count = type->opcode == SpvOpTypeStruct ? type->arg_count : has_one;
+  for (uint32_t i = 0; i < count; i++) {
+    if (!value_is_type(m, type->args[i]) || opcode_of(m, type->args[i]) == SpvOpTypeVoid)
+      fail_on(m, type, "a member needs a type other than void, not %s",
+              describe_value(m, type->args[i]));
+  }
+}
+
 static void check_globals(Module *m) {
   IdMap *declared = idmap_take(m);
   FOR_NODES (m, node, m->globals) {
     check_declaration_kind(m, node);
     check_global_args(m, node);
+    check_members(m, node);
     check_declared(m, declared, node, type_of(m, node->result));
     // Debug info may refer forward.
     for (uint32_t i = 0; i < node->arg_count && !spv_is_ext_inst(node->opcode); i++)

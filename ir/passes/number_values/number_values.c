@@ -18,8 +18,8 @@ typedef struct {
   Inputs inputs;
   // A span is straight code with no effect but stores: the same invocations run all of it.
   uint32_t span;
-  IdMap *span_of;     // op that is bound to its span -> that span
-  IdMap *holds_in[2]; // condition -> a stretch in which it is false, or true
+  IdMap *span_of;      // op that is bound to its span -> that span
+  IdMap *holds_in[2];  // condition -> a stretch in which it is false, or true
   bool has_stale_uses; // a loop's input was replaced after the walk had passed its uses
   bool changed;
 } Numbering;
@@ -121,7 +121,9 @@ static bool is_known(const Numbering *n, Value condition, bool truth) {
 // Notes a condition's value for all that the current stretch dominates, and what follows from it.
 static void assume(Numbering *n, Value condition, bool truth, int depth) {
   enum { MAX_DEPTH = 3 };
-  if (value_is_global(n->m, condition) || is_known(n, condition, truth)) return;
+  if (value_is_global(n->m, condition) || is_known(n, condition, truth) ||
+      opcode_of(n->m, type_of(n->m, condition)) != SpvOpTypeBool)
+    return;
   idmap_set(n->holds_in[truth], condition.id, n->dominance.current);
   const Node *def = def_of(n->m, condition);
   if (depth == MAX_DEPTH) return;
