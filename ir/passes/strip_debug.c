@@ -79,7 +79,8 @@ static void drop_idle_extension(Stripper *s) {
       return;
   }
   FOR_NODES (s->m, node, s->m->header) {
-    if (node->opcode != SpvOpExtension || strcmp(node_string(node), "SPV_KHR_non_semantic_info"))
+    if (node->opcode != SpvOpExtension ||
+        strcmp(node_string(node), "SPV_KHR_non_semantic_info") != 0)
       continue;
     node_remove(s->m, node);
     s->changed = true;

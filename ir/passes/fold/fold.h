@@ -4,7 +4,7 @@
 #include "ir/ir.h"
 
 // Resolves an op's args and simplifies it: in place, or by replacing its result and removing it.
-// Returns whether it did either. New ops, if any, go directly before it.
+// Returns whether it did either. It makes no new op.
 bool fold_op(Module *m, Node *op);
 
 // A plain constant or undef: what a constant composite may hold.

@@ -25,8 +25,10 @@ typedef struct {
   bool has_accesses, changed;
 } Forwarder;
 
+// Accesses through one untyped pointer may differ in size.
 static bool is_tracked(Module *m, const Node *op) {
   return (op->opcode == SpvOpLoad || op->opcode == SpvOpStore) && access_is_plain(m, op) &&
+         type_pointee(m, type_of(m, op->args[0])).id &&
          pointer_space(m, op->args[0]) != SPACE_UNKNOWN;
 }
 

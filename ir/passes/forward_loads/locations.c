@@ -48,7 +48,6 @@ static uint32_t add_location(Locations *l, uint32_t parent, Location child) {
   return l->all.count - 1;
 }
 
-// The key of a member that is not fixed is the complement of its index's id.
 uint32_t location_member(Locations *l, uint32_t parent, uint32_t key) {
   uint32_t *child = pairmap_at(l->m, &l->children, parent, key);
   if (!*child)

@@ -66,8 +66,8 @@ static inline uint32_t space_location(Space space) {
 // Where a resolved pointer points, or 0 in SPACE_UNKNOWN.
 uint32_t locate(Locations *l, Value pointer);
 
-// A fixed member of a location.
-uint32_t location_member(Locations *l, uint32_t parent, uint32_t index);
+// A member of a location. The key is its index, or the complement of the id of a run-time index.
+uint32_t location_member(Locations *l, uint32_t parent, uint32_t key);
 
 // Advances the time, and notes an access.
 void location_access(Locations *l, uint32_t location, AccessKind kind);
