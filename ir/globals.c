@@ -67,7 +67,7 @@ Value global_intern(Module *m, Inst inst, Value type) {
   uint32_t *id = find_global(m, inst, type);
   if (!*id) {
     Node *node = append_global(m, inst, type, NO_VALUE);
-    node->flags |= NODE_INTERNED;
+    node->flags |= m->is_in_pass ? NODE_INTERNED | NODE_ON_DEMAND : NODE_INTERNED;
     *id = node->result.id;
   }
   return (Value){*id};

@@ -88,9 +88,10 @@ typedef enum {
 
 enum {
   NODE_NEGATED = 1,
-  NODE_INTERNED = 2, // an anonymous type or constant that stands for all equal ones (globals.h)
-  NODE_ROOMY = 4,    // the operand storage is a power of two in size
-  NODE_GONE = 8,     // no longer in the module; kept up for the public API only (api/handles.h)
+  NODE_INTERNED = 2,   // an anonymous type or constant that stands for all equal ones (globals.h)
+  NODE_ROOMY = 4,      // the operand storage is a power of two in size
+  NODE_GONE = 8,       // no longer in the module; kept up for the public API only (api/handles.h)
+  NODE_ON_DEMAND = 16, // an interned value that a pass asked for: written only if it is used
 };
 
 typedef struct {
@@ -186,6 +187,7 @@ struct spvt_module {
   Pages values, nodes, regions, blobs;
   HashIndex blob_index, global_index;
   bool has_replacements;
+  bool is_in_pass;
   uint32_t unrolled_nodes; // so far, against the limit on growth
 
   Arena arena; // lasting

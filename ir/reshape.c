@@ -2,7 +2,16 @@
 
 #include "ir/build.h"
 
-Node *region_funnel_jumps(Module *m, Region *region, const Region *target) {
+static bool only_end_goes_to(const Module *m, const Region *region, const Region *target) {
+  FOR_TREE (m, node, region) {
+    if (node_is_jump(node) && SAME(node->target, target->self))
+      return SAME(node->self, region->last);
+  }
+  return false;
+}
+
+void region_funnel_jumps(Module *m, Region *region, const Region *target) {
+  if (only_end_goes_to(m, region, target)) return;
   Node *first = node_at(m, region->first);
   Builder b = builder_at_end(m, region);
   b.origin = first->origin;
@@ -15,7 +24,6 @@ Node *region_funnel_jumps(Module *m, Region *region, const Region *target) {
   Region *merge = node_merge(m, scope);
   region_add_inputs_like(m, merge, region_inputs(target));
   build_jump(&b, target, region_inputs(merge));
-  return scope;
 }
 
 void loop_empty_continuing(Module *m, Node *loop) {

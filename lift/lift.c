@@ -44,7 +44,7 @@ static void write_module(Writer *w) {
   write_header(w);
   // Types and constants that nothing uses are kept too.
   FOR_NODES (m, node, m->globals) {
-    if (node->opcode != SpvOpUndef) write_global(w, node);
+    if (node->opcode != SpvOpUndef && !(node->flags & NODE_ON_DEMAND)) write_global(w, node);
   }
 }
 

@@ -104,6 +104,7 @@ static void print_globals(Printer *p, bool unused) {
   bool is_first = true;
   FOR_NODES (p->m, node, p->m->globals) {
     if (is_unused(p, node) != unused || (!unused && is_inline(p, node->result))) continue;
+    if (unused && (node->flags & NODE_ON_DEMAND)) continue;
     if (is_first) begin_filler(p);
     is_first = false;
     print_item(p, node);

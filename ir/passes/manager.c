@@ -155,10 +155,13 @@ static void run_job(Module *m, void *context) {
   const UserPass *own = m->user_passes;
   while (own && strcmp(own->name, name) != 0) own = own->older;
   run_on_functions(m, function_prune);
+  bool was_in_pass = m->is_in_pass;
+  m->is_in_pass = true;
   if (own)
     run_user_pass(m, own);
   else
     pass_run(m, name);
+  m->is_in_pass = was_in_pass;
 }
 
 spvt_status spvt_run_pass(spvt_module *module, const char *name) {

@@ -2,7 +2,7 @@
 //
 // After inlining, functions are simplified in rounds. One takes part in a further round only if the
 // last removed a variable or some control flow, since that is what gives the other passes new work.
-#include "ir/passes/inline.h"
+#include "ir/passes/inline/inline.h"
 
 enum { MAX_ROUNDS = 6 };
 

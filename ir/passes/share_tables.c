@@ -6,7 +6,7 @@
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 
 enum { CHANGES = MAX_ENTITIES }; // no value has this id
 

@@ -6,7 +6,7 @@
 #include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 
 enum {
   MAX_WHOLE_MEMBERS = 32, // a whole load or store costs two ops for each member
@@ -19,7 +19,7 @@ enum { IS_CANDIDATE = 1, MUST_STAY = 2 };
 typedef struct {
   Module *m;
   Node *function;
-  IdMap *state;    // by variable
+  IdMap *state; // by variable
   NodeVec users;
   PairMap members; // (variable, index) -> its variable
   ValueVec made;
@@ -83,7 +83,8 @@ static Value member_variable(Splitter *s, Value variable, uint32_t index) {
   value_at(m, made)->attrs = attrs_for_phi(m, value_at(m, variable)->attrs);
   const Node *initial = def_of(m, node_arg(def_of(m, variable), 0));
   if (initial->opcode)
-    node_add_arg(m, def_of(m, made), initial->arg_count ? initial->args[index] : const_null(m, type));
+    node_add_arg(m, def_of(m, made),
+                 initial->arg_count ? initial->args[index] : const_null(m, type));
   PUSH(m, s->made, made);
   *member = made.id;
   return made;
@@ -105,7 +106,8 @@ static void split_load(Splitter *s, Node *load) {
   Builder b = builder_before(s->m, load);
   Value members[MAX_WHOLE_MEMBERS];
   uint32_t count = type_member_count(s->m, stored_type(s->m, load->args[0]));
-  for (uint32_t i = 0; i < count; i++) members[i] = build_load(&b, member_variable(s, load->args[0], i));
+  for (uint32_t i = 0; i < count; i++)
+    members[i] = build_load(&b, member_variable(s, load->args[0], i));
   node_set_inst(s->m, load, (Inst){SpvOpCompositeConstruct, {members, count}, NO_WORDS});
 }
 
@@ -114,8 +116,8 @@ static void split_store(Splitter *s, Node *store) {
   Builder b = builder_before(m, store);
   Value type = stored_type(m, store->args[0]);
   for (uint32_t i = 0; i < type_member_count(m, type); i++) {
-    Value member =
-        build_op(&b, SpvOpCompositeExtract, type_member(m, type, i), VALUES(store->args[1]), WORDS(i));
+    Value member = build_op(&b, SpvOpCompositeExtract, type_member(m, type, i),
+                            VALUES(store->args[1]), WORDS(i));
     build_store(&b, member_variable(s, store->args[0], i), member);
   }
   node_remove(m, store);
@@ -123,7 +125,8 @@ static void split_store(Splitter *s, Node *store) {
 
 static void split_user(Splitter *s, Node *user) {
   Module *m = s->m;
-  if (user->opcode == SpvOpCopyMemory && (is_split(s, user->args[0]) || is_split(s, user->args[1]))) {
+  if (user->opcode == SpvOpCopyMemory &&
+      (is_split(s, user->args[0]) || is_split(s, user->args[1]))) {
     Builder b = builder_before(m, user);
     Value value = build_load(&b, user->args[1]);
     node_set_inst(m, user, (Inst){SpvOpStore, VALUES(user->args[0], value), NO_WORDS});

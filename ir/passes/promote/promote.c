@@ -1,18 +1,14 @@
 // promote: turns Function variables into values.
 //
-// Each load asks what its variable holds there. The store before it in the text decides: if that is
-// in a region around the load, it is the answer; otherwise the answer is a new input of the last
-// join between the two, or of a loop around the load that stores later. Each new input then asks
-// the same at every jump to it. So only inputs that some load needs are made, however many
-// variables and exits there are. A load or store of a part becomes an extract or insert.
-#include "ir/passes/promote.h"
-
+// Each load asks what its variable holds there (sources.c). So only inputs that some load needs are
+// made, however many variables and exits there are. A load or store of a part becomes an extract or
+// an insert.
+#include "ir/attrs.h"
 #include "ir/build.h"
 #include "ir/globals.h"
-#include "ir/outline.h"
-#include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/pointers.h"
+#include "ir/passes/promote/promoter.h"
 
 enum {
   MAX_PHI_ENTRIES = (MAX_INSTRUCTION_WORDS - 3) / 2,
@@ -21,76 +17,7 @@ enum {
   STEPS_PER_OPERAND = 16,
 };
 
-typedef struct {
-  uint32_t position;
-  RegionId region;
-  Value value; // of the whole variable
-} Store;
-
-typedef struct {
-  Value pointer, type;
-  bool stays;
-  const Node *declare; // its DebugDeclare
-  uint32_t first_store, store_count;
-} Variable;
-
-typedef struct {
-  const Variable *variable;
-  Region *join;
-} Phi;
-
-typedef struct {
-  Module *m;
-  Region *body;
-  VEC(Variable) variables;
-  IdMap *variable_of; // pointer -> index + 1
-  NodeVec users;      // of those pointers, in order
-  Outline outline;
-  Store *stores;  // by variable, then position; the first of each is its initial value
-  PairMap inputs; // (variable, join) -> its value there
-  VEC(Phi) phis;
-  WordVec path;
-  uint64_t steps; // through regions, in looking for sources
-} Promoter;
-
 // ---- Which variables ----
-
-bool op_derives_pointer(const Node *op) {
-  return is_access_chain(op) || op->opcode == SpvOpCopyObject ||
-         op->opcode == SpvOpPtrAccessChain || op->opcode == SpvOpInBoundsPtrAccessChain;
-}
-
-// Without the element operand that OpPtrAccessChain has first.
-static Values member_indices(const Node *op) {
-  return values_from(node_args(op), is_access_chain(op) ? 1 : 2);
-}
-
-static bool selects_fixed_part(const Module *m, const Node *op) {
-  uint64_t index = 0;
-  if (!is_access_chain(op) && op->arg_count > 1 &&
-      (!const_get_int(m, op->args[1], &index) || index))
-    return false;
-  Value type = type_pointee(m, type_of(m, op->args[0]));
-  FOR_EACH (const Value, step, member_indices(op)) {
-    if (!const_get_int(m, *step, &index) || index >= type_member_count(m, type)) return false;
-    type = type_member(m, type, (uint32_t)index);
-  }
-  return SAME(type, type_pointee(m, type_of(m, op->result)));
-}
-
-bool use_is_promotable(Module *m, const Node *user, uint32_t index) {
-  Value pointee = type_pointee(m, type_of(m, user->args[index]));
-  switch (user->opcode) {
-  case SpvOpLoad:
-    return !index && SAME(type_of(m, user->result), pointee) && access_is_plain(m, user);
-  case SpvOpStore:
-    return !index && SAME(type_of(m, user->args[1]), pointee) && access_is_plain(m, user);
-  case SpvOpCopyMemory:
-    return !user->literal_count && !pointer_is_volatile(m, user->args[index]) &&
-           SAME(type_pointee(m, type_of(m, user->args[!index])), pointee);
-  default: return !index && op_derives_pointer(user) && selects_fixed_part(m, user);
-  }
-}
 
 static Variable *variable_of(const Promoter *p, Value pointer) {
   uint32_t index = idmap_get(p->variable_of, pointer.id);
@@ -151,7 +78,7 @@ static void expand_copies(Promoter *p) {
   p->users = users;
 }
 
-// ---- What a variable holds ----
+// ---- The stores ----
 
 // The indices from the variable to what a pointer points to.
 static Words path_of(Promoter *p, Value pointer) {
@@ -190,69 +117,6 @@ static void list_stores(Promoter *p) {
     p->stores[variable->first_store + variable->store_count++] =
         (Store){outline_position(&p->outline, user), user->parent, value};
   }
-}
-
-static const Store *store_before(const Promoter *p, const Variable *variable, uint32_t position) {
-  const Store *stores = p->stores + variable->first_store;
-  uint32_t low = 0;
-  for (uint32_t high = variable->store_count; high - low > 1;) {
-    uint32_t middle = (low + high) / 2;
-    *(stores[middle].position < position ? &low : &high) = middle;
-  }
-  return &stores[low];
-}
-
-// Where the value comes from: a store, or else a join.
-typedef struct {
-  const Store *store;
-  Region *join;
-} Source;
-
-// The merge of the node in `region` that holds a store, if the store is not directly in it.
-static Source source_within(Promoter *p, const Region *region, const Store *store) {
-  const Node *holder = NULL;
-  for (const Region *inner = region_at(p->m, store->region); inner != region;
-       inner = node_parent(p->m, holder), p->steps++)
-    holder = region_owner(p->m, inner);
-  return holder ? (Source){NULL, node_merge(p->m, holder)} : (Source){store, NULL};
-}
-
-static Source find_source(Promoter *p, const Variable *variable, const Node *node) {
-  const Module *m = p->m;
-  const Outline *outline = &p->outline;
-  const Store *end = p->stores + variable->first_store + variable->store_count;
-  const Store *before = store_before(p, variable, outline_position(outline, node));
-  for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
-    p->steps++;
-    if (region == p->body || region_holds(outline, region, before->position))
-      return source_within(p, region, before);
-    node = region_owner(m, region);
-    if (node_holds(outline, node, before->position)) {
-      // The store is in an earlier region of this node, which may or may not lead here.
-      if (idmap_get(outline->last_jump, region->self.id)) return (Source){NULL, region};
-      if (node->kind == NODE_LOOP) return (Source){NULL, first_region(m, node)};
-      before = store_before(p, variable, outline_position(outline, node));
-    } else if (node->kind == NODE_LOOP && before + 1 < end &&
-               node_holds(outline, node, before[1].position)) {
-      return (Source){NULL, first_region(m, node)};
-    }
-  }
-}
-
-static Value value_before(Promoter *p, const Variable *variable, const Node *node) {
-  Module *m = p->m;
-  Source source = find_source(p, variable, node);
-  if (source.store)
-    return source.store->value.id ? source.store->value : const_undef(m, variable->type);
-  uint32_t *input = pairmap_at(m, &p->inputs, variable->pointer.id, source.join->self.id);
-  if (!*input) {
-    Value value = region_add_input(m, source.join, variable->type);
-    value_at(m, value)->name = value_at(m, variable->pointer)->name;
-    value_at(m, value)->attrs = attrs_for_phi(m, value_at(m, variable->pointer)->attrs);
-    *input = value.id;
-    PUSH(m, p->phis, (Phi){variable, source.join});
-  }
-  return (Value){*input};
 }
 
 // The variable whose value a user needs: a load does, and so does a store to a part.
@@ -357,54 +221,6 @@ static void rewrite_user(Promoter *p, Node *user) {
     rewrite_store(p, variable, user);
   else
     node_remove(p->m, user);
-}
-
-// Each case's args for direct entry stand together in the switch, so they are collected first.
-typedef struct {
-  PairMap values; // (case, index of the input) -> value
-  IdMap *added;   // case -> how many inputs it got
-  IdMap *switches;
-} CaseEntries;
-
-static void give_cases_their_args(Module *m, CaseEntries *entries, Node *node) {
-  ValueVec args = {0};
-  PUSH(m, args, node->args[0]);
-  const Value *old = node->args + 1;
-  FOR_REGIONS (m, arm, node) {
-    uint32_t added = idmap_get(entries->added, arm->self.id);
-    APPEND(m, args, old, arm->input_count - added);
-    old += arm->input_count - added;
-    for (uint32_t i = 0; i < added; i++) {
-      Value value = {*pairmap_at(m, &entries->values, arm->self.id, i)};
-      PUSH(m, args, value);
-    }
-  }
-  node_set_inst(m, node, (Inst){0, VALUES_OF(args), node_literals(node)});
-  VEC_FREE(args);
-}
-
-// In the order in which the inputs were added, which may add more.
-static void fill_phis(Promoter *p) {
-  Module *m = p->m;
-  CaseEntries entries = {.added = idmap_take(m), .switches = idmap_take(m)};
-  for (uint32_t i = 0; i < p->phis.count; i++) {
-    Phi phi = p->phis.at[i];
-    Node *owner = region_owner(m, phi.join);
-    FOR_JUMPS (&p->outline, jump, phi.join)
-      node_add_arg(m, jump, value_before(p, phi.variable, jump));
-    if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
-    if (phi.join->kind != REGION_CASE) continue;
-    Value initial = value_before(p, phi.variable, owner);
-    uint32_t added = idmap_get(entries.added, phi.join->self.id);
-    *pairmap_at(m, &entries.values, phi.join->self.id, added) = initial.id;
-    idmap_set(entries.added, phi.join->self.id, added + 1);
-    idmap_set(entries.switches, owner->self.id, true);
-  }
-  FOR_EACH (uint32_t, id, entries.switches->keys)
-    give_cases_their_args(m, &entries, node_at(m, (NodeId){*id}));
-  pairmap_free(&entries.values);
-  idmap_return(entries.switches);
-  idmap_return(entries.added);
 }
 
 static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {

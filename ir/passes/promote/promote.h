@@ -3,8 +3,8 @@
 
 #include "ir/ir.h"
 
-// Promotes those of the function's `variables` that are only loaded and stored, whole or at constant
-// indices. One that would need a phi of a pointer or image stays, unless `allows_any_phi`.
+// Promotes those of the function's `variables` that are only loaded and stored, whole or at
+// constant indices. One that would need a phi of a pointer or image stays, unless `allows_any_phi`.
 // Replacements are left to resolve.
 bool promote_variables(Module *m, Node *function, Values variables, bool allows_any_phi);
 

@@ -3,7 +3,7 @@
 // Callees come before their callers, so each is expanded and simplified once and then copied. A
 // function with a single call is the exception: it is moved into its caller untouched, and its own
 // calls are met there. Otherwise a long chain of calls would be walked once for each link.
-#include "ir/passes/inline.h"
+#include "ir/passes/inline/inline.h"
 
 #include "ir/attrs.h"
 #include "ir/diagnostic.h"

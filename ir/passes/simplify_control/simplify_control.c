@@ -11,9 +11,9 @@
 #include "ir/build.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
-#include "ir/passes/early_exits.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/passes.h"
+#include "ir/passes/simplify_control/early_exits.h"
 #include "ir/reshape.h"
 
 typedef struct {

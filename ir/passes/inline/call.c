@@ -4,7 +4,7 @@
 #include "ir/clone.h"
 #include "ir/diagnostic.h"
 #include "ir/globals.h"
-#include "ir/passes/inline.h"
+#include "ir/passes/inline/inline.h"
 #include "ir/reshape.h"
 #include "ir/trail.h"
 

@@ -4,7 +4,7 @@
 #include "ir/globals.h"
 #include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 
 enum { MUST_STAY = UINT32_C(0x7FFFFFFF) };
 
@@ -73,7 +73,8 @@ static Value new_home(const Localizer *l, uint32_t pointer) {
 static void move_into(Module *m, Node *variable, const Node *function) {
   Region *body = first_region(m, function);
   nodes_move(m, variable, node_at(m, variable->next), body, node_at(m, body->first));
-  node_set_inst(m, variable, (Inst){SpvOpVariable, node_args(variable), WORDS(SpvStorageClassFunction)});
+  node_set_inst(m, variable,
+                (Inst){SpvOpVariable, node_args(variable), WORDS(SpvStorageClassFunction)});
 }
 
 static void drop_from_interfaces(const Localizer *l) {
@@ -95,7 +96,8 @@ static bool localize(Localizer *l) {
     if (!home.id) continue;
     ValueData *pointer = value_at(m, (Value){*id});
     pointer->type = type_pointer(m, SpvStorageClassFunction, type_pointee(m, pointer->type));
-    if (idmap_get(l->variable_of, *id) == *id) move_into(m, node_at(m, pointer->node), def_of(m, home));
+    if (idmap_get(l->variable_of, *id) == *id)
+      move_into(m, node_at(m, pointer->node), def_of(m, home));
     idmap_set(homes, home.id, true);
   }
   drop_from_interfaces(l);

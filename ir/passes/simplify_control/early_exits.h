@@ -2,7 +2,8 @@
 //
 //     scope { if c { a; break }  b }    becomes    if c { a } else { b }
 //
-// That is how a callee's early return ends up after inlining. Many exits stay flat, which is smaller.
+// That is how a callee's early return ends up after inlining. Many exits stay flat, which is
+// smaller.
 #pragma once
 
 #include "ir/ir.h"

@@ -16,6 +16,6 @@ typedef void Simplify(Module *m, Node *callee, void *context);
 // be copied is first given to `simplify`, once its own calls are inlined.
 bool inline_for_size(Module *m, Simplify *simplify, void *context);
 
-// What the other half of the pass, in inline_call.c, does for one call. It moves the callee's nodes
+// What the other half of the pass, in call.c, does for one call. It moves the callee's nodes
 // if `consumes`, and else copies them. Returns the first node in the call's place.
 Node *inline_call(Module *m, Node *caller, Node *call, bool consumes, bool is_in_loop);

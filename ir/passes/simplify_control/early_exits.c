@@ -1,4 +1,4 @@
-#include "ir/passes/early_exits.h"
+#include "ir/passes/simplify_control/early_exits.h"
 
 #include "ir/build.h"
 #include "ir/reshape.h"

@@ -5,124 +5,14 @@
 // Each stretch of them gets a guard of its own, side by side, so nesting does not grow with the
 // number of exits. Loops stop when the number is set, and the target resets it. At the end the
 // variables are promoted, and the function is closed.
-#include "ir/build.h"
 #include "ir/diagnostic.h"
 #include "ir/flow.h"
-#include "ir/globals.h"
 #include "ir/passes/passes.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
+#include "ir/passes/single_exit/funnel.h"
 #include "ir/reshape.h"
 
 enum { LEAVES_NOTHING = INT32_MAX };
-
-typedef struct {
-  Module *m;
-  Node *function;
-  Value pending;      // the variable for the number of an exit's target
-  Value returned;     // the variable for the function's result
-  ValueVec variables; // all that were made
-  IdMap *variable_of; // by input
-  IdMap *number_of;   // a region that exits go to; the function's own for return
-  IdMap *depth_of;    // by control node; the function has 0
-} Funnel;
-
-static Value add_variable(Funnel *f, Value type) {
-  Value variable = build_variable(f->m, f->function, type);
-  PUSH(f->m, f->variables, variable);
-  return variable;
-}
-
-static void store_inputs(Funnel *f, Builder *b, const Region *target, Values values) {
-  for (uint32_t i = 0; i < target->input_count; i++) {
-    Value input = target->inputs[i];
-    if (!idmap_get(f->variable_of, input.id)) {
-      Value variable = add_variable(f, type_of(f->m, input));
-      value_copy_annotations(f->m, variable, input);
-      idmap_set(f->variable_of, input.id, variable.id);
-    }
-    build_store(b, (Value){idmap_get(f->variable_of, input.id)}, values.at[i]);
-  }
-}
-
-// The inputs become loads at the cursor. Some way into the region must have stored them.
-static void load_inputs(Funnel *f, Builder *b, Region *region) {
-  FOR_EACH (const Value, input, region_inputs(region)) {
-    Value variable = {idmap_get(f->variable_of, input->id)};
-    Node *load = build_node(b, NODE_OP, (Inst){SpvOpLoad, VALUES(variable), NO_WORDS});
-    node_define(f->m, load, *input, type_of(f->m, *input));
-  }
-  region->input_count = 0;
-}
-
-static Value build_equals(Builder *b, Value value, uint32_t number) {
-  return build_op(b, SpvOpIEqual, type_bool(b->m), VALUES(value, const_u32(b->m, number)),
-                  NO_WORDS);
-}
-
-// An if whose else arm is finished.
-static Node *build_guard(Builder *b, Value condition) {
-  Node *guard = build_if(b, condition);
-  Builder otherwise = builder_in(b, second_region(b->m, guard));
-  build_jump(&otherwise, node_merge(b->m, guard), NO_VALUES);
-  return guard;
-}
-
-// ---- Fallthrough ----
-
-static bool falls_through(const Module *m, const Region *arm) {
-  const Node *end = region_terminator(m, arm);
-  return node_goes_to(end, arm->next);
-}
-
-// Moves the code of a case behind the switch, to run if `chosen` holds its number.
-static void move_case_out(Funnel *f, Builder *behind, Region *arm, Value chosen, Values initial) {
-  Module *m = f->m;
-  Node *guard = build_guard(behind, build_equals(behind, build_load(behind, chosen), arm->self.id));
-  Region *moved = first_region(m, guard);
-  nodes_move(m, node_at(m, arm->first), NULL, moved, NULL);
-
-  Builder b = builder_in(behind, arm);
-  store_inputs(f, &b, arm, initial);
-  build_store(&b, chosen, const_u32(m, arm->self.id));
-  build_jump(&b, node_merge(m, region_owner(m, arm)), NO_VALUES);
-  b = builder_before(m, node_at(m, moved->first));
-  load_inputs(f, &b, arm);
-
-  Node *end = region_terminator(m, moved);
-  if (!node_goes_to(end, arm->next)) return;
-  b = builder_before(m, end);
-  store_inputs(f, &b, jump_target(m, end), node_args(end));
-  build_store(&b, chosen, const_u32(m, end->target.id));
-  node_truncate_args(end, 0);
-  end->target = guard->merge;
-}
-
-// A scope takes over the switch's merge; the cases of each chain follow the switch within it.
-static void remove_fallthrough(Funnel *f, Node *node) {
-  Module *m = f->m;
-  Builder b = builder_before(m, node);
-  Node *scope = build_scope(&b);
-  Region *outer = node_merge(m, node);
-  node_set_merge(node, node_merge(m, scope));
-  node_set_merge(scope, outer);
-  nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
-  b = builder_in(&b, first_region(m, scope));
-  Value chosen = add_variable(f, type_int(m, 32, false));
-  Values initial = values_from(node_args(node), 1);
-  bool is_entered = false;
-  FOR_REGIONS (m, arm, node) {
-    bool goes_on = falls_through(m, arm);
-    uint32_t inputs = arm->input_count;
-    if (is_entered || goes_on) move_case_out(f, &b, arm, chosen, initial);
-    region_bind_inputs(m, arm, initial);
-    initial = values_from(initial, inputs);
-    is_entered = goes_on;
-  }
-  node_truncate_args(node, 1);
-  build_unreachable(&b);
-}
-
-// ---- Early exits ----
 
 // Where the end of a region goes by itself; null for a function.
 static Region *natural_target(const Module *m, const Region *region) {
@@ -347,19 +237,6 @@ static uint32_t funnel_region(Funnel *f, Region *region, uint32_t depth, bool st
   }
   finish_region(f, region, is_guarded ? node_at(m, fence ? fence->next : region->first) : NULL);
   return outermost;
-}
-
-static void remove_all_fallthrough(Funnel *f) {
-  Module *m = f->m;
-  NodeVec switches = {0};
-  const Region *body = first_region(m, f->function);
-  FOR_TREE (m, node, body) {
-    bool has_chain = false;
-    FOR_REGIONS (m, arm, node) has_chain |= arm->kind == REGION_CASE && falls_through(m, arm);
-    if (has_chain) PUSH(m, switches, node);
-  }
-  FOR_EACH (Node *, node, switches) remove_fallthrough(f, *node);
-  VEC_FREE(switches);
 }
 
 static void check_depth(Module *m, const Node *function) {
