@@ -3,7 +3,7 @@
 #include "ir/operands.h"
 #include "ir/passes/legalize/legalize.h"
 #include "ir/passes/pointers.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 

@@ -9,8 +9,8 @@
 
 #include "ir/diagnostic.h"
 #include "ir/globals.h"
-#include "ir/passes/inline.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/inline/inline.h"
+#include "ir/passes/promote/promote.h"
 
 enum {
   MAX_ROUNDS = 64, // each resolves at least one level of pointers to pointers

@@ -11,7 +11,7 @@
 #include "ir/attrs.h"
 #include "ir/globals.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 #include "ir/reshape.h"
 
 enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256 };

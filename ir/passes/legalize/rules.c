@@ -3,7 +3,7 @@
 #include "ir/globals.h"
 #include "ir/passes/legalize/legalize.h"
 #include "ir/passes/pointers.h"
-#include "ir/passes/promote.h"
+#include "ir/passes/promote/promote.h"
 
 enum {
   IS_KNOWN = 1,
