@@ -72,7 +72,7 @@ void write_annotations(Writer *w, Value value) {
 }
 
 void write_inst(Writer *w, Section *section, Inst inst, Value result) {
-  uint32_t prefix[2];
+  uint32_t prefix[2] = {0};
   uint32_t count = 0;
   if (result.id) {
     Value type = type_of(w->m, result);

@@ -71,6 +71,9 @@ static inline Values edge_args(const Cfg *cfg, const Edge *edge) {
 // are a selector and the targets' values.
 void cfg_add_dispatch(Cfg *cfg, Words edges);
 
+// Fails at a use in a reachable block that its definition does not dominate.
+void cfg_check_uses(Cfg *cfg);
+
 // Empties the graph for the next function.
 void cfg_reset(Cfg *cfg);
 void cfg_free(Cfg *cfg);

@@ -132,60 +132,6 @@ static Cfg flatten(Module *m, const Node *function, const IdMap *is_left) {
   return f.cfg;
 }
 
-// ---- Dominance ----
-
-typedef struct {
-  Module *m;
-  Dominators dominators;
-  IdMap *home; // value -> its block + 1, once the walk has passed its definition
-  uint32_t block;
-} UseCheck;
-
-static void check_visible(const UseCheck *c, Spot spot, Values values) {
-  FOR_EACH (const Value, value, values) {
-    uint32_t home = idmap_get(c->home, value->id);
-    if (home ? !dominates(&c->dominators, home - 1, c->block) : !value_is_global(c->m, *value))
-      fail_at(c->m, spot, "this uses %s, which is not defined on every path to here",
-              describe_value(c->m, *value));
-  }
-}
-
-static void check_block(UseCheck *c, const Cfg *cfg, const Block *block) {
-  for (uint32_t i = 0; i < block->param_count; i++)
-    idmap_set(c->home, block->params[i].id, c->block + 1);
-  for (const Node *node = node_at(c->m, block->first); node;
-       node = SAME(node->self, block->last) ? NULL : node_at(c->m, node->next)) {
-    check_visible(c, node_spot(node), node_args(node));
-    idmap_set(c->home, node->result.id, c->block + 1);
-  }
-  Spot spot = {.origin = block->origin, .place = block->place};
-  if (block->test.id) check_visible(c, spot, VALUES(block->test));
-  for (uint32_t i = 0; i < block->edge_count; i++)
-    check_visible(c, spot, edge_args(cfg, block_edge(cfg, block, i)));
-}
-
-// In reverse postorder, each block comes after those that dominate it.
-static void check_dominance(Module *m, const Node *function) {
-  Cfg cfg = flatten(m, function, NULL);
-  Graph graph = {0};
-  FOR_EACH (const Block, block, cfg.blocks) {
-    graph_add_vertex(m, &graph);
-    for (uint32_t i = 0; i < block->edge_count; i++)
-      graph_add_edge(m, &graph, block_edge(&cfg, block, i)->to);
-  }
-  UseCheck c = {m, dominators_compute(m, &graph, 0), idmap_take(m), 0};
-  FOR_EACH (const Value, param, region_inputs(first_region(m, function)))
-    idmap_set(c.home, param->id, 1);
-  for (uint32_t i = 0; i < c.dominators.reached; i++) {
-    c.block = c.dominators.order[i];
-    check_block(&c, &cfg, &cfg.blocks.at[c.block]);
-  }
-  idmap_return(c.home);
-  dominators_free(&c.dominators);
-  graph_free(&graph);
-  cfg_free(&cfg);
-}
-
 // ---- Structurizing ----
 
 static Cfg take_blocks(Module *m, Node *function) {
@@ -208,7 +154,9 @@ static uint32_t structurize(Module *m, const Call *call) {
   if (!second_region(m, function)) return 0;
   function_accept_uses(m, function);
   function_verify_blocks(m, function);
-  check_dominance(m, function);
+  Cfg whole = flatten(m, function, NULL);
+  cfg_check_uses(&whole);
+  cfg_free(&whole);
 
   tree_set_gone(m, function, true);
   Cfg cfg = take_blocks(m, function);

@@ -143,6 +143,7 @@ static bool join_loop_exits(Shape *shape) {
     exits[loop].targets += exits[loop].edges.count > before;
   }
   for (uint32_t loop = 0; loop < count; loop++) {
+    if (exits[loop].targets > 1 && cfg->blocks.count == count) cfg_check_uses(cfg);
     if (exits[loop].targets > 1) cfg_add_dispatch(cfg, WORDS_OF(exits[loop].edges));
     VEC_FREE(exits[loop].edges);
   }
