@@ -10,6 +10,7 @@ source "$(dirname "$0")/../setup.sh"
 
 set_up clang:clang libclang-rt-dev llvm-symbolizer:llvm libcmocka-dev libvulkan-dev
 flags="-O2 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+flags+=" -fno-sanitize-coverage=trace-cmp" # it halves the speed, and the mutators do not use it
 CC=clang build build-fuzz -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="$flags" -DSPVT_BUILD_FUZZERS=ON
 SPVT_BUILD_DIR=build-fuzz python3 -B tests/fuzz/seeds.py build-fuzz/corpus
 
