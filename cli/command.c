@@ -40,7 +40,7 @@ void misuse(const Arguments *arguments, const char *format, ...) {
   va_start(args, format);
   (void)vsnprintf(message, sizeof message, format, args);
   va_end(args);
-  exit(complain("%s (see 'spvt %s --help')", message, arguments->command->name));
+  exit((int)complain("%s (see 'spvt %s --help')", message, arguments->command->name));
 }
 
 // The index of the option that getopt gives this code for, or -1.
@@ -83,7 +83,7 @@ bool next_option(Arguments *arguments) {
   const Option *option = option_at(arguments->command, (size_t)arguments->option);
   if (option == &help_option) {
     print_command_help(arguments->command);
-    exit(finish_printing());
+    exit((int)finish_printing());
   }
   arguments->value = optarg;
   if (!option->value) return true;

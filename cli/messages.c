@@ -73,7 +73,7 @@ Status complain(const char *format, ...) {
 }
 
 static void *or_exit(void *memory) {
-  if (!memory) _Exit(complain("out of memory"));
+  if (!memory) _Exit((int)complain("out of memory"));
   return memory;
 }
 
