@@ -148,7 +148,7 @@ bool shows_result(const Printer *p, const Node *op) {
   uint8_t flags = p->values[op->result.id].flags;
   if (!op->result.id || shown_name(m, op->result).id) return op->result.id;
   if (flags & IS_INLINE) return op->opcode == SpvOpString && (flags & USED_BY_HEADER);
-  if ((flags & USED) || op->kind == NODE_FUNCTION) return true;
+  if ((flags & USED) || op->kind == NODE_FUNCTION || spv_is_variable(op->opcode)) return true;
   return !SAME(op->parent, m->header->self) && !is_anonymous(m, op) &&
          opcode_of(m, type_of(m, op->result)) != SpvOpTypeVoid;
 }
