@@ -111,7 +111,7 @@ def shuffled_blocks(function, rng):
 
 
 def is_declaration(line):
-    return opcode(line).startswith(("OpType", "OpConstant", "OpSpec", "OpVariable", "OpUndef"))
+    return bool(re.match("Op(Type|Constant|Spec|Variable|UntypedVariable|Undef)", opcode(line)))
 
 
 def equal_copy(assembly, rng):
