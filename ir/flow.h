@@ -14,12 +14,12 @@ bool function_prune(Module *m, Node *function);
 // that is impossible. The function may have no unreachable code and no unresolved replacements.
 bool function_repair(Module *m, Node *function, spvt_form form);
 
-// Brings just some local values into the closed form. Do this before their definitions are copied or
-// bypassed, so that all uses further out come through jumps.
+// Brings just some local values into the closed form. Do this before their definitions are copied
+// or bypassed, so that all uses further out come through jumps.
 bool function_close_values(Module *m, Node *function, const IdMap *values);
 
 // False for the rare pointer or image on which those two would fail.
-bool value_can_be_handed_on(const Module *m, Value value);
+bool value_can_be_handed_on(Module *m, Value value);
 
 // Ends a region in place of `first` and all that follows it, which no path reaches.
 // Returns whether that changed anything.

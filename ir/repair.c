@@ -1,15 +1,16 @@
 // Hands values on to the uses that cannot see them.
 //
 // A walk collects those uses. For each, reach() finds the last join between definition and use: the
-// merge of the outermost node around the definition alone, or the continuing region of a loop around
-// both. That join gets an input, and each jump to it a value, found by reach() in turn. Only the
-// nodes that a value really leaves are touched.
+// merge of the outermost node around the definition alone, or the continuing region of a loop
+// around both. That join gets an input, and each jump to it a value, found by reach() in turn. Only
+// the nodes that a value really leaves are touched.
 #include "ir/build.h"
 #include "ir/diagnostic.h"
 #include "ir/dominance.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
 #include "ir/outline.h"
+#include "ir/passes/facts.h"
 
 enum {
   MAX_RECOMPUTED = 256,    // ops that are copied for one use of a pointer or image
@@ -131,10 +132,22 @@ static bool can_recompute(const Module *m, const Node *op) {
   return op->opcode && op_effect(op) >= EFFECT_PARTIAL;
 }
 
-bool value_can_be_handed_on(const Module *m, Value value) {
+static bool allows_phi(Module *m, Value type) {
+  return type_allows_phi(m, type) && !has_trait(m, type, TRAIT_STORAGE_ONLY);
+}
+
+// Variable pointers allow a phi of these, but not for all that they can point to.
+static bool is_better_recomputed(const Module *m, Value value) {
+  uint32_t storage_class = type_storage_class(m, type_of(m, value));
+  return (storage_class == SpvStorageClassStorageBuffer ||
+          storage_class == SpvStorageClassWorkgroup) &&
+         can_recompute(m, def_of(m, value));
+}
+
+bool value_can_be_handed_on(Module *m, Value value) {
   Value type = type_of(m, value);
   return opcode_of(m, type) == SpvOpTypeVoid || can_recompute(m, def_of(m, value)) ||
-         type_allows_phi(m, type);
+         allows_phi(m, type);
 }
 
 static Value provide(Repair *r, Value value, Node *user) {
@@ -143,7 +156,9 @@ static Value provide(Repair *r, Value value, Node *user) {
   if (!idmap_get(r->dominance.home, value.id))
     fail_on(m, user, "this uses %s, which is not defined on any path to here",
             describe_value(m, value));
-  if (type_allows_phi(m, type_of(m, value))) return reach(r, value, user);
+  if (allows_phi(m, type_of(m, value)) &&
+      (!is_better_recomputed(m, value) || r->recomputed == MAX_RECOMPUTED))
+    return reach(r, value, user);
   const Node *def = def_of(m, value);
   if (!can_recompute(m, def) || ++r->recomputed > MAX_RECOMPUTED)
     fail_on(m, user,

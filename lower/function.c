@@ -13,6 +13,7 @@ typedef struct {
   Block *block; // the one being read, or null between blocks
   WordVec phis; // their offsets, block by block
   uint32_t first_phi;
+  NodeVec early; // debug instructions that stand before their block's label
 } FunctionReader;
 
 static uint32_t current_index(const FunctionReader *f) {
@@ -170,6 +171,11 @@ static void read_in_block(FunctionReader *f, const RawInst *inst) {
   }
 }
 
+static _Noreturn void fail_outside_block(const FunctionReader *f, uint32_t offset) {
+  RawInst inst = binary_inst(&f->r->binary, offset);
+  fail_at(f->m, raw_spot(&inst), "this stands in a function, but in no block");
+}
+
 static void read_between_blocks(FunctionReader *f, const RawInst *inst) {
   Reader *r = f->r;
   if (inst->opcode == SpvOpLabel) {
@@ -177,10 +183,16 @@ static void read_between_blocks(FunctionReader *f, const RawInst *inst) {
     f->block = cfg_add_block(f->cfg);
     f->first_phi = f->phis.count;
     r->place = (Attrs){0};
+    FOR_EACH (Node *, node, f->early) add_code(f, *node);
+    VEC_FREE(f->early);
+  } else if (inst->opcode == SpvOpExtInst) { // older DXC declares parameters among them
+    PUSH(f->m, f->early, read_node(r, inst, NODE_OP));
+    annotate(r, inst->result);
+    if (!spv_is_debug_set(LAST(f->early)->ext_set)) fail_outside_block(f, inst->offset);
   } else if (inst->opcode == SpvOpFunctionParameter && !f->cfg->blocks.count) {
     region_adopt_input(f->m, first_region(f->m, f->function), read_input(r, inst));
   } else {
-    fail_at(f->m, raw_spot(inst), "this stands in a function, but in no block");
+    fail_outside_block(f, inst->offset);
   }
 }
 
@@ -270,6 +282,7 @@ static void read_phis(FunctionReader *f) {
 
 static void finish_function(FunctionReader *f) {
   Reader *r = f->r;
+  if (f->early.count) fail_outside_block(f, f->early.at[0]->origin);
   uint32_t labels = f->cfg->blocks.count;
   if (labels) {
     resolve_labels(f);

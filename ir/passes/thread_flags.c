@@ -131,7 +131,8 @@ static bool can_follow(const Threader *t, const Path *path, uint32_t depth) {
   if (!path->arm) return true;
   const Node *end = region_terminator(m, path->arm);
   if (end->kind == NODE_JUMP && jump_target(m, end)->kind == REGION_CASE) return false;
-  if (SAME(path->arm->first, path->arm->last))
+  // An abort counts as code: OpEmitMeshTasksEXT must be run by all invocations together.
+  if (SAME(path->arm->first, path->arm->last) && end->kind != NODE_ABORT)
     return end->kind == NODE_JUMP || path->jump->kind == NODE_JUMP;
   for (uint32_t i = 0; i < t->path_count; i++) {
     if (&t->paths[i] != path && t->paths[i].arm == path->arm) return false;

@@ -148,7 +148,8 @@ static bool keeps_validity(const Module *m, const Node *call, const Function *ca
       return false;
   }
   Value type = type_of(m, call->result);
-  if (callee->returns > 1 && opcode_of(m, type) != SpvOpTypeVoid && !type_allows_phi(m, type))
+  bool returns_early = callee->returns > (region_terminator(m, body)->kind == NODE_RETURN);
+  if (returns_early && opcode_of(m, type) != SpvOpTypeVoid && !type_allows_phi(m, type))
     return false;
   return !(callee->aborts && site.is_in_continuing);
 }
