@@ -22,6 +22,8 @@ function(add_python_test name)
 endfunction()
 
 add_subdirectory(fuzz)
+add_subdirectory(../samples/custom_pass ${PROJECT_BINARY_DIR}/samples/custom_pass)
+add_subdirectory(../samples/tiny ${PROJECT_BINARY_DIR}/samples/tiny)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)

@@ -44,7 +44,7 @@ def load(pointer):
 def store(pointer, value):
     """In place, since other pointers may lead into the same lists."""
     container, index = pointer
-    if type(value) is tuple:
+    if type(value) is tuple and type(value[0]) is not list:  # Else it is a pointer.
         for position, member in enumerate(value):
             store((container[index], position), member)
     else:

@@ -7,6 +7,7 @@
 // Private variables can become local and arguments may be constant. What is left then is an error.
 #include "ir/passes/legalize/legalize.h"
 
+#include "ir/attrs.h"
 #include "ir/diagnostic.h"
 #include "ir/globals.h"
 #include "ir/passes/inline/inline.h"
@@ -22,7 +23,8 @@ enum {
 static bool has_work(const Legalizer *l, const Node *function) {
   const Region *body = first_region(l->m, function);
   FOR_TREE (l->m, node, body) {
-    if (node_problem(l, node) || op_wants_constant(l->m, node)) return true;
+    if (node_problem(l, node) || op_wants_constant(l->m, node) || describes_what_must_go(l, node))
+      return true;
   }
   return false;
 }
@@ -37,6 +39,17 @@ static bool promote_restricted(Legalizer *l, Node *function) {
   }
   bool changed = promote_variables(l->m, function, (Values){variables.at, count}, true);
   VEC_FREE(variables);
+  return changed;
+}
+
+static bool drop_debug_uses(Legalizer *l, Node *function) {
+  const Region *body = first_region(l->m, function);
+  bool changed = false;
+  FOR_TREE (l->m, node, body) {
+    if (!describes_what_must_go(l, node)) continue;
+    node_replace(l->m, node, node->args[0]); // nothing valid uses its result
+    changed = true;
+  }
   return changed;
 }
 
@@ -61,7 +74,8 @@ static bool tidy(Module *m, const IdMap *functions) {
 // Plain variables go first, since they may hold indices and conditions that are constant.
 static bool mend_functions(Legalizer *l, const IdMap *functions) {
   Module *m = l->m;
-  bool changed = pass_run_on(m, pass_split_aggregates, functions, NULL);
+  bool changed = run_step(l, drop_debug_uses, functions);
+  changed |= pass_run_on(m, pass_split_aggregates, functions, NULL);
   changed |= pass_run_on(m, pass_promote, functions, NULL);
   changed |= run_step(l, promote_restricted, functions);
   changed |= tidy(m, functions);
@@ -168,6 +182,26 @@ static void localize_private_variables(Legalizer *l) {
   references_free(&graph);
 }
 
+// glslang leaves out the layout of a buffer's counter where that is a parameter. One scalar can
+// only be at the start.
+static bool lay_out_counters(Module *m) {
+  bool changed = false;
+  FOR_NODES (m, node, m->globals) {
+    if (node->opcode != SpvOpVariable ||
+        !value_decoration(m, node->result, SpvDecorationBinding, NULL))
+      continue;
+    const Node *block = def_of(m, type_pointee(m, type_of(m, node->result)));
+    ValueData *data = value_at(m, block->result);
+    if (block->opcode != SpvOpTypeStruct || block->arg_count != 1 ||
+        !type_width(m, block->args[0]) || attrs_have_opcode(m, data->attrs, SpvOpMemberDecorate))
+      continue;
+    Inst offset = {SpvOpMemberDecorate, NO_VALUES, WORDS(0, SpvDecorationOffset, 0)};
+    data->attrs = attrs_with(m, data->attrs, offset);
+    changed = true;
+  }
+  return changed;
+}
+
 // ---- What is left ----
 
 // A variable stays because of some use, and a phi because of some op. Those are the causes to show.
@@ -230,6 +264,7 @@ bool pass_legalize(Module *m) {
   }
   m->keeps_trails = false;
   changed |= module_remove_leftovers(m, needs);
+  changed |= lay_out_counters(m);
   fail_on_problems(&l);
   idmap_return(l.traits);
   return module_update_interfaces(m) || changed;

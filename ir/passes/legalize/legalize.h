@@ -26,6 +26,9 @@ static inline bool value_is_restricted(const Legalizer *l, Value value) {
 // Whether a pointer leads to Function or Private memory that holds something restricted.
 bool points_to_restricted_local(const Legalizer *l, Value pointer);
 
+// Whether an op is debug info that would keep something illegal in the module.
+bool describes_what_must_go(const Legalizer *l, const Node *op);
+
 // These say what is wrong, or give null.
 const char *call_problem(const Legalizer *l, const Node *call);
 const char *node_problem(const Legalizer *l, const Node *node);

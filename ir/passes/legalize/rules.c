@@ -162,6 +162,20 @@ static const char *op_problem(const Legalizer *l, const Node *op) {
   return NULL;
 }
 
+bool describes_what_must_go(const Legalizer *l, const Node *op) {
+  const Module *m = l->m;
+  if (!spv_is_debug_set(op->ext_set)) return false;
+  FOR_EACH (const Value, arg, node_args(op)) {
+    if (!value_is_restricted(l, *arg) || def_of(m, *arg)->kind == NODE_FUNCTION) continue;
+    const Region *region = region_at(m, value_at(m, *arg)->region);
+    bool is_own = region ? region->kind == REGION_FUNCTION
+                         : !value_is_global(m, *arg) && (spv_is_variable(opcode_of(m, *arg)) ||
+                                                         opcode_of(m, *arg) == SpvOpLoad);
+    if (!is_own || !may_be_passed(l, *arg)) return true;
+  }
+  return false;
+}
+
 static bool has_restricted_input(const Legalizer *l, const Region *region) {
   FOR_EACH (const Value, input, region_inputs(region)) {
     if (value_is_restricted(l, *input)) return true;

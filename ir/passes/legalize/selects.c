@@ -36,7 +36,8 @@ Node *op_become_if(Module *m, Node *op, Value condition, Value if_true, Value if
 // An op that only puts a value away needs no sides: promotion and folding find the select again.
 static const Node *select_to_push(const Legalizer *l, const Node *op) {
   if (op->kind != NODE_OP || op->opcode == SpvOpSelect || op->opcode == SpvOpCompositeConstruct ||
-      op->opcode == SpvOpCompositeInsert || spv_is_variable(op->opcode))
+      op->opcode == SpvOpCompositeInsert || spv_is_variable(op->opcode) ||
+      spv_is_debug_set(op->ext_set))
     return NULL;
   for (uint32_t i = 0; i < (op->opcode == SpvOpStore ? 1 : op->arg_count); i++) {
     const Node *def = def_of(l->m, op->args[i]);
@@ -86,9 +87,7 @@ bool function_push_through_selects(Legalizer *l, Node *function) {
   for (Node *node = node_at(m, body->first); node;) {
     const Node *select = select_to_push(l, node);
     changed |= select != NULL;
-    if (select && spv_is_debug_set(node->ext_set)) node_remove(m, node);
-    node = select && !spv_is_debug_set(node->ext_set) ? push(l, node, select)
-                                                      : tree_next(m, node, body);
+    node = select ? push(l, node, select) : tree_next(m, node, body);
   }
   if (changed && region_extent(m, body).height > MAX_NESTING)
     fail_on(m, function, "choosing among pointers or handles would nest over %d deep", MAX_NESTING);
