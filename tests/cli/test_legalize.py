@@ -186,9 +186,21 @@ class PointerProgram:
 
 
 class RandomPointers(unittest.TestCase):
+    def test_a_long_chain_of_selects_stays_small(self):
+        program = PointerProgram(0)
+        older, newer = "%a", "%b"
+        for _ in range(60):  # As many paths as the 60th Fibonacci number, but two sources.
+            older, newer = newer, program.op(f"Select {program.condition()}, {older}, {newer}", "P")
+        program.lines.append(f"call @mix({newer}, 7u32)")
+        text = program.text()
+        self.assertEqual(
+            interpret(legalize(text), 16), interpret(support.spvt("lift", stdin=text), 16)
+        )
+
     def test_programs_compute_what_they_did(self):
         for seed in range(40):
             with self.subTest(seed=seed):
                 text = PointerProgram(seed).text()
                 wanted = interpret(support.spvt("lift", stdin=text), 16)
+                self.assertIsInstance(wanted, list)
                 self.assertEqual(interpret(legalize(text), 16), wanted)

@@ -14,7 +14,7 @@
 #include "ir/passes/promote/promote.h"
 #include "ir/reshape.h"
 
-enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256 };
+enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256, MAX_SELECT_DEPTH = 10 };
 
 typedef struct {
   Value value;
@@ -89,6 +89,31 @@ static void find_feeds(Webs *w, Node *node) {
   }
 }
 
+static void select_to_phi(Webs *w, Node *select) {
+  const Node *branch =
+      op_become_if(w->m, select, select->args[0], select->args[1], select->args[2]);
+  FOR_REGIONS (w->m, arm, branch) find_feeds(w, region_terminator(w->m, arm));
+}
+
+// A long chain of selects has far more paths than sources, so it is treated as phis too.
+static void find_phis(Webs *w) {
+  Module *m = w->m;
+  IdMap *depth_of = idmap_take(m);
+  NodeVec deep = {0};
+  const Region *body = first_region(m, w->function);
+  FOR_TREE (m, node, body) {
+    find_feeds(w, node);
+    if (!op_selects_restricted(w->l, node)) continue;
+    uint32_t depth =
+        1 + MAX(idmap_get(depth_of, node->args[1].id), idmap_get(depth_of, node->args[2].id));
+    idmap_set(depth_of, node->result.id, depth);
+    if (depth > MAX_SELECT_DEPTH) PUSH(m, deep, node);
+  }
+  FOR_EACH (Node *, select, deep) select_to_phi(w, *select);
+  VEC_FREE(deep);
+  idmap_return(depth_of);
+}
+
 // A select or copy may lie on a cycle of phis, so it joins their web.
 static void join_webs(Webs *w) {
   Module *m = w->m;
@@ -98,10 +123,7 @@ static void join_webs(Webs *w) {
     for (int step = 0; step < MAX_SOURCE_DEPTH && opcode_of(m, original) == SpvOpCopyObject; step++)
       original = def_of(m, original)->args[0];
     Node *def = def_of(m, original);
-    if (op_selects_restricted(w->l, def)) {
-      const Node *branch = op_become_if(m, def, def->args[0], def->args[1], def->args[2]);
-      FOR_REGIONS (m, arm, branch) find_feeds(w, region_terminator(m, arm));
-    }
+    if (op_selects_restricted(w->l, def)) select_to_phi(w, def);
     if (!idmap_get(w->phi_of, original.id)) continue;
     w->feeds.at[i].value = original;
     web_of(w, phi_index(w, original))->parent = web_of(w, w->feeds.at[i].phi)->parent;
@@ -252,9 +274,8 @@ static bool rewrite_webs(Webs *w) {
 bool function_select_for_phis(Legalizer *l, Node *function) {
   Module *m = l->m;
   Webs w = {l, m, function, .phi_of = idmap_take(m)};
-  const Region *body = first_region(m, function);
   function_hoist_variables(m, function);
-  FOR_TREE (m, node, body) find_feeds(&w, node);
+  find_phis(&w);
   join_webs(&w);
   FOR_EACH (Feed, feed, w.feeds) {
     if (is_source(&w, feed->value)) add_source(&w, feed);
