@@ -15,13 +15,23 @@ typedef struct {
   IdMap *is_open; // regions that the walk is in, and the merges of their nodes
 } Verifier;
 
+// These have an id in SPIR-V but no value, so passes remove them without a look at their uses.
+static bool gives_no_value(const Module *m, const Node *op) {
+  return spv_is_debug_set(op->ext_set) ||
+         (op->opcode == SpvOpFunctionCall && opcode_of(m, type_of(m, op->result)) == SpvOpTypeVoid);
+}
+
+static _Noreturn void fail_unseen(Module *m, const Node *user, Value value) {
+  fail_on(m, user, "this uses %s, which %s", describe_value(m, value),
+          gives_no_value(m, def_of(m, value)) ? "gives no value"
+                                              : "is not defined on every path to here");
+}
+
 static void check_uses(Verifier *v, const Node *node) {
   Module *m = v->m;
   for (uint32_t i = 0; i < node->arg_count; i++) {
     Value arg = node->args[i];
-    if (!dominance_sees(&v->dominance, arg))
-      fail_on(m, node, "this uses %s, which is not defined on every path to here",
-              describe_value(m, arg));
+    if (!dominance_sees(&v->dominance, arg)) fail_unseen(m, node, arg);
     if (v->form >= SPVT_FORM_CLOSED && !value_is_global(m, arg) &&
         !idmap_get(v->is_open, value_region(m, arg)->self.id))
       fail_on(m, node, "not in the closed form: this uses %s outside the region that defines it",
@@ -56,6 +66,17 @@ static void check_call(Module *m, const Node *call) {
     fail_on(m, call, "the result type is not the callee's return type");
 }
 
+static void check_variable(Verifier *v, const Node *variable) {
+  Module *m = v->m;
+  if (!SAME(variable->parent, v->function->regions))
+    fail_on(m, variable,
+            "a variable must stand directly in its function, outside any control flow");
+  FOR_EACH (const Value, arg, node_args(variable)) {
+    if (!value_is_global(m, *arg))
+      fail_on(m, variable, "a variable's initializer must be a constant or a global variable");
+  }
+}
+
 static void check_op(Verifier *v, const Node *op) {
   Module *m = v->m;
   const SpvEntry *entry = spv_instruction(op->opcode);
@@ -67,8 +88,7 @@ static void check_op(Verifier *v, const Node *op) {
   if ((entry->flags & SPV_HAS_TYPE) && !value_is_type(m, type_of(m, op->result)))
     fail_on(m, op, "the result type is not a type");
   if (op->opcode == SpvOpFunctionCall) check_call(m, op);
-  if (spv_is_variable(op->opcode) && !SAME(op->parent, v->function->regions))
-    fail_on(m, op, "a variable must stand directly in its function, outside any control flow");
+  if (spv_is_variable(op->opcode)) check_variable(v, op);
 }
 
 static const char *misplaced_jump(const Verifier *v, const Node *jump, const Region *target) {
@@ -203,7 +223,7 @@ static void check_region(Verifier *v, const Region *region, uint32_t depth) {
   enter(v, region);
   FOR_NODES (m, node, region) {
     check_node(v, node);
-    if (!v->has_blocks) dominance_step(&v->dominance, node);
+    if (!v->has_blocks && !gives_no_value(m, node)) dominance_step(&v->dominance, node);
     if (!node_is_control(node)) continue;
     idmap_set(v->is_open, node->merge.id, true);
     FOR_REGIONS (m, inner, node) check_region(v, inner, depth + 1);

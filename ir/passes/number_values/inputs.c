@@ -52,7 +52,9 @@ static bool matches_input(const void *context, uint32_t id) {
   const Module *m = key->inputs->m;
   const ValueData *input = value_at(m, key->region->inputs[key->index]);
   const ValueData *other = value_at(m, (Value){id});
-  if (!SAME(other->region, input->region) || !SAME(other->attrs, input->attrs)) return false;
+  if (!SAME(other->region, input->region) || !SAME(other->type, input->type) ||
+      !SAME(other->attrs, input->attrs))
+    return false;
   uint32_t other_index = idmap_get(key->inputs->position, id);
   FOR_EDGES (&key->inputs->edges, edge, key->region) {
     if (!SAME(incoming_or_none(m, edge, key->region, key->index),
@@ -69,7 +71,8 @@ static Value twin_input(Inputs *inputs, const Region *region, uint32_t index) {
     Value given = incoming_or_none(inputs->m, edge, region, index);
     hash = hash_bytes(&given, sizeof given, hash);
   }
-  uint32_t *twin = hash_find(inputs->m, &inputs->index, hash, matches_input, &(InputKey){inputs, region, index});
+  uint32_t *twin =
+      hash_find(inputs->m, &inputs->index, hash, matches_input, &(InputKey){inputs, region, index});
   if (*twin) return (Value){*twin};
   *twin = region->inputs[index].id;
   idmap_set(inputs->position, *twin, index);
