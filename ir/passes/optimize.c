@@ -2,9 +2,15 @@
 //
 // After inlining, functions are simplified in rounds. One takes part in a further round only if the
 // last removed a variable or some control flow, since that is what gives the other passes new work.
+// A large function also stops once a round barely changes its size.
 #include "ir/passes/inline/inline.h"
+#include "ir/reshape.h"
 
-enum { MAX_ROUNDS = 6 };
+enum {
+  MAX_ROUNDS = 6,
+  LARGE = 4096,        // nodes
+  SMALL_FRACTION = 16, // a change of less than one node in so many is not worth another round
+};
 
 typedef struct {
   Module *m;
@@ -34,24 +40,42 @@ static void run_round(Pipeline *p, const IdMap *functions, IdMap *again) {
   run(p, pass_unroll, functions, again);
 }
 
-static void simplify(Pipeline *p, const IdMap *functions) {
+// Whether a function should have another round. `sizes` has its size before the last, if known.
+static bool is_worth_a_round(Module *m, uint32_t function, IdMap *sizes) {
+  uint32_t size = region_extent(m, first_region(m, node_at(m, (NodeId){function}))).nodes;
+  uint32_t before = idmap_get(sizes, function);
+  idmap_set(sizes, function, size);
+  return size < LARGE || MAX(size, before) - MIN(size, before) >= size / SMALL_FRACTION;
+}
+
+// Adds those functions to `unfinished` that the last of their rounds has changed.
+static void run_rounds(Pipeline *p, const IdMap *functions, IdMap *unfinished) {
+  IdMap *sizes = idmap_take(p->m);
   IdMap *current = idmap_take(p->m);
-  IdMap *next = idmap_take(p->m);
-  run_round(p, functions, current);
-  for (int round = 1; round < MAX_ROUNDS && current->keys.count; round++) {
-    run_round(p, current, next);
-    IdMap *finished = current;
-    current = next;
-    next = finished;
-    idmap_clear(next);
+  IdMap *changed = idmap_take(p->m);
+  for (int round = 1; functions->keys.count; round++, functions = current) {
+    run_round(p, functions, changed);
+    idmap_clear(current);
+    FOR_EACH (const uint32_t, id, changed->keys) {
+      bool goes_on = round < MAX_ROUNDS && is_worth_a_round(p->m, *id, sizes);
+      idmap_set(goes_on ? current : unfinished, *id, true);
+    }
+    idmap_clear(changed);
   }
-  run(p, pass_share_tables, functions, current);
-  run(p, pass_vectorize, functions, current);
-  run(p, pass_fold, current, NULL);
-  run(p, pass_number_values, current, NULL);
-  run(p, pass_dead_code, current, NULL);
-  idmap_return(next);
+  idmap_return(changed);
   idmap_return(current);
+  idmap_return(sizes);
+}
+
+static void simplify(Pipeline *p, const IdMap *functions) {
+  IdMap *untidy = idmap_take(p->m);
+  run_rounds(p, functions, untidy);
+  run(p, pass_fold, untidy, NULL);
+  run(p, pass_share_tables, functions, untidy);
+  run(p, pass_vectorize, functions, untidy);
+  run(p, pass_number_values, untidy, NULL);
+  run(p, pass_dead_code, untidy, NULL);
+  idmap_return(untidy);
 }
 
 // This is part of inlining, so an observer does not see its steps.
@@ -70,9 +94,10 @@ static void simplify_callee(Module *m, Node *callee, void *context) {
 bool pass_optimize(Module *m) {
   Pipeline p = {m, idmap_take(m), pass_run(m, "dead-globals")};
   pass_notify(m, "inline", false, false);
-  p.changed |= inline_for_size(m, simplify_callee, &p);
-  pass_notify(m, "inline", true, p.changed);
-  p.changed |= pass_run(m, "dead-globals");
+  bool has_inlined = inline_for_size(m, simplify_callee, &p);
+  pass_notify(m, "inline", true, has_inlined);
+  p.changed |= has_inlined;
+  if (has_inlined) pass_run(m, "dead-globals");
   p.changed |= pass_run(m, "promote-private");
 
   IdMap *functions = idmap_take(m);
