@@ -3,51 +3,47 @@
 #include "ir/attrs.h"
 #include "ir/diagnostic.h"
 
-Value value_create(Module *m, Value type) {
-  Value value = {pages_add(m, &m->values, sizeof(ValueData))};
-  value_at(m, value)->type = type;
-  return value;
-}
-
 void value_copy_annotations(Module *m, Value to, Value from) {
   value_at(m, to)->name = value_at(m, from)->name;
   value_at(m, to)->attrs = value_at(m, from)->attrs;
 }
 
+void node_classify(const Module *m, Node *node) {
+  node->ext_set = 0;
+  if (node->opcode == SpvOpExtInstImport) node->ext_set = spv_find_set(node_string(node));
+  if (spv_is_ext_inst(node->opcode)) node->ext_set = def_of(m, node_arg(node, 0))->ext_set;
+  node->effect = (uint8_t)node_derive_effect(node);
+}
+
+// Few operands are usual, for which a plain loop is faster than memcpy().
+static void copy_operands(Node *node, Inst inst) {
+  uint32_t *literals = (uint32_t *)(node->args + inst.args.count);
+  for (uint32_t i = 0; i < inst.args.count; i++) node->args[i] = inst.args.at[i];
+  for (uint32_t i = 0; i < inst.literals.count; i++) literals[i] = inst.literals.at[i];
+}
+
+static void check_size(Module *m, Inst inst) {
+  if (inst.literals.count > MAX_INSTRUCTION_WORDS)
+    fail(m, "an instruction has over %d words, SPIR-V's limit", MAX_INSTRUCTION_WORDS);
+}
+
 Node *node_create(Module *m, NodeKind kind, Inst inst) {
-  uint32_t id = pages_add(m, &m->nodes, sizeof(Node));
-  Node *node = PAGES_AT(Node, m->nodes, id);
-  node->self.id = id;
-  node->kind = (uint8_t)kind;
-  node_set_inst(m, node, inst);
+  check_size(m, inst);
+  Node *node = node_allocate(m, kind, inst.opcode, inst.args.count, inst.literals.count);
+  copy_operands(node, inst);
+  if (inst.opcode) node_classify(m, node);
   return node;
 }
 
-Value node_define(Module *m, Node *node, Value reserved, Value type) {
-  node->result = reserved.id ? reserved : value_create(m, type);
-  ValueData *data = value_at(m, node->result);
-  data->type = type;
-  data->node = node->self;
-  data->region.id = 0;
-  return node->result;
-}
-
 void node_set_inst(Module *m, Node *node, Inst inst) {
-  if (inst.literals.count > MAX_INSTRUCTION_WORDS)
-    fail_on(m, node, "an instruction has over %d words, SPIR-V's limit", MAX_INSTRUCTION_WORDS);
-  uint32_t *words = ARENA(m, &m->arena, uint32_t, (size_t)inst.args.count + inst.literals.count);
-  for (uint32_t i = 0; i < inst.args.count; i++) words[i] = inst.args.at[i].id;
-  for (uint32_t i = 0; i < inst.literals.count; i++)
-    words[inst.args.count + i] = inst.literals.at[i];
-  node->args = (Value *)words;
+  check_size(m, inst);
+  node->args = ARENA(m, &m->arena, Value, (size_t)inst.args.count + inst.literals.count);
   node->arg_count = inst.args.count;
   node->literal_count = (uint16_t)inst.literals.count;
   node->opcode = (uint16_t)inst.opcode;
   node->flags &= (uint8_t)~NODE_ROOMY;
-  node->ext_set = 0;
-  if (inst.opcode == SpvOpExtInstImport) node->ext_set = spv_find_set(node_string(node));
-  if (spv_is_ext_inst(inst.opcode)) node->ext_set = def_of(m, node_arg(node, 0))->ext_set;
-  node->effect = (uint8_t)node_derive_effect(node);
+  copy_operands(node, inst);
+  node_classify(m, node);
 }
 
 // Returns storage for one more value. Storage that is `roomy` is full only at a power of two.

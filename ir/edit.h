@@ -5,7 +5,11 @@
 #include "ir/ir.h"
 
 // A value that nothing defines yet.
-Value value_create(Module *m, Value type);
+static inline Value value_create(Module *m, Value type) {
+  Value value = {pages_add(m, &m->values, sizeof(ValueData))};
+  value_at(m, value)->type = type;
+  return value;
+}
 
 // Gives `to` the name and attributes of `from`.
 void value_copy_annotations(Module *m, Value to, Value from);
@@ -13,8 +17,31 @@ void value_copy_annotations(Module *m, Value to, Value from);
 // A node in no region, with a copy of the operands and no result.
 Node *node_create(Module *m, NodeKind kind, Inst inst);
 
+// The same in two steps, between which the caller fills in the operands.
+static inline Node *node_allocate(Module *m, NodeKind kind, uint32_t opcode, uint32_t arg_count,
+                                  uint32_t literal_count) {
+  uint32_t id = pages_add(m, &m->nodes, sizeof(Node));
+  Node *node = PAGES_AT(Node, m->nodes, id);
+  node->self.id = id;
+  node->kind = (uint8_t)kind;
+  node->opcode = (uint16_t)opcode;
+  node->args = ARENA(m, &m->arena, Value, (size_t)arg_count + literal_count);
+  node->arg_count = arg_count;
+  node->literal_count = (uint16_t)literal_count;
+  return node;
+}
+
+void node_classify(const Module *m, Node *node);
+
 // Gives a node its result: `reserved`, or else a new value.
-Value node_define(Module *m, Node *node, Value reserved, Value type);
+static inline Value node_define(Module *m, Node *node, Value reserved, Value type) {
+  node->result = reserved.id ? reserved : value_create(m, type);
+  ValueData *data = value_at(m, node->result);
+  data->type = type;
+  data->node = node->self;
+  data->region.id = 0;
+  return node->result;
+}
 
 // Replaces opcode and operands, which may point into the node's own.
 void node_set_inst(Module *m, Node *node, Inst inst);

@@ -33,7 +33,7 @@ static void interleave_operands(Writer *w, uint32_t *out, Inst inst) {
 }
 
 // Most instructions need no walk through the grammar: all their ids come first.
-static void put_operands(Writer *w, uint32_t *out, Inst inst) {
+static inline void put_operands(Writer *w, uint32_t *out, Inst inst) {
   if (inst.opcode == SpvOpExtInst && inst.literals.count == 1) {
     *out++ = writer_id(w, inst.args.at[0]);
     *out++ = inst.literals.at[0];
@@ -48,7 +48,8 @@ static void put_operands(Writer *w, uint32_t *out, Inst inst) {
   FOR_EACH (const uint32_t, word, inst.literals) *out++ = *word;
 }
 
-// `prefix` is what stands before the operands: result type and result, or an annotation's target.
+// `prefix` is what stands before the operands: an annotation's target, or a marker's type and
+// result.
 static void write_with_prefix(Writer *w, Section *section, Words prefix, Inst inst) {
   if (section != &w->code) mention(w, inst.args);
   size_t size = 1 + (size_t)prefix.count + inst.args.count + inst.literals.count;
@@ -72,15 +73,17 @@ void write_annotations(Writer *w, Value value) {
 }
 
 void write_inst(Writer *w, Section *section, Inst inst, Value result) {
-  uint32_t prefix[2] = {0};
-  uint32_t count = 0;
-  if (result.id) {
-    Value type = type_of(w->m, result);
-    if (type.id) prefix[count++] = writer_id(w, type);
-    prefix[count++] = writer_own_id(w, result);
-  }
-  write_with_prefix(w, section, (Words){prefix, count}, inst);
-  if (result.id) write_annotations(w, result);
+  const ValueData *data = value_at(w->m, result);
+  uint32_t type_id = data->type.id ? writer_id(w, data->type) : 0;
+  uint32_t result_id = result.id ? writer_own_id(w, result) : 0;
+  if (section != &w->code) mention(w, inst.args);
+  size_t size =
+      (size_t)1 + (type_id != 0) + (result_id != 0) + inst.args.count + inst.literals.count;
+  uint32_t *out = section_add(w, section, inst.opcode, size);
+  if (type_id) *out++ = type_id;
+  if (result_id) *out++ = result_id;
+  put_operands(w, out, inst);
+  if (data->name.id || data->attrs.id) write_annotations(w, result);
 }
 
 static void write_debug_marker(Writer *w, Section *section, Inst marker) {

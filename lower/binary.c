@@ -45,8 +45,11 @@ static void check_version(const Binary *binary) {
             version >> 16 & 0xFF, version >> 8 & 0xFF, version, spv_grammar_version);
 }
 
-// Returns the instruction's size.
-static uint32_t check_frame(Binary *binary, uint32_t offset) {
+static uint32_t result_index(const SpvEntry *entry) {
+  return (entry->flags & SPV_HAS_TYPE ? 1U : 0U) + (entry->flags & SPV_HAS_RESULT ? 1U : 0U);
+}
+
+static _Noreturn void fail_frame(const Binary *binary, uint32_t offset) {
   Module *m = binary->m;
   uint32_t size = binary->words[offset] >> 16;
   uint32_t opcode = binary->words[offset] & 0xFFFF;
@@ -61,35 +64,48 @@ static uint32_t check_frame(Binary *binary, uint32_t offset) {
   if (size > binary->count - offset)
     fail_at(m, spot, "the file is cut short: the instruction has %u words, but only %u are left",
             size, binary->count - offset);
-  uint32_t result_index =
-      (entry->flags & SPV_HAS_TYPE ? 1U : 0U) + (entry->flags & SPV_HAS_RESULT ? 1U : 0U);
-  if (size <= result_index) fail_at(m, spot, "the instruction has no room for its result");
-  if (!(entry->flags & SPV_HAS_RESULT)) return size;
-
-  uint32_t id = binary->words[offset + result_index];
+  if (size <= result_index(entry)) fail_at(m, spot, "the instruction has no room for its result");
+  uint32_t id = binary->words[offset + result_index(entry)];
   if (!id || id >= binary->words[3])
     fail_at(m, spot, "the result id %u is outside the header's bound of %u", id, binary->words[3]);
-  if (id >= MAX_ID_BOUND)
-    fail_at(m, spot, "the result id %u is past SPIR-V's bound of %d", id, MAX_ID_BOUND);
-  binary->id_limit = MAX(binary->id_limit, id + 1);
-  if (opcode == SpvOpFunction) binary->first_function = MIN(binary->first_function, offset);
-  return size;
+  fail_at(m, spot, "the result id %u is past SPIR-V's bound of %d", id, MAX_ID_BOUND);
+}
+
+// Returns whether there is an OpMemoryModel.
+static bool check_frames(Binary *binary) {
+  const uint32_t *words = binary->words;
+  const uint32_t count = binary->count;
+  const uint32_t bound = MIN(words[3], (uint32_t)MAX_ID_BOUND);
+  uint32_t largest_id = 0;
+  uint32_t blocks = 0;
+  bool has_memory_model = false;
+  for (uint32_t offset = HEADER_WORDS, size; offset < count; offset += size) {
+    size = words[offset] >> 16;
+    uint32_t opcode = words[offset] & 0xFFFF;
+    const SpvEntry *entry = spv_instruction(opcode);
+    if (!entry || size > count - offset || size <= result_index(entry)) fail_frame(binary, offset);
+    if (!(entry->flags & SPV_HAS_RESULT)) {
+      has_memory_model |= opcode == SpvOpMemoryModel;
+      continue;
+    }
+    uint32_t id = words[offset + result_index(entry)];
+    if (!id || id >= bound) fail_frame(binary, offset);
+    largest_id = MAX(largest_id, id);
+    if (opcode == SpvOpLabel && ++blocks > binary->most_blocks) binary->most_blocks = blocks;
+    if (opcode != SpvOpFunction) continue;
+    binary->first_function = MIN(binary->first_function, offset);
+    blocks = 0;
+  }
+  binary->id_limit = largest_id + 1;
+  return has_memory_model;
 }
 
 void binary_open(Binary *binary, Module *m, const void *bytes, size_t size) {
-  *binary = (Binary){.m = m, .id_limit = 1};
+  *binary = (Binary){.m = m};
   take_words(binary, bytes, size);
   check_version(binary);
   binary->first_function = binary->count;
-  bool has_memory_model = false;
-  for (uint32_t offset = HEADER_WORDS, blocks = 0; offset < binary->count;) {
-    uint32_t opcode = binary->words[offset] & 0xFFFF;
-    has_memory_model |= opcode == SpvOpMemoryModel;
-    blocks = opcode == SpvOpFunction ? 0 : blocks + (opcode == SpvOpLabel);
-    binary->most_blocks = MAX(binary->most_blocks, blocks);
-    offset += check_frame(binary, offset);
-  }
-  if (!has_memory_model) fail(m, "the file is cut short or damaged: it has no OpMemoryModel");
+  if (!check_frames(binary)) fail(m, "the file is cut short or damaged: it has no OpMemoryModel");
 }
 
 void binary_close(Binary *binary) {
@@ -129,6 +145,8 @@ void binary_operands(const Binary *binary, const RawInst *inst, const Node *set,
   RESERVE(m, out->ids, inst->operands.count);
   RESERVE(m, out->literals, inst->operands.count);
   uint32_t next = MIN(inst->entry->leading_ids, inst->operands.count);
+  out->last_decision = 0;
+  out->id_bits = (1U << next) - 1;
   for (uint32_t i = spv_is_annotation(inst->opcode); i < next; i++)
     out->ids.at[out->ids.count++] = inst->operands.at[i];
   Layout layout;
@@ -139,6 +157,7 @@ void binary_operands(const Binary *binary, const RawInst *inst, const Node *set,
     uint32_t word = inst->operands.at[next];
     if (place->kind->form == SPV_OPERAND_ID) {
       out->ids.at[out->ids.count++] = word;
+      if (next < 32) out->id_bits |= 1U << next;
       next++;
       continue;
     }
@@ -147,7 +166,10 @@ void binary_operands(const Binary *binary, const RawInst *inst, const Node *set,
       next++;
       continue;
     }
+    uint32_t start = next;
     next += split_literal(m, inst, place->kind, words_from(inst->operands, next), &out->literals);
+    out->last_decision =
+        place->kind->form == SPV_OPERAND_STRING ? UINT32_MAX : MAX(out->last_decision, start + 1);
     if (!layout_literal(&layout, place->kind, word, set))
       fail_unknown(m, inst, place->kind, word, set);
   }

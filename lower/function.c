@@ -312,7 +312,7 @@ uint32_t read_function(Reader *r, const RawInst *start) {
   for (uint32_t offset = start->offset + start->size; offset < r->binary.count;) {
     RawInst inst = binary_inst(&r->binary, offset);
     offset += inst.size;
-    if (read_place(r, &inst, true)) continue;
+    if (may_be_place(inst.opcode) && read_place(r, &inst, true)) continue;
     if (f.block) {
       read_in_block(&f, &inst);
     } else if (inst.opcode == SpvOpFunctionEnd) {

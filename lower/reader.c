@@ -34,13 +34,56 @@ Inst read_inst(Reader *r, const RawInst *inst) {
   return (Inst){inst->opcode, args, WORDS_OF(r->operands.literals)};
 }
 
-Node *read_node(Reader *r, const RawInst *inst, NodeKind kind) {
+// The entry for an instruction's split, and what it would hold if it were known.
+static KnownSplit *find_split(Reader *r, const RawInst *inst, KnownSplit *wanted) {
+  Words operands = inst->operands;
+  uint32_t leading = inst->entry->leading_ids;
+  wanted->first_word = r->binary.words[inst->offset];
+  wanted->deciding_word = leading < operands.count ? operands.at[leading] : 0;
+  wanted->set = inst->opcode == SpvOpExtInst && operands.count ? operands.at[0] : 0;
+  uint32_t mixed = (wanted->first_word + wanted->deciding_word * 0x10001000U) * 0x9E3779B1U;
+  return &r->known_splits[mixed >> (32 - KNOWN_SPLIT_BITS)];
+}
+
+static Node *read_by_split(Reader *r, const RawInst *inst, NodeKind kind, const KnownSplit *split) {
+  uint32_t count = inst->operands.count;
+  Node *node = node_allocate(r->m, kind, inst->opcode, split->id_count, count - split->id_count);
+  Value *arg = node->args;
+  uint32_t *literal = (uint32_t *)(arg + split->id_count);
+  for (uint32_t i = 0, bits = split->id_bits; i < count; i++, bits >>= 1) {
+    if (bits & 1)
+      *arg++ = read_value(r, inst, inst->operands.at[i]);
+    else
+      *literal++ = inst->operands.at[i];
+  }
+  node_classify(r->m, node);
+  return node;
+}
+
+// A module repeats a few dozen splits, so only the first of each needs a walk through the grammar.
+static Node *read_operands(Reader *r, const RawInst *inst, NodeKind kind) {
+  KnownSplit split;
+  KnownSplit *known = find_split(r, inst, &split);
+  if (known->first_word == split.first_word && known->deciding_word == split.deciding_word &&
+      known->set == split.set)
+    return read_by_split(r, inst, kind, known);
   Node *node = node_create(r->m, kind, read_inst(r, inst));
+  split.id_bits = r->operands.id_bits;
+  split.id_count = node->arg_count;
+  if (inst->operands.count <= 32 && r->operands.last_decision <= inst->entry->leading_ids + 1U &&
+      inst->opcode != OP_EXT_INST_WITH_FORWARD_REFS)
+    *known = split;
+  return node;
+}
+
+Node *read_node(Reader *r, const RawInst *inst, NodeKind kind) {
+  Node *node = read_operands(r, inst, kind);
   node->place = r->place;
   node->origin = inst->offset;
   if (inst->result) {
     Value type = read_type(r, inst);
-    r->ids[inst->result] = node_define(r->m, node, read_reserved(r, inst), type).id;
+    Value reserved = r->ids[inst->result] ? read_reserved(r, inst) : NO_VALUE;
+    r->ids[inst->result] = node_define(r->m, node, reserved, type).id;
   }
   return node;
 }

@@ -23,9 +23,19 @@ typedef struct {
   uint32_t id, offset;
 } ForwardUse;
 
+// A way in which some instruction's operands split into ids and literals. It holds for all with the
+// same opcode and size, and the same word behind their leading ids.
+typedef struct {
+  uint32_t first_word, deciding_word, set;
+  uint32_t id_bits, id_count;
+} KnownSplit;
+
+enum { KNOWN_SPLIT_BITS = 8 };
+
 typedef struct {
   Module *m;
   Binary binary;
+  KnownSplit known_splits[1 << KNOWN_SPLIT_BITS];
   uint32_t *ids;
   VEC(ForwardUse) forward_uses;
   RawOperands operands;
@@ -69,6 +79,10 @@ Node *read_node(Reader *r, const RawInst *inst, NodeKind kind);
 // Takes in OpLine, OpNoLine and OpNop, and with `in_function` the debug sets' lines and scopes.
 // Returns false for any other instruction.
 bool read_place(Reader *r, const RawInst *inst, bool in_function);
+
+static inline bool may_be_place(uint32_t opcode) {
+  return opcode <= SpvOpExtInst || opcode == SpvOpNoLine;
+}
 
 // Notes every annotation and decoration group before the first function.
 void read_annotations(Reader *r);
