@@ -172,7 +172,10 @@ typedef struct {
 // What the public API keeps between calls (api/handles.h).
 typedef struct {
   EditCursor cursor;
-  ValueVec args; // lasting
+  ValueVec args;   // lasting
+  Value annotated; // whose attributes are the draft, which is not interned yet
+  Attrs draft;
+  WordVec draft_words; // lasting
   uint64_t edits, verified_edits;
   bool knows_what_is_gone; // until the library itself changes the module
   bool has_replaced;

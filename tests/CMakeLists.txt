@@ -11,6 +11,9 @@ target_link_libraries(run_compute PRIVATE Vulkan::Vulkan)
 target_compile_options(run_compute PRIVATE -fno-sanitize=all)
 target_link_options(run_compute PRIVATE -fno-sanitize=all)
 
+add_executable(add_gotos execute/add_gotos.c)
+target_link_libraries(add_gotos PRIVATE spvt)
+
 # Adds a test that runs Python with `support` importable and pointed at this build.
 function(add_python_test name)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN})

@@ -44,11 +44,13 @@ static void check_uses(Module *m, const Region *root) {
 }
 
 void function_accept_uses(Module *m, const Node *function) {
+  finish_annotating(m);
   FOR_REGIONS (m, region, function) check_uses(m, region);
 }
 
 void module_accept_edits(Module *m) {
   if (m->editor.edits == m->editor.verified_edits) return;
+  finish_annotating(m);
   check_uses(m, m->header);
   check_uses(m, m->globals);
   check_uses(m, m->functions);

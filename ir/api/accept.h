@@ -8,3 +8,6 @@ void module_accept_edits(Module *m);
 
 // Applies replacements within a function that may have blocks. Fails on a use of what is erased.
 void function_accept_uses(Module *m, const Node *function);
+
+// Interns the attributes that are still being added to. Both of the above do this first.
+void finish_annotating(Module *m);

@@ -1,4 +1,5 @@
 // The public functions for names, decorations and diagnostics.
+#include "ir/api/accept.h"
 #include "ir/api/handles.h"
 #include "ir/attrs.h"
 #include "ir/globals.h"
@@ -23,6 +24,36 @@ void spvt_set_name(spvt_module *module, spvt_value value, const char *name) {
   EDIT(module, set_name, .value = value, .text = name);
 }
 
+void finish_annotating(Module *m) {
+  Editor *editor = &m->editor;
+  ValueData *data = value_at(m, editor->annotated);
+  if (editor->annotated.id && SAME(data->attrs, editor->draft))
+    data->attrs = attrs_intern(m, &editor->draft_words);
+  editor->annotated = NO_VALUE;
+}
+
+// Interning the list after each member of a large struct would take quadratic memory. So the list
+// of the value that was annotated last grows in place.
+static void append_attr(Module *m, Value value, Inst attr) {
+  Editor *editor = &m->editor;
+  ValueData *data = value_at(m, value);
+  FOR_ATTRS (m, present, data->attrs) {
+    if (inst_equal(present, attr)) return;
+  }
+  if (!editor->draft.id) editor->draft.id = pages_add(m, &m->blobs, sizeof(Words));
+  if (!SAME(data->attrs, editor->draft)) {
+    finish_annotating(m);
+    Words before = attrs_words(m, data->attrs);
+    editor->draft_words.count = 0;
+    APPEND(m, editor->draft_words, before.at, before.count);
+  }
+  attrs_add(m, &editor->draft_words, attr);
+  temp_keep(m, editor->draft_words.at);
+  *PAGES_AT(Words, m->blobs, editor->draft.id) = WORDS_OF(editor->draft_words);
+  editor->annotated = value;
+  data->attrs = editor->draft;
+}
+
 static void add_attr(Module *m, const Call *call, Inst attr) {
   ValueData *data = need_own_value(m, call);
   if (!spv_is_annotation(attr.opcode))
@@ -36,7 +67,7 @@ static void add_attr(Module *m, const Call *call, Inst attr) {
   if (attr.opcode == SpvOpName && !data->name.id)
     data->name = str_intern(m, text, strlen(text));
   else
-    data->attrs = attrs_with(m, data->attrs, attr);
+    append_attr(m, call->value, attr);
 }
 
 static uint32_t annotate(Module *m, const Call *call) {
@@ -68,16 +99,25 @@ static uint32_t need_member(Module *m, const Call *call) {
   return (uint32_t)call->wide_number;
 }
 
+static bool names_member(Inst attr, uint32_t member) {
+  return attr.opcode == SpvOpMemberName && attr.literals.at[0] == member;
+}
+
+static void remove_member_name(Module *m, ValueData *type, uint32_t member) {
+  bool has_name = false;
+  FOR_ATTRS (m, attr, type->attrs) has_name |= names_member(attr, member);
+  if (!has_name) return;
+  WordVec others = {0};
+  FOR_ATTRS (m, attr, type->attrs) {
+    if (!names_member(attr, member)) attrs_add(m, &others, attr);
+  }
+  type->attrs = attrs_intern(m, &others);
+  VEC_FREE(others);
+}
+
 static uint32_t set_member_name(Module *m, const Call *call) {
   uint32_t member = need_member(m, call);
-  ValueData *data = value_at(m, call->value);
-  WordVec others = {0};
-  FOR_ATTRS (m, attr, data->attrs) {
-    if (attr.opcode != SpvOpMemberName || attr.literals.at[0] != member)
-      attrs_add(m, &others, attr);
-  }
-  data->attrs = attrs_intern(m, &others);
-  VEC_FREE(others);
+  remove_member_name(m, value_at(m, call->value), member);
   if (call->text) add_joined_attr(m, call, SpvOpMemberName, WORDS(member));
   return 0;
 }

@@ -169,8 +169,8 @@ Value need_operand(Module *m, const Call *call, Value value) {
 
 Value need_type(Module *m, const Call *call, Value type) {
   if (!type.id) fail_call(m, call, "a type is needed, but the handle is none");
-  type = need_operand(m, call, type);
-  if (!value_is_type(m, type)) fail_call(m, call, "%s is not a type", describe_value(m, type));
+  if (!value_is_type(m, need_value(m, call, type)))
+    fail_call(m, call, "%s is not a type", describe_value(m, type));
   return type;
 }
 

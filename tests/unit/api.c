@@ -139,6 +139,22 @@ TEST(builds_a_recursive_type) {
   end_with_text(&t, "next: @link [Offset(8)]");
 }
 
+TEST(decorates_each_member_of_a_large_struct) {
+  enum { MEMBERS = 3000 };
+  Fixture t = begin();
+  spvt_build_return(t.m, t.n);
+  static spvt_value members[MEMBERS];
+  for (size_t i = 0; i < MEMBERS; i++) members[i] = t.u32;
+  spvt_value large = spvt_type_struct(t.m, members, MEMBERS);
+  for (uint32_t i = 0; i < MEMBERS; i++) {
+    spvt_decorate_member(t.m, large, i, SpvDecorationOffset, (uint32_t[]){4 * i}, 1);
+    if (i == 7) spvt_decorate(t.m, t.n, SpvDecorationRelaxedPrecision, NULL, 0);
+  }
+  assert_holds(text_of(t.m), "%n: u32 [RelaxedPrecision]");
+  assert_holds(text_of(t.m), "[Offset(0)]");
+  end_with_text(&t, "[Offset(11996)]");
+}
+
 TEST(shares_what_is_equal) {
   Fixture t = begin();
   spvt_value f32 = spvt_type_float(t.m, 32);
@@ -341,6 +357,7 @@ int main(void) {
       cmocka_unit_test(builds_a_loop),
       cmocka_unit_test(builds_a_switch),
       cmocka_unit_test(builds_a_recursive_type),
+      cmocka_unit_test(decorates_each_member_of_a_large_struct),
       cmocka_unit_test(shares_what_is_equal),
       cmocka_unit_test(structurizes_an_irreducible_graph),
       cmocka_unit_test(a_value_that_dominates_crosses_blocks),

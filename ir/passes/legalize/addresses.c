@@ -1,4 +1,5 @@
 // Rewrites of single ops, each from what a naive front end writes to what it means.
+#include "ir/attrs.h"
 #include "ir/globals.h"
 #include "ir/operands.h"
 #include "ir/passes/legalize/legalize.h"
@@ -149,6 +150,18 @@ static bool interpolate_in_place(Module *m, Node *op) {
   return pointer.id;
 }
 
+// An atomic on an image needs the bound variable, not a copy. So the op first takes the image
+// itself, which promotion and selects can follow, and then the address that it turns out to come
+// from.
+static bool point_into_bound_image(const Legalizer *l, Node *op) {
+  Builder b = builder_before(l->m, op);
+  Value image = points_to_restricted_local(l, op->args[0])
+                    ? build_load(&b, op->args[0])
+                    : build_address(&b, op->args[0], SpvStorageClassUniformConstant);
+  if (image.id) op->args[0] = image;
+  return image.id;
+}
+
 // ---- Texel offsets ----
 
 // Vulkan lets only gathers have an offset that is no constant. None for other ops.
@@ -184,10 +197,24 @@ static bool use_constant_offset(Module *m, Node *op) {
 
 // ---- All of them ----
 
+// A descriptor must be marked where it is used, which a variable in between has hidden.
+static bool inherit_non_uniform(const Legalizer *l, const Node *op) {
+  Module *m = l->m;
+  ValueData *result = value_at(m, op->result);
+  Attrs before = result->attrs;
+  FOR_EACH (const Value, arg, node_args(op)) {
+    if (value_is_restricted(l, *arg) && value_decoration(m, *arg, SpvDecorationNonUniform, NULL))
+      result->attrs =
+          attrs_with(m, before, (Inst){SpvOpDecorate, NO_VALUES, WORDS(SpvDecorationNonUniform)});
+  }
+  return !SAME(result->attrs, before);
+}
+
 static bool mend_op(Legalizer *l, Node *op) {
   Module *m = l->m;
   if (op_interpolates(op)) return interpolate_in_place(m, op);
   if (!value_is_restricted(l, op->result)) return use_constant_offset(m, op);
+  if (op->opcode == SpvOpImageTexelPointer) return point_into_bound_image(l, op);
   if (op->opcode == SpvOpCompositeExtract) return extract_to_load(m, op);
   if (op->opcode == SpvOpBitcast && SAME(type_of(m, op->result), type_of(m, op->args[0]))) {
     node_replace(m, op, op->args[0]);
@@ -206,7 +233,9 @@ bool function_mend_ops(Legalizer *l, Node *function) {
   bool changed = false;
   FOR_TREE (l->m, node, body) {
     node_resolve(l->m, node);
-    if (node->kind == NODE_OP) changed |= mend_op(l, node);
+    if (node->kind != NODE_OP) continue;
+    if (value_is_restricted(l, node->result)) changed |= inherit_non_uniform(l, node);
+    changed |= mend_op(l, node);
   }
   return changed;
 }

@@ -138,6 +138,9 @@ static const char *op_problem(const Legalizer *l, const Node *op) {
     return value_is_restricted(l, op->result) || value_is_restricted(l, base)
                ? "an aggregate holds a pointer or handle"
                : NULL;
+  case SpvOpImageTexelPointer:
+    return type_is_pointer(m, type_of(m, base)) ? NULL
+                                                : "this image is not known to be a bound one";
   case SpvOpPtrAccessChain:
   case SpvOpInBoundsPtrAccessChain:
   case SpvOpPtrDiff:
