@@ -196,30 +196,35 @@ const spvt_diagnostic *spvt_diagnostic_at(const spvt_module *module, size_t inde
   return index < spvt_diagnostic_count(module) ? &no_memory : NULL;
 }
 
+static const spvt_diagnostic *or_blank(const spvt_diagnostic *diagnostic) {
+  static const spvt_diagnostic blank = {SPVT_WARNING, "", "", {"", 0, 0}, 0};
+  return diagnostic ? diagnostic : &blank;
+}
+
 spvt_severity spvt_diagnostic_severity(const spvt_diagnostic *diagnostic) {
-  return diagnostic->severity;
+  return or_blank(diagnostic)->severity;
 }
 
 const char *spvt_diagnostic_message(const spvt_diagnostic *diagnostic) {
-  return diagnostic->message;
+  return or_blank(diagnostic)->message;
 }
 
 const char *spvt_diagnostic_text(const spvt_diagnostic *diagnostic) {
-  return diagnostic->text;
+  return or_blank(diagnostic)->text;
 }
 
 const char *spvt_diagnostic_file(const spvt_diagnostic *diagnostic) {
-  return diagnostic->source.file;
+  return or_blank(diagnostic)->source.file;
 }
 
 uint32_t spvt_diagnostic_line(const spvt_diagnostic *diagnostic) {
-  return diagnostic->source.line;
+  return or_blank(diagnostic)->source.line;
 }
 
 uint32_t spvt_diagnostic_column(const spvt_diagnostic *diagnostic) {
-  return diagnostic->source.column;
+  return or_blank(diagnostic)->source.column;
 }
 
 uint32_t spvt_diagnostic_word(const spvt_diagnostic *diagnostic) {
-  return diagnostic->word;
+  return or_blank(diagnostic)->word;
 }

@@ -98,6 +98,8 @@ void module_verify(Module *m, spvt_form form) {
 }
 
 static void verify_job(Module *m, void *form) {
+  if (*(spvt_form *)form > SPVT_FORM_SINGLE_EXIT)
+    fail_misuse(m, "spvt_verify: there is no such form");
   module_verify(m, *(spvt_form *)form);
 }
 

@@ -68,12 +68,14 @@ static WordVec join_sections(Writer *w) {
 }
 
 static void lift_job(Module *m, void *context) {
+  const Result *result = context;
+  if (!result->words || !result->count)
+    fail_misuse(m, "spvt_lift: there is no place for the result");
   Writer w = {m, .next_id = 1, .ids = idmap_take(m), .alias = idmap_take(m),
               .progress = idmap_take(m)};
   write_module(&w);
   WordVec all = join_sections(&w);
   module_set_output(m, all.at);
-  const Result *result = context;
   *result->words = all.at;
   *result->count = all.count;
 }

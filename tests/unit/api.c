@@ -335,6 +335,15 @@ TEST(an_erased_function_cannot_be_called) {
   end_with_error(&t, SPVT_BAD_INPUT, "has been erased, but is still used");
 }
 
+TEST(a_null_argument_is_misuse) {
+  Fixture t = begin();
+  spvt_build_return(t.m, t.n);
+  assert_string_equal(spvt_diagnostic_text(spvt_diagnostic_at(t.m, 0)), "");
+  assert_int_equal(spvt_verify(t.m, SPVT_FORM_OPEN), SPVT_OK);
+  spvt_lift(t.m, NULL, NULL);
+  end_with_error(&t, SPVT_MISUSE, "no place for the result");
+}
+
 TEST(nesting_has_a_limit) {
   Fixture t = begin();
   for (int depth = 0; depth < 100000; depth++) {
@@ -372,6 +381,7 @@ int main(void) {
       cmocka_unit_test(operands_must_fit_the_grammar),
       cmocka_unit_test(a_shared_constant_takes_no_decoration),
       cmocka_unit_test(an_erased_function_cannot_be_called),
+      cmocka_unit_test(a_null_argument_is_misuse),
       cmocka_unit_test(nesting_has_a_limit),
       cmocka_unit_test(a_null_module_has_run_out_of_memory),
   };
