@@ -43,7 +43,7 @@ Value type_vector(Module *m, Value lane, uint32_t count);
 Value type_pointer(Module *m, uint32_t storage_class, Value pointee);
 
 static inline bool value_is_type(const Module *m, Value value) {
-  return spv_instruction(opcode_of(m, value))->flags & SPV_IS_TYPE;
+  return (spv_instruction(opcode_of(m, value))->flags & SPV_IS_TYPE) && value_is_global(m, value);
 }
 
 static inline bool type_is_pointer(const Module *m, Value type) {
