@@ -3,6 +3,7 @@
 // A block starts only where SPIR-V needs a label, so none is needless. All jumps to a region but
 // `repeat` are written before it, so its phis are complete when it starts; those of a loop header
 // are patched at the repeat.
+#include "ir/diagnostic.h"
 #include "ir/globals.h"
 #include "lift/writer.h"
 
@@ -25,6 +26,7 @@ typedef struct {
 } Layouter;
 
 enum { HEADER_PHI_WORDS = 7 }; // opcode, type, result, and two pairs
+enum { MAX_SWITCH_LABELS = 16383 };
 
 static void emit(Layouter *l, uint32_t opcode, Words operands) {
   write_words(l->w, &l->w->code, opcode, operands);
@@ -268,6 +270,9 @@ static void write_switch(Layouter *l, const Node *node) {
   PUSH(l->m, operands, 0);
   add_case_labels(l, node, false, &operands);
   add_case_labels(l, node, true, &operands);
+  uint32_t pair_size = type_width(l->m, type_of(l->m, node->args[0])) > 32 ? 3 : 2;
+  if ((operands.count - 2) / pair_size > MAX_SWITCH_LABELS)
+    fail_on(l->m, node, "a switch would have over %d labels, SPIR-V's limit", MAX_SWITCH_LABELS);
   emit(l, SpvOpSwitch, WORDS_OF(operands));
   VEC_FREE(operands);
 }

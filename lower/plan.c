@@ -27,19 +27,6 @@ static void append_join(Planner *p, Joins *joins, uint32_t block) {
   joins->last = block;
 }
 
-// The child of `header` in the dominator tree that dominates `block`. `children` are its children
-// so far, in rank order, which is also the order of their intervals.
-static uint32_t child_above(const Planner *p, Words children, uint32_t block) {
-  const DomVertex *vertices = p->shape->dominators.vertices;
-  uint32_t low = 0;
-  for (uint32_t high = children.count; high - low > 1;) {
-    uint32_t middle = (low + high) / 2;
-    *(vertices[children.at[middle]].start <= vertices[block].start ? &low : &high) = middle;
-  }
-  bool found = children.count && dominates(&p->shape->dominators, children.at[low], block);
-  return found ? children.at[low] : NO_VERTEX;
-}
-
 // The case that falls through to `target`: the one from which all edges come that are not the
 // switch's own. NO_VERTEX if there is no such case.
 static uint32_t case_falling_to(const Planner *p, uint32_t header, Words cases, uint32_t target) {
@@ -50,7 +37,7 @@ static uint32_t case_falling_to(const Planner *p, uint32_t header, Words cases, 
     uint32_t from = p->cfg->edges.at[e].from;
     direct += from == header;
     if (from == header) continue;
-    uint32_t above = child_above(p, cases, from);
+    uint32_t above = shape_sibling_above(p->shape, cases, from);
     if (above == NO_VERTEX || (source != NO_VERTEX && source != above)) return NO_VERTEX;
     source = above;
   }

@@ -32,6 +32,9 @@ typedef struct {
 // Returns an entry for each block, in temporary memory.
 BlockPlan *plan_blocks(const Shape *shape);
 
+// Edits the graph where a block has too many joins to nest. If so, shape and plan are out of date.
+bool plan_cut_crowded_joins(const Shape *shape, const BlockPlan *plan);
+
 // A switch's edges in the order of its cases: their own, but each chain of fallthroughs together.
 WordVec plan_case_order(const Shape *shape, const BlockPlan *plan, uint32_t header);
 

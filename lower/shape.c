@@ -51,6 +51,18 @@ void shape_analyze(Shape *shape, bool with_merges) {
   }
 }
 
+// Their rank order is also the order of their intervals.
+uint32_t shape_sibling_above(const Shape *shape, Words siblings, uint32_t block) {
+  const DomVertex *vertices = shape->dominators.vertices;
+  uint32_t low = 0;
+  for (uint32_t high = siblings.count; high - low > 1;) {
+    uint32_t middle = (low + high) / 2;
+    *(vertices[siblings.at[middle]].start <= vertices[block].start ? &low : &high) = middle;
+  }
+  bool found = siblings.count && dominates(&shape->dominators, siblings.at[low], block);
+  return found ? siblings.at[low] : NO_VERTEX;
+}
+
 void shape_free(Shape *shape) {
   dominators_free(&shape->dominators);
   temp_free(shape->blocks);

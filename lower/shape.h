@@ -45,6 +45,10 @@ static inline bool shape_is_back_edge(const Shape *shape, const Edge *edge) {
   return dominates(&shape->dominators, edge->to, edge->from);
 }
 
+// Of some siblings in the dominator tree, in rank order, the one that dominates `block`, or
+// NO_VERTEX.
+uint32_t shape_sibling_above(const Shape *shape, Words siblings, uint32_t block);
+
 // Gives each cycle with several entries one dispatch block as its header.
 void shape_make_reducible(Shape *shape);
 

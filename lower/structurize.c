@@ -357,6 +357,11 @@ static bool structurize(Structurizer *s, Node *function) {
   Module *m = s->m;
   bool needs_repair = shape_settle(&s->shape);
   s->plan = plan_blocks(&s->shape);
+  while (plan_cut_crowded_joins(&s->shape, s->plan)) {
+    temp_free(s->plan);
+    needs_repair |= shape_settle(&s->shape);
+    s->plan = plan_blocks(&s->shape);
+  }
   s->targets = TEMP(m, Targets, s->cfg->blocks.count);
   PUSH(m, s->pending, (Site){0, 0, first_region(m, function)});
   while (s->pending.count) place_block(s, POP(s->pending));
