@@ -55,10 +55,19 @@ static Value written_local(Module *m, const Node *op) {
   return is_local && access_is_plain(m, op) ? root : NO_VALUE;
 }
 
+// An image is as volatile as the variable that it is loaded from.
+static bool is_volatile_read(Module *m, const Node *op) {
+  if (op->opcode == SpvOpImageRead || op->opcode == SpvOpImageSparseRead) {
+    op = def_of(m, pointer_root(m, op->args[0]));
+    if (op->opcode != SpvOpLoad) return module_facts(m)->has_volatile;
+  }
+  return op->opcode == SpvOpLoad && pointer_is_volatile(m, op->args[0]);
+}
+
 static void survey_op(Sweeper *s, Node *op) {
   Module *m = s->m;
   if (op_effect(op) != EFFECT_ANY) {
-    if (op->opcode == SpvOpLoad && pointer_is_volatile(m, op->args[0])) mark_node(s, op);
+    if (is_volatile_read(m, op)) mark_node(s, op);
     return;
   }
   if (op->opcode == SpvOpNop || spv_is_debug_set(op->ext_set)) return;

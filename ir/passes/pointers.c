@@ -15,13 +15,17 @@ Value pointer_root(const Module *m, Value pointer) {
   return value_resolve(m, pointer);
 }
 
+bool is_declared_volatile(Module *m, Value declaration) {
+  if (value_is_global(m, declaration)) return has_trait(m, declaration, TRAIT_VOLATILE);
+  return value_at(m, declaration)->attrs.id &&
+         (value_decoration(m, declaration, SpvDecorationVolatile, NULL) ||
+          value_decoration(m, declaration, SpvDecorationCoherent, NULL));
+}
+
 bool pointer_is_volatile(Module *m, Value pointer) {
   Value root = pointer_root(m, pointer);
-  if (opcode_of(m, root) == SpvOpVariable && value_is_global(m, root))
-    return has_trait(m, root, TRAIT_VOLATILE);
-  if (value_at(m, root)->attrs.id && (value_decoration(m, root, SpvDecorationVolatile, NULL) ||
-                                      value_decoration(m, root, SpvDecorationCoherent, NULL)))
-    return true;
+  if (is_declared_volatile(m, root)) return true;
+  if (opcode_of(m, root) == SpvOpVariable && value_is_global(m, root)) return false;
   return module_facts(m)->has_volatile &&
          type_storage_class(m, type_of(m, root)) != SpvStorageClassFunction;
 }

@@ -17,6 +17,13 @@ void main() {
 }
 """
 
+TEXTURE_PARAMETER = """#version 450
+layout(binding = 0) uniform sampler2D one, many[4];
+layout(location = 0) out vec4 color;
+vec4 tap(sampler2D source) { return texture(source, vec2(0)); }
+void main() { color = tap(one) + tap(many[1]); }
+"""
+
 
 def convert(binary, *flags):
     result = support.spvt("opt", "--verify-each", *flags, stdin=binary)
@@ -50,6 +57,11 @@ class DebugInfo(unittest.TestCase):
         name = re.search(r'(%\w+) = OpString "never_used"', text)[1]
         operands = re.search(rf"DebugGlobalVariable {name} (.*)", text)[1].split()
         self.assertRegex(text, rf"{operands[6]} = OpExtInst %void %\w+ DebugInfoNone")
+
+    def test_an_inlined_parameter_is_declared_only_where_it_gets_a_variable(self):
+        binary = support.compile_shader(TEXTURE_PARAMETER, "-gVS", stage="frag")
+        text = support.disassemble(convert(binary, "-p", "inline,dead-globals"))
+        self.assertEqual(re.findall(r"DebugDeclare %\w+ (%\w+)", text), ["%one"])
 
     def test_stripping_leaves_the_code_alone(self):
         result = convert(self.debug, "-p", "strip-debug")

@@ -99,6 +99,19 @@ static void hoist_variable(Splice *s, Node *variable) {
   variable->place = (Attrs){0}; // a debug scope may not stand among the variables
 }
 
+// A DebugDeclare of a parameter now has the argument, but may only have a variable or parameter.
+// A plain value gets a DebugValue instead. Nothing can describe a pointer into a variable.
+static void adapt_declare(Module *m, Node *declare) {
+  enum { DECLARED_ARG = 2 };
+  Value declared = value_resolve(m, node_arg(declare, DECLARED_ARG));
+  const Region *home = region_at(m, value_at(m, declared)->region);
+  if (spv_is_variable(opcode_of(m, declared)) || (home && home->kind == REGION_FUNCTION)) return;
+  if (type_is_pointer(m, type_of(m, declared)))
+    node_remove(m, declare);
+  else if (type_of(m, declared).id && !spv_is_debug_set(def_of(m, declared)->ext_set))
+    node_set_inst(m, declare, (Inst){declare->opcode, node_args(declare), WORDS(DEBUG_VALUE)});
+}
+
 // Returns how many returns there were.
 static uint32_t adapt_nodes(Splice *s, const Node *scope) {
   Module *m = s->m;
@@ -111,6 +124,8 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
     if (spv_is_variable(node->opcode)) hoist_variable(s, node);
     if (node->ext_set == SPV_SET_SHADER_DEBUG && node_literal(node, 0) == DEBUG_FUNCTION_DEFINITION)
       node_remove(m, node);
+    if (spv_is_debug_set(node->ext_set) && node_literal(node, 0) == DEBUG_DECLARE)
+      adapt_declare(m, node);
     if (node->kind != NODE_RETURN) continue;
     node->kind = NODE_JUMP;
     node->target = scope->merge;

@@ -10,6 +10,7 @@
 #include "ir/edit.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
+#include "ir/passes/pointers.h"
 #include "ir/reshape.h"
 
 enum {
@@ -139,12 +140,18 @@ static bool is_passed_by_value(const Module *m, Value parameter) {
   return false;
 }
 
+// A parameter can be Volatile or Coherent where its argument is not.
+static bool loses_volatility(Module *m, Value parameter, Value argument) {
+  return is_declared_volatile(m, parameter) && !is_declared_volatile(m, pointer_root(m, argument));
+}
+
 // Whether the result is valid SPIR-V with the same meaning.
-static bool keeps_validity(const Module *m, const Node *call, const Function *callee, Site site) {
+static bool keeps_validity(Module *m, const Node *call, const Function *callee, Site site) {
   const Region *body = first_region(m, callee->node);
   for (uint32_t i = 0; i < body->input_count; i++) {
     if (!SAME(type_of(m, body->inputs[i]), type_of(m, call->args[i + 1])) ||
-        is_passed_by_value(m, body->inputs[i]))
+        is_passed_by_value(m, body->inputs[i]) ||
+        loses_volatility(m, body->inputs[i], call->args[i + 1]))
       return false;
   }
   Value type = type_of(m, call->result);
