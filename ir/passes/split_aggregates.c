@@ -1,6 +1,7 @@
 // split-aggregates: gives each member of a struct or array variable a variable of its own, where
 // every access chain into it starts with a constant. Members are then promoted one by one, even
 // beside an array that is indexed at run time. A member that is never touched gets no variable.
+#include "ir/attrs.h"
 #include "ir/build.h"
 #include "ir/globals.h"
 #include "ir/passes/facts.h"
@@ -19,7 +20,8 @@ enum { IS_CANDIDATE = 1, MUST_STAY = 2 };
 typedef struct {
   Module *m;
   Node *function;
-  IdMap *state; // by variable
+  IdMap *state;  // by variable
+  IdMap *inside; // with physical addressing: an access chain -> the variable that it points into
   NodeVec users;
   PairMap members; // (variable, index) -> its variable
   ValueVec made;
@@ -56,11 +58,24 @@ static uint32_t classify_use(Module *m, const Node *user, uint32_t index) {
   return is_access && type_member_count(m, type) <= MAX_WHOLE_MEMBERS ? 0 : MUST_STAY;
 }
 
+// With physical addressing, whoever gets a pointer to one member can step from it to the others.
+static void watch_for_escapes(Splitter *s, const Node *user) {
+  for (uint32_t i = 0; i < user->arg_count; i++) {
+    uint32_t pointer = user->args[i].id, variable = idmap_get(s->inside, pointer);
+    if (i == 0 && is_access_chain(user))
+      idmap_set(s->inside, user->result.id, idmap_get(s->state, pointer) ? pointer : variable);
+    else if (variable && (op_derives_pointer(user) || !use_is_promotable(s->m, user, i)))
+      idmap_set(s->state, variable, MUST_STAY);
+  }
+}
+
 static void survey(Splitter *s) {
   const Region *body = first_region(s->m, s->function);
   s->users.count = 0;
+  idmap_clear(s->inside);
   FOR_TREE (s->m, node, body) {
     node_resolve(s->m, node);
+    if (!module_facts(s->m)->has_logical_pointers) watch_for_escapes(s, node);
     for (uint32_t i = 0; i < node->arg_count; i++) {
       uint32_t state = idmap_get(s->state, node->args[i].id);
       if (!state) continue;
@@ -74,17 +89,28 @@ static bool is_split(const Splitter *s, Value variable) {
   return (idmap_get(s->state, variable.id) & (IS_CANDIDATE | MUST_STAY)) == IS_CANDIDATE;
 }
 
+// A variable that holds physical pointers must say whether they alias, and a struct need not.
+static Attrs member_attrs(Module *m, Value variable, Value type) {
+  Attrs attrs = attrs_for_phi(m, value_at(m, variable)->attrs);
+  for (int level = 0; level < MAX_ROUNDS && opcode_of(m, type) == SpvOpTypeArray; level++)
+    type = type_member(m, type, 0);
+  if (type_storage_class(m, type) != SpvStorageClassPhysicalStorageBuffer) return attrs;
+  bool is_restrict = value_decoration(m, variable, SpvDecorationRestrictPointer, NULL);
+  uint32_t decoration = is_restrict ? SpvDecorationRestrictPointer : SpvDecorationAliasedPointer;
+  return attrs_with(m, attrs, (Inst){SpvOpDecorate, NO_VALUES, WORDS(decoration)});
+}
+
 static Value member_variable(Splitter *s, Value variable, uint32_t index) {
   Module *m = s->m;
   uint32_t *member = pairmap_at(m, &s->members, variable.id, index);
   if (*member) return (Value){*member};
   Value type = type_member(m, stored_type(m, variable), index);
   Value made = build_variable(m, s->function, type);
-  value_at(m, made)->attrs = attrs_for_phi(m, value_at(m, variable)->attrs);
+  value_at(m, made)->attrs = member_attrs(m, variable, type);
   const Node *initial = def_of(m, node_arg(def_of(m, variable), 0));
-  if (initial->opcode)
-    node_add_arg(m, def_of(m, made),
-                 initial->arg_count ? initial->args[index] : const_null(m, type));
+  Value start =
+      initial->opcode == SpvOpConstantNull ? const_null(m, type) : node_arg(initial, index);
+  if (start.id && !value_is_undef(m, start)) node_add_arg(m, def_of(m, made), start);
   PUSH(m, s->made, made);
   *member = made.id;
   return made;
@@ -162,13 +188,14 @@ static bool split_round(Splitter *s, Values variables) {
 }
 
 bool pass_split_aggregates(Module *m, Node *function) {
-  Splitter s = {m, function, idmap_take(m), .made = function_variables(m, function)};
+  Splitter s = {m, function, idmap_take(m), idmap_take(m), .made = function_variables(m, function)};
   uint32_t first_new_node = m->nodes.count;
   bool changed = split_round(&s, VALUES_OF(s.made));
   size_t budget = (size_t)MAX_GROWTH * s.users.count;
   for (int round = 1; round < MAX_ROUNDS && m->nodes.count - first_new_node < budget; round++) {
     if (!split_round(&s, VALUES_OF(s.made))) break;
   }
+  idmap_return(s.inside);
   idmap_return(s.state);
   pairmap_free(&s.members);
   VEC_FREE(s.users);
