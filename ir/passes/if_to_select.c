@@ -1,6 +1,7 @@
 // if-to-select: an if whose arms hold only a few ops that are safe to run either way becomes those
 // ops and a select for each result. In any other if, a result that is true from one arm and false
 // from the other becomes the condition.
+#include "ir/attrs.h"
 #include "ir/build.h"
 #include "ir/globals.h"
 #include "ir/passes/facts.h"
@@ -20,12 +21,24 @@ static Node *arm_yield(const Module *m, const Region *arm) {
   return end->kind == NODE_JUMP && jump_is_yield(m, end) ? end : NULL;
 }
 
+// These decorations make a promise that may hold only under the if's condition.
+static bool can_speculate(const Module *m, const Node *op) {
+  static const uint32_t promises[] = {SpvDecorationNoSignedWrap, SpvDecorationNoUnsignedWrap,
+                                      SpvDecorationUniform};
+  for (size_t i = 0; i < LENGTH(promises); i++) {
+    if (value_decoration(m, op->result, promises[i], NULL)) return false;
+  }
+  return op->kind == NODE_OP && op_effect(op) == EFFECT_NONE &&
+         !attrs_have_opcode(m, value_at(m, op->result)->attrs, SpvOpDecorateId); // UniformId
+}
+
 static bool arms_can_speculate(const Module *m, const Node *node) {
   uint32_t control = node_literal(node, 0);
-  uint32_t room = control & SpvSelectionControlFlattenMask ? MAX_SPECULATED_IF_ASKED : MAX_SPECULATED;
+  uint32_t room =
+      control & SpvSelectionControlFlattenMask ? MAX_SPECULATED_IF_ASKED : MAX_SPECULATED;
   FOR_REGIONS (m, arm, node) {
     FOR_NODES (m, op, arm) {
-      if (op->next.id && (op->kind != NODE_OP || op_effect(op) != EFFECT_NONE || !room--)) return false;
+      if (op->next.id && (!can_speculate(m, op) || !room--)) return false;
     }
   }
   return !(control & SpvSelectionControlDontFlattenMask);
@@ -50,7 +63,8 @@ static bool results_can_be_selected(Module *m, const Node *node) {
   FOR_EACH (const Value, result, region_inputs(node_merge(m, node))) {
     Value type = type_of(m, *result);
     if (!can_select(m, type)) return false;
-    if (opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_LANES) return false;
+    if (opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_LANES)
+      return false;
   }
   return true;
 }
@@ -60,7 +74,8 @@ static Value condition_for(Builder *b, Value condition, Value type) {
   Module *m = b->m;
   if (m->version >= SPIRV_1_4 || opcode_of(m, type) != SpvOpTypeVector) return condition;
   uint32_t lanes = type_member_count(m, type);
-  Value bools = global_intern(m, (Inst){SpvOpTypeVector, VALUES(type_bool(m)), WORDS(lanes)}, NO_VALUE);
+  Value bools =
+      global_intern(m, (Inst){SpvOpTypeVector, VALUES(type_bool(m)), WORDS(lanes)}, NO_VALUE);
   Value splat = build_op(b, SpvOpCompositeConstruct, bools, NO_VALUES, NO_WORDS);
   while (lanes--) node_add_arg(m, def_of(m, splat), condition);
   return splat;
@@ -74,7 +89,8 @@ static void flatten(Module *m, Node *node, const Node *yes, const Node *no) {
   for (uint32_t i = 0; i < results.count; i++) {
     Value type = type_of(m, results.at[i]);
     Value condition = condition_for(&b, node->args[0], type);
-    Node *select = build_node(&b, NODE_OP, (Inst){SpvOpSelect, VALUES(condition, yes->args[i], no->args[i]), NO_WORDS});
+    Node *select = build_node(
+        &b, NODE_OP, (Inst){SpvOpSelect, VALUES(condition, yes->args[i], no->args[i]), NO_WORDS});
     node_define(m, select, results.at[i], type);
   }
   node_remove(m, node);

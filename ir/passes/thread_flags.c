@@ -9,6 +9,7 @@
 // on the same condition as the if before it is known in the same way.
 //
 // The node's results no longer dominate what they did, so they are closed first.
+#include "ir/attrs.h"
 #include "ir/build.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
@@ -80,8 +81,7 @@ static bool evaluate_between(Threader *t, Path *path) {
     const Node *op = t->between[i];
     Value args[MAX_OP_ARGS];
     for (uint32_t a = 0; a < op->arg_count; a++) args[a] = value_on(t, path, op->args[a]);
-    Inst inst = {op->opcode, {args, op->arg_count}, node_literals(op)};
-    path->between[i] = fold_constant(t->m, inst, type_of(t->m, op->result));
+    path->between[i] = fold_with_args(t->m, op, (Values){args, op->arg_count});
     if (!path->between[i].id) return false;
   }
   return true;
@@ -224,8 +224,10 @@ static void thread(Threader *t) {
 }
 
 // In the first walk, notes that values are to be closed; in the second, tells whether they were.
+// Code that moves gets a jump's own values in their place, which would lose NonUniform.
 static bool close_values(Threader *t, Values values) {
   FOR_EACH (const Value, value, values) {
+    if (value_decoration(t->m, *value, SpvDecorationNonUniform, NULL)) return false;
     if (!t->applies && value_can_be_handed_on(t->m, *value)) idmap_set(t->closed, value->id, true);
     if (!idmap_get(t->closed, value->id) && value->id < t->first_new_value) return false;
   }

@@ -3,6 +3,7 @@
 //
 // The trips are found by running the loop's own top-level ops on constants, until a conditional
 // break is taken. The loop becomes a scope, so that its other breaks stay what they are.
+#include "ir/attrs.h"
 #include "ir/clone.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
@@ -46,8 +47,7 @@ static bool run_op(Unroller *u, const Node *op) {
     are_known = (args[i] = known(u, op->args[i])).id;
   Value result = NO_VALUE;
   if (are_known && op_effect(op) >= EFFECT_PARTIAL)
-    result = fold_constant(u->m, (Inst){op->opcode, {args, op->arg_count}, node_literals(op)},
-                           type_of(u->m, op->result));
+    result = fold_with_args(u->m, op, (Values){args, op->arg_count});
   if (result.id) idmap_set(u->known, op->result.id, result.id);
   return result.id;
 }
@@ -163,16 +163,26 @@ static uint32_t find_loops(Unroller *u, const Region *region) {
 
 // ---- Copying ----
 
-static void map_inputs(Module *m, Cloner *cloner, const Region *region, Values values) {
+// What stands for an input in one trip: its value, or a copy of that to carry NonUniform.
+static Value stand_in(Builder *b, Value input, Value value) {
+  if (value_can_stand_for(b->m, value, input)) return value;
+  Value copy = build_op(b, SpvOpCopyObject, type_of(b->m, input), VALUES(value), NO_WORDS);
+  value_copy_annotations(b->m, copy, input);
+  return copy;
+}
+
+static void map_inputs(Cloner *cloner, Builder *b, const Region *region, Values values) {
+  Module *m = b->m;
   ValueVec copies = {0};
   FOR_EACH (const Value, value, values) PUSH(m, copies, cloned_value(m, cloner, *value));
   for (uint32_t i = 0; i < copies.count; i++)
-    idmap_set(cloner->values, region->inputs[i].id, copies.at[i].id);
+    idmap_set(cloner->values, region->inputs[i].id,
+              stand_in(b, region->inputs[i], copies.at[i]).id);
   VEC_FREE(copies);
 }
 
-// Copies a region up to its terminator, or in the last trip to the exit. Returns whether it got
-// there.
+// Copies a region up to its terminator, or in the last trip to the exit. Returns whether it met
+// the exit.
 static bool copy_region(Cloner *cloner, Builder *b, const Region *region, const Node *exit) {
   Module *m = b->m;
   FOR_NODES (m, node, region) {
@@ -199,7 +209,7 @@ static bool copy_body(Cloner *cloner, Builder *b, const Node *loop, const Node *
   Builder inside = builder_in(b, first_region(m, scope));
   bool has_exited = copy_region(cloner, &inside, body, exit);
   if (!has_exited) clone_node(cloner, &inside, region_terminator(m, body));
-  map_inputs(m, cloner, continuing, region_inputs(node_merge(m, scope)));
+  map_inputs(cloner, b, continuing, region_inputs(node_merge(m, scope)));
   return has_exited;
 }
 
@@ -213,7 +223,7 @@ static void unroll(Module *m, Plan plan) {
   Values inputs = node_args(loop);
   for (uint32_t trip = 1; trip <= plan.trips; trip++) {
     const Node *exit = trip == plan.trips ? plan.exit : NULL;
-    map_inputs(m, &cloner, first_region(m, loop), inputs);
+    map_inputs(&cloner, &b, first_region(m, loop), inputs);
     if (copy_body(&cloner, &b, loop, exit))
       build_unreachable(&b);
     else

@@ -2,6 +2,7 @@
 //
 // Those of floats hold for every operand, zeros of either sign, infinities and NaNs included, so
 // x + 0.0 and x * 0.0 stay, and nothing is reassociated.
+#include "ir/attrs.h"
 #include "ir/float_bits.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/fold/scalars.h"
@@ -98,6 +99,8 @@ static Value reassociate(Module *m, Node *op, Operands outer) {
                           combine(m, op, op->opcode, inner.right, outer.right));
   uint64_t j, k, width = lane_width(m, op->result);
   bool is_shift = op->opcode >= SpvOpShiftRightLogical && op->opcode <= SpvOpShiftLeftLogical;
+  // A relaxed shift may drop its operand's high bits, which the first shift had brought down.
+  if (value_decoration(m, op->result, SpvDecorationRelaxedPrecision, NULL)) return NO_VALUE;
   if (!is_shift || !constant_splat_bits(m, inner.right, &j) ||
       !constant_splat_bits(m, outer.right, &k) || j >= width || k >= width - j)
     return NO_VALUE;

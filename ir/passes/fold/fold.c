@@ -144,6 +144,13 @@ static bool differ_in_sign(const Module *m, Value a, Value b) {
          type_width(m, a_lane) == type_width(m, b_lane) && lane_count(m, a) == lane_count(m, b);
 }
 
+Value fold_with_args(Module *m, const Node *op, Values args) {
+  Value type = type_of(m, op->result);
+  if (freedom_of(m, op->result) == MAY_NOTHING || has_trait(m, type, TRAIT_STORAGE_ONLY))
+    return NO_VALUE;
+  return fold_constant(m, (Inst){op->opcode, args, node_literals(op)}, type);
+}
+
 bool fold_op(Module *m, Node *op) {
   node_resolve(m, op);
   if (op->kind != NODE_OP || !op->result.id || op_effect(op) < EFFECT_PARTIAL) return false;

@@ -23,3 +23,6 @@ static inline bool is_constant(const Module *m, Value value) {
 // The constant that an instruction with resolved args gives, or NO_VALUE: if some arg is no
 // constant, or the result is undefined, or it could differ from what a device computes.
 Value fold_constant(Module *m, Inst inst, Value type);
+
+// The same for an op with other args. Its decorations count, since they can change its result.
+Value fold_with_args(Module *m, const Node *op, Values args);
