@@ -89,9 +89,12 @@ static void note_content(Forwarder *f, uint32_t location, Value content) {
   known->content_stretch = f->dominance.current;
 }
 
+// A number that may only be stored stays in straight code, where it can never come to need a phi.
 static bool content_holds(const Forwarder *f, const Location *known, uint32_t last_write) {
-  return known->content.id && known->content_time >= last_write &&
-         dominance_on_path(&f->dominance, known->content_stretch);
+  if (!known->content.id || known->content_time < last_write) return false;
+  if (has_trait(f->m, type_of(f->m, known->content), TRAIT_STORAGE_ONLY))
+    return known->content_stretch == f->dominance.current;
+  return dominance_on_path(&f->dominance, known->content_stretch);
 }
 
 static bool is_relaxed(const Module *m, Value value) {

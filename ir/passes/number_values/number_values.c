@@ -6,6 +6,7 @@
 #include "ir/dominance.h"
 #include "ir/edit.h"
 #include "ir/globals.h"
+#include "ir/passes/facts.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/number_values/inputs.h"
 #include "ir/passes/passes.h"
@@ -27,8 +28,11 @@ typedef struct {
 typedef enum { NEVER, WITHIN_SPAN, WHERE_VISIBLE } Sharing;
 
 static Sharing sharing_of(Module *m, const Node *op) {
-  if (op->opcode == SpvOpLoad)
-    return pointer_is_read_only(m, op->args[0]) && access_is_plain(m, op) ? WHERE_VISIBLE : NEVER;
+  if (op->opcode == SpvOpLoad) {
+    if (!pointer_is_read_only(m, op->args[0]) || !access_is_plain(m, op)) return NEVER;
+    // No phi could hand on a number that may only be stored.
+    return has_trait(m, type_of(m, op->result), TRAIT_STORAGE_ONLY) ? WITHIN_SPAN : WHERE_VISIBLE;
+  }
   if (op->opcode == SpvOpSampledImage) return WITHIN_SPAN;
   Effect effect = op_effect(op);
   return effect >= EFFECT_PARTIAL      ? WHERE_VISIBLE
