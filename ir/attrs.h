@@ -2,8 +2,7 @@
 //
 // An attribute is a SPIR-V instruction that describes something else, less its target operand.
 //  - On a value: OpDecorate and its kin, OpMemberName, OpTypeForwardPointer (the pointer type may
-//  be
-//    used before it is declared), and any OpName beyond the first.
+//    be used before it is declared), and any OpName beyond the first.
 //  - As a node's place, at most one each and in this order: the OpExtInst DebugScope, the OpExtInst
 //    DebugLine, and OpLine.
 // Their args are global values.

@@ -4,7 +4,8 @@
 #include "ir/ir.h"
 
 // Moves a region's nodes into a new scope, and ends the region with one jump to `target` behind it.
-// All jumps to `target` from within become breaks from the scope. Does nothing if the terminator is the only such jump.
+// All jumps to `target` from within become breaks from the scope. Does nothing if the terminator
+// is the only such jump.
 void region_funnel_jumps(Module *m, Region *region, const Region *target);
 
 // Moves all of the continuing region but the repeat and its test to the end of the body.

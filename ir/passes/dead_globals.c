@@ -3,6 +3,7 @@
 #include "ir/attrs.h"
 #include "ir/build.h"
 #include "ir/globals.h"
+#include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 
 typedef struct {
@@ -85,7 +86,7 @@ static bool is_exported(const Module *m, Value value) {
 }
 
 // These change how a shader runs, even if it never looks at them.
-static bool works_unused(const Module *m, const Node *node) {
+static bool works_unused(Module *m, const Node *node) {
   Words built_in;
   if (value_decoration(m, node->result, SpvDecorationBuiltIn, &built_in) &&
       (!spv_is_variable(node->opcode) || built_in.at[0] == SpvBuiltInSampleId ||
@@ -93,7 +94,7 @@ static bool works_unused(const Module *m, const Node *node) {
     return true;
   if (node->opcode != SpvOpVariable) return false;
   bool is_initialised_output = node_literal(node, 0) == SpvStorageClassOutput && node->arg_count;
-  return is_initialised_output || value_decoration(m, node->result, SpvDecorationSample, NULL);
+  return is_initialised_output || has_trait(m, node->result, TRAIT_SAMPLE);
 }
 
 static bool is_host_interface(const Module *m, const Node *node) {
@@ -110,7 +111,7 @@ static bool is_host_interface(const Module *m, const Node *node) {
 }
 
 static bool is_root(const Collector *c, const Node *node) {
-  const Module *m = c->m;
+  Module *m = c->m;
   bool is_declaration = node->kind == NODE_FUNCTION || node->opcode == SpvOpUndef ||
                         node->opcode == SpvOpExtInstImport || spv_is_variable(node->opcode) ||
                         (spv_instruction(node->opcode)->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT));

@@ -29,6 +29,7 @@ static uint32_t decoration_trait(uint32_t decoration, uint32_t parameter) {
   case SpvDecorationCoherent: return TRAIT_VOLATILE;
   case SpvDecorationBlock: return TRAIT_BLOCK;
   case SpvDecorationBufferBlock: return TRAIT_BUFFER_BLOCK;
+  case SpvDecorationSample: return TRAIT_SAMPLE;
   case SpvDecorationAliased: return TRAIT_ALIASED;
   case SpvDecorationNonWritable: return TRAIT_NON_WRITABLE;
   // These change as the shader runs, and older modules do not say so.
@@ -109,4 +110,3 @@ const Facts *facts_gather(Module *m) {
   }
   return m->facts = facts;
 }
-

@@ -14,6 +14,7 @@ typedef enum {
   TRAIT_BUFFER_BLOCK = 8,
   TRAIT_ALIASED = 16,
   TRAIT_NON_WRITABLE = 32, // unlike the others, this one must hold for all parts
+  TRAIT_SAMPLE = 64,       // interpolated for each sample
 } Trait;
 
 typedef struct Facts {
@@ -34,5 +35,3 @@ static inline const Facts *module_facts(Module *m) {
 static inline bool has_trait(Module *m, Value global, Trait trait) {
   return idmap_get(module_facts(m)->traits, global.id) & trait;
 }
-
-
