@@ -81,6 +81,7 @@ static void accept_edits(Module *m, void *unused) {
 
 spvt_status module_read(Module *m, Job *job, void *context) {
   spvt_status status = guard(m, accept_edits, NULL);
+  if (m && status == SPVT_NO_MEMORY) m->is_broken = true; // a rule that is broken can be mended
   return status == SPVT_OK ? guard(m, job, context) : status;
 }
 

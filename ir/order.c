@@ -27,8 +27,9 @@ static bool has_more_uses(Frame frame) {
 // A depth-first search from `user`, which moves each global that it finds to just before it.
 static void hoist_uses(Module *m, IdMap *seen, Node *user) {
   VEC(Frame) waiting = {0};
-  for (Frame frame = {user, 0}; has_more_uses(frame) || waiting.count;) {
+  for (Frame frame = {user, 0};;) {
     if (!has_more_uses(frame)) {
+      if (!waiting.count) break;
       node_unlink(m, frame.node);
       node_insert(m, m->globals, user, frame.node);
       frame = POP(waiting);

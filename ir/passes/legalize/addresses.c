@@ -49,12 +49,29 @@ static bool offset_to_index(Module *m, Node *op) {
         type_width(m, type_of(m, index)) != type_width(m, type_of(m, offset)))
       return false;
     Builder b = builder_before(m, op);
-    APPEND(m, args, base->args, base->arg_count);
-    LAST(args) = build_op(&b, SpvOpIAdd, type_of(m, index), VALUES(index, offset), NO_WORDS);
+    APPEND(m, args, base->args, base->arg_count - 1);
+    PUSH(m, args, build_op(&b, SpvOpIAdd, type_of(m, index), VALUES(index, offset), NO_WORDS));
   }
   APPEND(m, args, op->args + 2, op->arg_count - 2);
   node_set_inst(m, op, (Inst){SpvOpAccessChain, VALUES_OF(args), NO_WORDS});
   VEC_FREE(args);
+  return true;
+}
+
+static bool drop_unusable_side(Module *m, Node *select) {
+  for (uint32_t side = 1; side <= 2; side++) {
+    if (!value_is_unusable(m, select->args[side])) continue;
+    node_replace(m, select, select->args[3 - side]);
+    return true;
+  }
+  return false;
+}
+
+// Folding makes no null or undefined pointers, which legal code may not have.
+static bool extract_from_nothing(Module *m, Node *op) {
+  uint32_t source = opcode_of(m, op->args[0]);
+  if (source != SpvOpUndef && source != SpvOpConstantNull) return false;
+  node_replace(m, op, global_intern(m, (Inst){.opcode = source}, type_of(m, op->result)));
   return true;
 }
 
@@ -214,8 +231,10 @@ static bool mend_op(Legalizer *l, Node *op) {
   Module *m = l->m;
   if (op_interpolates(op)) return interpolate_in_place(m, op);
   if (!value_is_restricted(l, op->result)) return use_constant_offset(m, op);
+  if (op->opcode == SpvOpSelect) return drop_unusable_side(m, op);
   if (op->opcode == SpvOpImageTexelPointer) return point_into_bound_image(l, op);
-  if (op->opcode == SpvOpCompositeExtract) return extract_to_load(m, op);
+  if (op->opcode == SpvOpCompositeExtract)
+    return extract_from_nothing(m, op) || extract_to_load(m, op);
   if (op->opcode == SpvOpBitcast && SAME(type_of(m, op->result), type_of(m, op->args[0]))) {
     node_replace(m, op, op->args[0]);
     return true;

@@ -82,7 +82,6 @@ static bool mend_functions(Legalizer *l, const IdMap *functions) {
   changed |= run_step(l, function_mend_ops, functions);
   changed |= run_step(l, function_select_for_phis, functions);
   changed |= run_step(l, function_push_through_selects, functions);
-  changed |= run_step(l, function_mend_ops, functions);
   return tidy(m, functions) || changed;
 }
 

@@ -23,6 +23,9 @@ static inline bool value_is_restricted(const Legalizer *l, Value value) {
   return type_is_restricted(l, type_of(l->m, value));
 }
 
+// Undef, or a null pointer. No legal op can tell these from any other restricted value.
+bool value_is_unusable(const Module *m, Value value);
+
 // Whether a pointer leads to Function or Private memory that holds something restricted.
 bool points_to_restricted_local(const Legalizer *l, Value pointer);
 

@@ -15,6 +15,7 @@
 #include "ir/reshape.h"
 
 enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256, MAX_SELECT_DEPTH = 10 };
+enum { MAX_SPLIT_MEMBERS = 32 }; // what split-aggregates takes
 
 typedef struct {
   Value value;
@@ -168,10 +169,8 @@ static bool survey_source(Webs *w, Survey *survey, Value value, uint32_t depth) 
   return true;
 }
 
-// A null pointer cannot be used for anything legal, so any other will do in its place.
 static bool is_source(const Webs *w, Value value) {
-  return !idmap_get(w->phi_of, value.id) && !value_is_undef(w->m, value) &&
-         opcode_of(w->m, value) != SpvOpConstantNull;
+  return !idmap_get(w->phi_of, value.id) && !value_is_unusable(w->m, value);
 }
 
 static void add_source(Webs *w, Feed *feed) {
@@ -195,10 +194,10 @@ static void add_source(Webs *w, Feed *feed) {
   VEC_FREE(survey.leaves);
 }
 
-// Takes the leaves from `*next` on, in the order of survey_source().
-static Value rebuild(Webs *w, Builder *b, Value value, const Value **next) {
+// Takes the leaves from `loaded`, at `*next` and on, in the order of survey_source().
+static Value rebuild(Webs *w, Builder *b, Value value, uint32_t *next) {
   if (is_seen_everywhere(w, value)) return value;
-  if (!value_is_restricted(w->l, value)) return *(*next)++;
+  if (!value_is_restricted(w->l, value)) return w->loaded.at[(*next)++];
   const Node *op = def_of(w->m, value);
   Node *copy = build_copy(b, op);
   for (uint32_t i = 0; i < copy->arg_count; i++) copy->args[i] = rebuild(w, b, op->args[i], next);
@@ -226,9 +225,10 @@ static void replace_phi(Webs *w, Phi *phi, const Phi *web) {
     PUSH(m, w->loaded, build_load(&b, variable));
   }
   Value type = type_of(m, phi->value), chosen = const_undef(m, type);
-  const Value *next = web->leaves.count ? &w->loaded.at[phi->first_slot] : NULL;
-  for (uint32_t i = 0; i < web->sources.count; i++) {
-    Value flag = *next++, source = rebuild(w, &b, web->sources.at[i], &next);
+  uint32_t next = phi->first_slot;
+  for (uint32_t i = 0; next < w->loaded.count; i++) {
+    Value flag = w->loaded.at[next++];
+    Value source = rebuild(w, &b, web->sources.at[i], &next);
     chosen = i ? build_op(&b, SpvOpSelect, type, VALUES(flag, source, chosen), NO_WORDS) : source;
   }
   value_replace(m, phi->value, chosen);
@@ -255,8 +255,32 @@ static void store_feed(Webs *w, const Feed *feed, const Phi *web) {
   }
 }
 
+// The members of a small aggregate may change one by one, on a cycle of phis. So each phi goes back
+// into a variable, which the next round splits.
+static bool demote_aggregates(Webs *w) {
+  Module *m = w->m;
+  IdMap *variable_of = idmap_take(m);
+  FOR_EACH (const Feed, feed, w->feeds) {
+    Value phi = w->phis.at[feed->phi].value;
+    uint32_t members = type_member_count(m, type_of(m, phi));
+    if (!members || members > MAX_SPLIT_MEMBERS) continue;
+    web_of(w, feed->phi)->must_wait = true;
+    if (!idmap_get(variable_of, phi.id)) {
+      Value variable = build_variable(m, w->function, type_of(m, phi));
+      Builder join = builder_at_join(m, phi);
+      idmap_set(variable_of, phi.id, variable.id);
+      value_replace(m, phi, build_load(&join, variable));
+    }
+    Builder b = builder_before(m, feed->node);
+    build_store(&b, (Value){idmap_get(variable_of, phi.id)}, feed->value);
+  }
+  bool changed = variable_of->keys.count;
+  idmap_return(variable_of);
+  return changed;
+}
+
 static bool rewrite_webs(Webs *w) {
-  bool changed = false;
+  bool changed = demote_aggregates(w);
   for (uint32_t i = 0; i < w->phis.count; i++) {
     if (web_of(w, i)->must_wait) continue;
     replace_phi(w, &w->phis.at[i], web_of(w, i));

@@ -61,6 +61,11 @@ static bool is_logical_pointer(const Legalizer *l, Value value) {
   return type_is_pointer(l->m, type_of(l->m, value)) && value_is_restricted(l, value);
 }
 
+bool value_is_unusable(const Module *m, Value value) {
+  return value_is_undef(m, value) ||
+         (opcode_of(m, value) == SpvOpConstantNull && type_is_pointer(m, type_of(m, value)));
+}
+
 bool points_to_restricted_local(const Legalizer *l, Value pointer) {
   Value type = type_of(l->m, pointer);
   uint32_t storage = type_storage_class(l->m, type);
@@ -118,8 +123,7 @@ static const char *memory_problem(const Legalizer *l, const Node *op) {
     return points_to_illegal_memory(l, op->result) ? "a variable holds a pointer or handle" : NULL;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (points_to_illegal_memory(l, *arg)) return "this uses memory that holds a pointer or handle";
-    uint32_t source = opcode_of(l->m, *arg);
-    if ((source == SpvOpUndef || source == SpvOpConstantNull) && is_logical_pointer(l, *arg))
+    if (value_is_unusable(l->m, *arg) && is_logical_pointer(l, *arg))
       return "this uses a pointer that is null or undefined";
   }
   return NULL;

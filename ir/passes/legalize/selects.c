@@ -72,10 +72,10 @@ static Node *push(Legalizer *l, Node *op, const Node *select) {
   Node *branch =
       op_become_if(m, op, condition, yields ? sides[0]->result : NO_VALUE, sides[1]->result);
   if (runs_both) return sides[0];
-  Node **side = sides;
-  FOR_REGIONS (m, arm, branch) {
-    nodes_move(m, *side, node_at(m, (*side)->next), arm, region_terminator(m, arm));
-    side++;
+  for (int i = 0; i < 2; i++) {
+    Region *arm = i ? second_region(m, branch) : first_region(m, branch);
+    node_unlink(m, sides[i]);
+    node_insert(m, arm, region_terminator(m, arm), sides[i]);
   }
   return branch;
 }
