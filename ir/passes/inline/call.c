@@ -134,6 +134,17 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
   return returns;
 }
 
+// A pointer to memory that is no resource needs no copy to carry NonUniform, and a call may take
+// none.
+static void bind_parameter(Builder *b, Value parameter, Value argument) {
+  uint32_t storage = type_storage_class(b->m, type_of(b->m, parameter));
+  if (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+      storage == SpvStorageClassWorkgroup)
+    value_replace(b->m, parameter, argument);
+  else
+    build_replacement(b, parameter, argument);
+}
+
 static void take_body(Module *m, const Node *call, Region *inside, bool consumes) {
   Node *callee = def_of(m, call->args[0]);
   Region *body = first_region(m, callee);
@@ -146,7 +157,7 @@ static void take_body(Module *m, const Node *call, Region *inside, bool consumes
       value_copy_annotations(m, parameter, body->inputs[i]);
       idmap_set(cloner.values, body->inputs[i].id, parameter.id);
     }
-    build_replacement(&b, parameter, call->args[i + 1]);
+    bind_parameter(&b, parameter, call->args[i + 1]);
   }
   if (consumes) {
     nodes_move(m, node_at(m, body->first), NULL, inside, NULL);
