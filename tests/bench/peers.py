@@ -117,7 +117,8 @@ def main():
     if not options.modules and not options.batch:
         parser.error("name a module, or --batch")
     for program in (support.SPVT, "spirv-opt"):
-        print(support.output(program, "--version").decode().splitlines()[0])
+        done = support.run(program, "--version")
+        print((done.stdout + done.stderr).decode().splitlines()[0])
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.spv")
         heading("job", "input", "spvt", "peer", "its time", "ratio")
