@@ -70,6 +70,9 @@ typedef struct {
 // Call before a module is read; only the first call for a large input acts.
 void heap_prepare(size_t input_size);
 
+// The same for input of unknown size that has turned out large. It also widens a pipe.
+void expect_large_stream(int descriptor);
+
 // Each of these starts a document, which must be closed also after a failure.
 Status document_create(Document *document);
 Status document_load(Document *document, const File *file);

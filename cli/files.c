@@ -42,6 +42,7 @@ static int read_stream(File *file, int descriptor) {
     if (file->size == capacity) {
       capacity = capacity ? 2 * capacity : FIRST_BUFFER_SIZE;
       if (capacity > SPVT_MAX_INPUT_BYTES) capacity = SPVT_MAX_INPUT_BYTES + 1;
+      if (file->size) expect_large_stream(descriptor);
       char *grown = realloc(file->bytes, capacity);
       if (!grown) return ENOMEM;
       file->bytes = grown;

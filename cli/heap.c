@@ -1,20 +1,22 @@
-// Sets the allocator up for one short run on a large input.
+// Sets the process up for one short run on a large input.
 //
 // Page faults would take a third of that run. So the heap keeps what is freed, and the part that
 // the input is sure to fill is backed by huge pages where the system offers them.
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise()
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise() and F_SETPIPE_SZ
 #include "cli.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #ifdef __GLIBC__
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/mman.h>
 
 enum {
   HUGE_PAGE = 2 << 20,
   HEAP_BYTES_PER_INPUT_BYTE = 6,
+  WIDE_PIPE = 1 << 20,
   MOST_FROM_HEAP = 32 << 20, // the largest threshold that mallopt() takes
 };
 
@@ -36,7 +38,15 @@ void heap_prepare(size_t input_size) {
   padding = realloc(block, lead);
   (void)padding;
 }
+
+void expect_large_stream(int descriptor) {
+  (void)fcntl(descriptor, F_SETPIPE_SZ, WIDE_PIPE);
+  heap_prepare(HUGE_PAGE);
+}
 #else
+void expect_large_stream(int descriptor) {
+  (void)descriptor;
+}
 void heap_prepare(size_t input_size) {
   (void)input_size;
 }
