@@ -149,7 +149,9 @@ bool shows_result(const Printer *p, const Node *op) {
   if (!op->result.id || shown_name(m, op->result).id) return op->result.id;
   if (flags & IS_INLINE) return op->opcode == SpvOpString && (flags & USED_BY_HEADER);
   if ((flags & USED) || op->kind == NODE_FUNCTION || spv_is_variable(op->opcode)) return true;
-  return !SAME(op->parent, m->header->self) && !is_anonymous(m, op) &&
+  if (SAME(op->parent, m->header->self) || is_anonymous(m, op)) return false;
+  // A constant is spelled as its type and its value, which cannot start a line.
+  return (spv_instruction(op->opcode)->flags & SPV_IS_CONSTANT) ||
          opcode_of(m, type_of(m, op->result)) != SpvOpTypeVoid;
 }
 
