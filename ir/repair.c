@@ -156,8 +156,8 @@ static Value provide(Repair *r, Value value, Node *user) {
   if (!idmap_get(r->dominance.home, value.id))
     fail_on(m, user, "this uses %s, which is not defined on any path to here",
             describe_value(m, value));
-  if (allows_phi(m, type_of(m, value)) &&
-      (!is_better_recomputed(m, value) || r->recomputed == MAX_RECOMPUTED))
+  if ((!is_better_recomputed(m, value) || r->recomputed == MAX_RECOMPUTED) &&
+      allows_phi(m, type_of(m, value)))
     return reach(r, value, user);
   const Node *def = def_of(m, value);
   if (!can_recompute(m, def) || ++r->recomputed > MAX_RECOMPUTED)

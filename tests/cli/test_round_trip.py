@@ -8,7 +8,9 @@ from collections import Counter
 import support
 
 # What a round trip may add, drop or move.
-CONTROL_FLOW = re.compile(r"Op(Label|Phi|Branch.*|Switch|.*Merge|Return.*|Unreachable|Undef|.*Line)")
+CONTROL_FLOW = re.compile(
+    r"Op(Label|Phi|Branch.*|Switch|.*Merge|Return.*|Unreachable|Undef|.*Line)"
+)
 DEBUG_MARKER = re.compile(r"Debug(No)?(Scope|Line)\b")
 
 STAGES = {
