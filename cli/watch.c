@@ -17,7 +17,7 @@ typedef struct Stage {
 struct Watch {
   const WatchSettings *settings;
   Document *document;
-  spvt_report *report;
+  spvt_pass_report *report;
   Stage *stages, *current;
   double mark; // the time up to which stages have been charged
 };
@@ -35,7 +35,7 @@ Watch *watch_create(const WatchSettings *settings) {
     return NULL;
   Watch *watch = allocate(1, sizeof *watch);
   watch->settings = settings;
-  if (settings->html_report) watch->report = spvt_report_create();
+  if (settings->html_report) watch->report = spvt_pass_report_create();
   if (settings->html_report && !watch->report) exit((int)complain("out of memory"));
   return watch;
 }
@@ -97,7 +97,7 @@ static spvt_status observe(spvt_module *module, const char *pass, bool after, bo
   if (after && status == SPVT_OK && watch->settings->verify_each)
     status = spvt_verify(module, SPVT_FORM_OPEN);
   if (status == SPVT_OK && watch->report)
-    status = spvt_report_observe(module, pass, after, changed, watch->report);
+    status = spvt_pass_report_observe(module, pass, after, changed, watch->report);
   watch->mark = now(); // watching is charged to no stage
   return status;
 }
@@ -112,7 +112,8 @@ Status watch_write_report(Watch *watch) {
   if (!watch || !watch->report) return STATUS_OK;
   const char *text = NULL;
   size_t size = 0;
-  if (spvt_report_html(watch->report, &text, &size) != SPVT_OK) return complain("out of memory");
+  if (spvt_pass_report_html(watch->report, &text, &size) != SPVT_OK)
+    return complain("out of memory");
   return file_write(watch->settings->html_report, text, size, false);
 }
 
@@ -134,6 +135,6 @@ void watch_finish(Watch *watch) {
     watch->stages = stage->next;
     free(stage);
   }
-  spvt_report_destroy(watch->report);
+  spvt_pass_report_destroy(watch->report);
   free(watch);
 }

@@ -200,8 +200,8 @@ struct spvt_module {
   void *output;              // what a writer last returned
 
   Input input;
-  Pages trails;      // trail.h
-  bool keeps_trails; // whether inlining adds to them
+  Pages trails;       // trail.h
+  bool is_legalizing; // inlining then adds to them, and pointer types may disagree
   VEC(spvt_diagnostic *) diagnostics;
   jmp_buf *on_failure;
   spvt_status failure;

@@ -39,12 +39,19 @@ static void check_uses(Verifier *v, const Node *node) {
   }
 }
 
+// Legalization retypes pointers one by one, so while it runs any two may meet.
+static bool has_type(const Module *m, Value value, Value wanted) {
+  Value type = type_of(m, value);
+  return SAME(type, wanted) ||
+         (m->is_legalizing && type_is_pointer(m, type) && type_is_pointer(m, wanted));
+}
+
 static void check_types(Module *m, const Node *node, Values given, Values wanted,
                         const char *receiver) {
   if (given.count != wanted.count)
     fail_on(m, node, "this gives %u values, but %s takes %u", given.count, receiver, wanted.count);
   for (uint32_t i = 0; i < given.count; i++) {
-    if (!SAME(type_of(m, given.at[i]), type_of(m, wanted.at[i])))
+    if (!has_type(m, given.at[i], type_of(m, wanted.at[i])))
       fail_on(m, node, "value %u has another type than %s takes", i + 1, receiver);
   }
 }
@@ -137,7 +144,7 @@ static void check_return(Verifier *v, const Node *node) {
   Module *m = v->m;
   Value wanted = type_of(m, v->function->result);
   bool is_void = opcode_of(m, wanted) == SpvOpTypeVoid;
-  if (is_void ? node->arg_count != 0 : !SAME(type_of(m, node_arg(node, 0)), wanted))
+  if (is_void ? node->arg_count != 0 : !has_type(m, node_arg(node, 0), wanted))
     fail_on(m, node, "this does not return what the function's type says");
   if (v->form == SPVT_FORM_SINGLE_EXIT && !SAME(node->parent, v->function->regions))
     fail_on(m, node, "not in the single-exit form: only the end of the function may return");

@@ -21,6 +21,7 @@ bool spvt_is_binary(const void *bytes, size_t size) {
 
 static void take_words(Binary *binary, const void *bytes, size_t size) {
   Module *m = binary->m;
+  if (!bytes && size) fail_misuse(m, "the input is null");
   if (!spvt_is_binary(bytes, size))
     fail(m, "this is not SPIR-V: it does not start with the magic number 0x%08x", SpvMagicNumber);
   if (size > MAX_INPUT_BYTES) fail(m, "the input is over the limit of %d bytes", MAX_INPUT_BYTES);

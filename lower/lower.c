@@ -100,7 +100,7 @@ static void free_reader(Reader *r) {
 
 static void lower_job(Module *m, void *context) {
   const Request *request = context;
-  if (!request->bytes && request->size) fail_misuse(m, "spvt_lower: the input is null");
+
   module_begin_input(m, request->name, false);
   Reader r = {.m = m, .cfg = {.m = m}, .staging = region_create(m, REGION_ARM)};
   binary_open(&r.binary, m, request->bytes, request->size);

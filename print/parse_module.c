@@ -206,6 +206,7 @@ static void set_text(Module *m, const char *text, size_t size) {
 
 static void parse_job(Module *m, void *context) {
   const Input *input = context;
+  if (!input->text && input->text_size) fail_misuse(m, "spvt_parse: the input is null");
   module_begin_input(m, input->name, true);
   check_encoding(m, input->text, input->text_size);
   set_text(m, input->text, input->text_size);

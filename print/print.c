@@ -157,6 +157,7 @@ static void render(Output *out, const Listing *listing, const PrintJob *job) {
 
 static void print_job(Module *m, void *context) {
   const PrintJob *job = context;
+  if (!job->text || !job->size) fail_misuse(m, "the place for the printed text is null");
   if (job->flags & ~(uint32_t)KNOWN_FLAGS) fail_misuse(m, "unknown flags for printing");
   if ((job->flags & OTHER_FORMATS) == OTHER_FORMATS)
     fail_misuse(m, "the output cannot be both a page and a graph");

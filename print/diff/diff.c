@@ -101,7 +101,7 @@ spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, u
 
 // ---- Reports ----
 
-struct spvt_report {
+struct spvt_pass_report {
   Module *owner; // of the memory
   CharVec sections;
   const char *title;
@@ -110,15 +110,15 @@ struct spvt_report {
   bool is_innermost;     // the last call was before a pass
 };
 
-spvt_report *spvt_report_create(void) {
-  spvt_report *report = calloc(1, sizeof *report);
-  if (report) *report = (spvt_report){.owner = spvt_module_create(), .title = ""};
+spvt_pass_report *spvt_pass_report_create(void) {
+  spvt_pass_report *report = calloc(1, sizeof *report);
+  if (report) *report = (spvt_pass_report){.owner = spvt_module_create(), .title = ""};
   if (report && report->owner) return report;
   free(report);
   return NULL;
 }
 
-void spvt_report_destroy(spvt_report *report) {
+void spvt_pass_report_destroy(spvt_pass_report *report) {
   if (!report) return;
   snapshot_drop(&report->snapshots[OLD]);
   snapshot_drop(&report->snapshots[NEW]);
@@ -127,14 +127,14 @@ void spvt_report_destroy(spvt_report *report) {
 }
 
 typedef struct {
-  spvt_report *report;
+  spvt_pass_report *report;
   const char *title, *pass;
   const DiffJob *diff; // null if the pass changed nothing
 } Section;
 
 static void add_section(Module *m, void *context) {
   const Section *section = context;
-  spvt_report *report = section->report;
+  spvt_pass_report *report = section->report;
   Output out = {.m = m};
   if (section->diff) {
     add_chars(&out, section->diff->text, section->diff->size);
@@ -148,7 +148,8 @@ static void add_section(Module *m, void *context) {
   temp_keep(m, report->sections.at);
 }
 
-static spvt_status record_pass(spvt_report *report, Module *m, const char *pass, bool changed) {
+static spvt_status record_pass(spvt_pass_report *report, Module *m, const char *pass,
+                               bool changed) {
   DiffJob job = {.snapshots = report->snapshots, .pass = pass};
   spvt_status status =
       changed ? snapshot_take(&report->snapshots[NEW], m, WITHOUT_UNUSED) : SPVT_OK;
@@ -165,9 +166,9 @@ static spvt_status record_pass(spvt_report *report, Module *m, const char *pass,
 }
 
 // A pass that runs others, such as "optimize", is shown through those.
-spvt_status spvt_report_observe(spvt_module *module, const char *pass, bool after, bool changed,
-                                void *context) {
-  spvt_report *report = context;
+spvt_status spvt_pass_report_observe(spvt_module *module, const char *pass, bool after,
+                                     bool changed, void *context) {
+  spvt_pass_report *report = context;
   bool is_innermost = report->is_innermost;
   spvt_status status = SPVT_OK;
   report->is_innermost = !after;
@@ -183,7 +184,7 @@ spvt_status spvt_report_observe(spvt_module *module, const char *pass, bool afte
 }
 
 typedef struct {
-  const spvt_report *report;
+  const spvt_pass_report *report;
   const char **text;
   size_t *size;
 } PageJob;
@@ -199,6 +200,6 @@ static void report_page(Module *m, void *context) {
   output_finish(&out, job->text, job->size);
 }
 
-spvt_status spvt_report_html(spvt_report *report, const char **text, size_t *size) {
+spvt_status spvt_pass_report_html(spvt_pass_report *report, const char **text, size_t *size) {
   return module_read(report->owner, report_page, &(PageJob){report, text, size});
 }

@@ -25,21 +25,22 @@ SPVT_API spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t
 
 // A page that shows the changes of each pass:
 //
-//   spvt_observe_passes(module, spvt_report_observe, report);
+//   spvt_observe_passes(module, spvt_pass_report_observe, report);
 //   spvt_run_pass(module, "optimize");
-//   spvt_report_html(report, &text, &size);
-typedef struct spvt_report spvt_report;
+//   spvt_pass_report_html(report, &text, &size);
+typedef struct spvt_pass_report spvt_pass_report;
 
 // Returns null without memory.
-SPVT_API spvt_report *spvt_report_create(void);
-SPVT_API void spvt_report_destroy(spvt_report *report);
+SPVT_API spvt_pass_report *spvt_pass_report_create(void);
+SPVT_API void spvt_pass_report_destroy(spvt_pass_report *report);
 
 // An spvt_pass_observer whose context is a report. Another observer may hand its calls on to it.
-SPVT_API spvt_status spvt_report_observe(spvt_module *module, const char *pass, bool after,
-                                         bool changed, void *context);
+SPVT_API spvt_status spvt_pass_report_observe(spvt_module *module, const char *pass, bool after,
+                                              bool changed, void *context);
 
 // The text lasts until this is called again or the report is destroyed. Fails only without memory.
-SPVT_API spvt_status spvt_report_html(spvt_report *report, const char **text, size_t *size);
+SPVT_API spvt_status spvt_pass_report_html(spvt_pass_report *report, const char **text,
+                                           size_t *size);
 
 #ifdef __cplusplus
 }

@@ -120,7 +120,8 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
   for (Node *node = node_at(m, inside->first), *next; node; node = next) {
     next = tree_next(m, node, inside);
     node->place = inlined_place(s, node->place);
-    if (m->keeps_trails) node->origin = origin_via_call(m, node->origin, s->call->args[0], s->call);
+    if (m->is_legalizing)
+      node->origin = origin_via_call(m, node->origin, s->call->args[0], s->call);
     if (spv_is_variable(node->opcode)) hoist_variable(s, node);
     if (node->ext_set == SPV_SET_SHADER_DEBUG && node_literal(node, 0) == DEBUG_FUNCTION_DEFINITION)
       node_remove(m, node);

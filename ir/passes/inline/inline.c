@@ -145,6 +145,18 @@ static bool loses_volatility(Module *m, Value parameter, Value argument) {
   return is_declared_volatile(m, parameter) && !is_declared_volatile(m, pointer_root(m, argument));
 }
 
+// Even a filter cannot have a number stand for a pointer, or the like.
+static bool args_fit(const Module *m, const Node *call, const Function *callee) {
+  const Region *body = first_region(m, callee->node);
+  for (uint32_t i = 0; i < body->input_count; i++) {
+    Value wanted = type_of(m, body->inputs[i]);
+    Value given = type_of(m, call->args[i + 1]);
+    if (!SAME(wanted, given) && !(type_is_pointer(m, wanted) && type_is_pointer(m, given)))
+      return false;
+  }
+  return true;
+}
+
 // Whether the result is valid SPIR-V with the same meaning.
 static bool keeps_validity(Module *m, const Node *call, const Function *callee, Site site) {
   const Region *body = first_region(m, callee->node);
@@ -174,7 +186,7 @@ static bool pays(const Module *m, const Node *call, const Function *callee) {
 static bool should_inline(Inliner *in, const Node *call, Function *callee, Site site) {
   Module *m = in->m;
   uint32_t control = node_literal(callee->node, 0);
-  if (callee->is_recursive) return false;
+  if (callee->is_recursive || !args_fit(m, call, callee)) return false;
   if (!callee->is_measured) measure(m, callee);
   if (site.depth + callee->extent.height >= MAX_DEPTH) return false;
   if (in->wanted

@@ -12,6 +12,7 @@
 #include "ir/globals.h"
 #include "ir/passes/inline/inline.h"
 #include "ir/passes/promote/promote.h"
+#include "ir/verify.h"
 
 enum {
   MAX_ROUNDS = 64, // each resolves at least one level of pointers to pointers
@@ -252,7 +253,7 @@ bool pass_legalize(Module *m) {
   Legalizer l = {m, .node_limit = MAX((size_t)MIN_GROWTH, (size_t)GROWTH_FACTOR * m->nodes.count)};
   rules_begin(&l);
   Needs needs = needs_gather(&l);
-  m->keeps_trails = true;
+  m->is_legalizing = true;
   bool changed = remove_dead_code(m);
   changed |= run_rounds(&l);
   pass_run(m, "dead-globals");
@@ -262,10 +263,11 @@ bool pass_legalize(Module *m) {
     run_rounds(&l);
     changed = true;
   }
-  m->keeps_trails = false;
+  m->is_legalizing = false;
   changed |= module_remove_leftovers(m, needs);
   changed |= lay_out_counters(m);
   fail_on_problems(&l);
+  module_verify(m, SPVT_FORM_OPEN); // now that pointer types must agree again
   idmap_return(l.traits);
   return module_update_interfaces(m) || changed;
 }
