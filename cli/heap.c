@@ -1,7 +1,7 @@
 // Sets the process up for one short run on a large input.
 //
 // Page faults would take a third of that run. So the heap keeps what is freed, and the part that
-// the input is sure to fill is backed by huge pages where the system offers them.
+// the input is likely to fill is backed by huge pages where the system offers them.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise() and F_SETPIPE_SZ
 #include "cli.h"
 
@@ -15,8 +15,9 @@
 
 enum {
   HUGE_PAGE = 2 << 20,
-  HEAP_BYTES_PER_INPUT_BYTE = 6,
+  HEAP_BYTES_PER_INPUT_BYTE = 8,
   WIDE_PIPE = 1 << 20,
+  MOST_PREPARED = 28 << 20,
   MOST_FROM_HEAP = 32 << 20, // the largest threshold that mallopt() takes
 };
 
@@ -24,8 +25,8 @@ void heap_prepare(size_t input_size) {
   static atomic_flag is_prepared = ATOMIC_FLAG_INIT;
   size_t wanted = input_size * HEAP_BYTES_PER_INPUT_BYTE;
   if (wanted < HUGE_PAGE || atomic_flag_test_and_set(&is_prepared)) return;
-  size_t size = wanted < MOST_FROM_HEAP / 2 ? (wanted + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE
-                                            : MOST_FROM_HEAP / 2;
+  size_t size =
+      wanted < MOST_PREPARED ? (wanted + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : MOST_PREPARED;
   mallopt(M_MMAP_THRESHOLD, MOST_FROM_HEAP);
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
   // What lies before the first huge page stays taken, and is never touched. The rest returns to the

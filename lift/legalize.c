@@ -74,6 +74,15 @@ static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth) {
   return outermost;
 }
 
+static bool rewrite_near_exits(Module *m, Node *function) {
+  Legalizer l = {m, idmap_take(m), idmap_take(m), false};
+  visit_region(&l, first_region(m, function), 0);
+  idmap_return(l.is_left_early);
+  idmap_return(l.depth);
+  function_resolve(m, function);
+  return l.changed;
+}
+
 // ---- The usual case ----
 
 // Where jumps may go from some place.
@@ -132,14 +141,8 @@ void function_legalize_exits(Module *m, Node *function) {
   idmap_return(is_reached);
   if (needs_nothing) return;
 
-  function_prune(m, function);
-  Legalizer l = {m, idmap_take(m), idmap_take(m), false};
-  visit_region(&l, first_region(m, function), 0);
-  idmap_return(l.is_left_early);
-  idmap_return(l.depth);
-  if (l.changed) {
-    function_resolve(m, function);
-    function_prune(m, function);
-  }
+  // A new scope can end in `unreachable`, for which a continuing region around it must move.
+  do function_prune(m, function);
+  while (rewrite_near_exits(m, function));
   if (function_route_far_exits(m, function)) function_repair(m, function, SPVT_FORM_OPEN);
 }

@@ -3,6 +3,8 @@
 #include "lift/legalize.h"
 #include "lift/writer.h"
 
+enum { USUAL_WORDS_PER_NODE = 7 }; // room for that many spares copying the output as it grows
+
 typedef struct {
   const uint32_t **words;
   size_t *count;
@@ -73,6 +75,7 @@ static void lift_job(Module *m, void *context) {
     fail_misuse(m, "spvt_lift: there is no place for the result");
   Writer w = {m, .next_id = 1, .ids = idmap_take(m), .alias = idmap_take(m),
               .progress = idmap_take(m)};
+  RESERVE(m, w.code.words, (size_t)m->nodes.count * USUAL_WORDS_PER_NODE);
   write_module(&w);
   WordVec all = join_sections(&w);
   module_set_output(m, all.at);
