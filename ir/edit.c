@@ -167,6 +167,15 @@ void value_replace(Module *m, Value old, Value replacement) {
   m->has_replacements = true;
 }
 
+void input_replace(Module *m, const Region *region, uint32_t index, Value replacement) {
+  Value old = region->inputs[index];
+  Value unused = value_create(m, type_of(m, old));
+  value_copy_annotations(m, unused, old);
+  value_at(m, unused)->region = region->self;
+  region->inputs[index] = unused;
+  value_replace(m, old, replacement);
+}
+
 void node_replace(Module *m, Node *node, Value replacement) {
   value_replace(m, node->result, replacement);
   node_remove(m, node);

@@ -93,6 +93,10 @@ void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32
 
 void value_replace(Module *m, Value old, Value replacement);
 
+// Replaces an input that stays in its region. A new, unused value takes its place there, since a
+// replaced one must never be used again: its replacement may no longer be visible by then.
+void input_replace(Module *m, const Region *region, uint32_t index, Value replacement);
+
 // Replaces an op's result and removes the op.
 void node_replace(Module *m, Node *node, Value replacement);
 

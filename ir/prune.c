@@ -28,8 +28,17 @@ bool region_cut(Module *m, Region *region, Node *first) {
   return true;
 }
 
+// A user's edits may have replaced inputs that are still there.
+static void renew_replaced_inputs(Module *m, const Region *region) {
+  for (uint32_t i = 0; i < region->input_count; i++) {
+    Value replacement = value_at(m, region->inputs[i])->replacement;
+    if (replacement.id) input_replace(m, region, i, replacement);
+  }
+}
+
 static void prune_region(Pruner *p, Region *region) {
   Module *m = p->m;
+  renew_replaced_inputs(m, region);
   if (region->kind == REGION_CONTINUING && !idmap_get(p->is_reached, region->self.id)) {
     region->input_count = 0;
     p->changed |= region_cut(m, region, node_at(m, region->first));
@@ -39,6 +48,7 @@ static void prune_region(Pruner *p, Region *region) {
     if (node_is_jump(node)) idmap_set(p->is_reached, node->target.id, true);
     if (!node_is_control(node)) continue;
     FOR_REGIONS (m, inner, node) prune_region(p, inner);
+    renew_replaced_inputs(m, node_merge(m, node));
     if (idmap_get(p->is_reached, node->merge.id)) continue;
     node_merge(m, node)->input_count = 0;
     p->changed |= region_cut(m, region, node_at(m, node->next));

@@ -164,8 +164,8 @@ static void split_input(Splitter *s, Region *region, uint32_t index) {
   }
   Builder b = region->kind == REGION_MERGE ? builder_after(m, region_owner(m, region))
                                            : builder_before(m, node_at(m, region->first));
-  value_replace(
-      m, whole,
+  input_replace(
+      m, region, index,
       build_op(&b, SpvOpCompositeConstruct, type_of(m, whole), (Values){members, count}, NO_WORDS));
 }
 

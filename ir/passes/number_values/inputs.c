@@ -92,7 +92,7 @@ bool number_inputs(Inputs *inputs, const Dominance *dominance, const Region *reg
       is_visible = same.id && dominance_sees(dominance, same);
     if (!is_visible) same = region->input_count > 1 ? twin_input(inputs, region, i) : NO_VALUE;
     if (!same.id || !value_can_stand_for(m, same, input)) continue;
-    value_replace(m, input, same);
+    input_replace(m, region, i, same);
     changed = true;
   }
   return changed;
