@@ -167,6 +167,8 @@ static int replace_file(const char *path, const struct stat *old, Content conten
   int error = descriptor < 0 ? errno : 0;
   if (!error) {
     if (old) copy_permissions(descriptor, old);
+    // Without its blocks set aside, ext4 writes a file to disk before it lets it replace another.
+    if (old) (void)posix_fallocate(descriptor, 0, (off_t)content.size);
     error = write_and_close(descriptor, content);
     if (!error && rename(temporary, path) != 0) error = errno;
     if (error) unlink(temporary);

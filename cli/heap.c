@@ -15,24 +15,32 @@
 
 enum {
   HUGE_PAGE = 2 << 20,
-  HEAP_BYTES_PER_INPUT_BYTE = 8,
   WIDE_PIPE = 1 << 20,
-  MOST_PREPARED = 28 << 20,
+  MOST_PREPARED = 256 << 20,
   MOST_FROM_HEAP = 32 << 20, // the largest threshold that mallopt() takes
+  USUAL_MMAP_MAX = 65536,
 };
+
+// Only pages that are touched take memory, but the last one does so whole. That counts for a small
+// input, whose share is therefore what it is sure to fill.
+static size_t huge_share(size_t input_size) {
+  size_t size = input_size * (input_size < HUGE_PAGE / 2 ? 8 : 32);
+  if (size < HUGE_PAGE) return 0;
+  return size < MOST_PREPARED ? (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : MOST_PREPARED;
+}
 
 void heap_prepare(size_t input_size) {
   static atomic_flag is_prepared = ATOMIC_FLAG_INIT;
-  size_t wanted = input_size * HEAP_BYTES_PER_INPUT_BYTE;
-  if (wanted < HUGE_PAGE || atomic_flag_test_and_set(&is_prepared)) return;
-  size_t size =
-      wanted < MOST_PREPARED ? (wanted + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : MOST_PREPARED;
+  size_t size = huge_share(input_size);
+  if (!size || atomic_flag_test_and_set(&is_prepared)) return;
   mallopt(M_MMAP_THRESHOLD, MOST_FROM_HEAP);
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
   // What lies before the first huge page stays taken, and is never touched. The rest returns to the
   // top of the heap, from where later blocks are cut.
   static void *volatile padding;
+  mallopt(M_MMAP_MAX, 0);
   char *block = malloc(size + HUGE_PAGE);
+  mallopt(M_MMAP_MAX, USUAL_MMAP_MAX);
   if (!block) return;
   size_t lead = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
   (void)madvise(block + lead, size, MADV_HUGEPAGE);
@@ -42,7 +50,7 @@ void heap_prepare(size_t input_size) {
 
 void expect_large_stream(int descriptor) {
   (void)fcntl(descriptor, F_SETPIPE_SZ, WIDE_PIPE);
-  heap_prepare(HUGE_PAGE);
+  heap_prepare(HUGE_PAGE / 2);
 }
 #else
 void expect_large_stream(int descriptor) {

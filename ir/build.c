@@ -1,7 +1,7 @@
 #include "ir/build.h"
 
-#include "ir/globals.h"
 #include "ir/attrs.h"
+#include "ir/globals.h"
 
 Builder builder_before(Module *m, Node *node) {
   return (Builder){m, node_parent(m, node), node, node->place, node->origin};
@@ -137,7 +137,8 @@ Value build_variable(Module *m, Node *function, Value type) {
 }
 
 Value build_load(Builder *b, Value pointer) {
-  return build_op(b, SpvOpLoad, type_pointee(b->m, type_of(b->m, pointer)), VALUES(pointer), NO_WORDS);
+  return build_op(b, SpvOpLoad, type_pointee(b->m, type_of(b->m, pointer)), VALUES(pointer),
+                  NO_WORDS);
 }
 
 void build_store(Builder *b, Value pointer, Value value) {

@@ -34,7 +34,8 @@ static void clone_regions(Module *m, Cloner *cloner, const Node *node, Node *cop
     previous = head;
   }
   FOR_REGIONS (m, region, node) {
-    Builder b = builder_at_end(m, region_at(m, (RegionId){idmap_get(cloner->regions, region->self.id)}));
+    Builder b =
+        builder_at_end(m, region_at(m, (RegionId){idmap_get(cloner->regions, region->self.id)}));
     FOR_NODES (m, inner, region) clone_node(cloner, &b, inner);
   }
 }

@@ -44,4 +44,3 @@ uint64_t float_encode(double number, uint32_t width) {
   if (width == 16) return half_encode(number);
   return width == 32 ? (Single){.number = (float)number}.bits : (Double){.number = number}.bits;
 }
-

@@ -47,4 +47,3 @@ static inline uint32_t digit_value(char c) {
   c |= 0x20;
   return c >= 'a' && c <= 'f' ? (uint32_t)(c - 'a' + 10) : 16;
 }
-

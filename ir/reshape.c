@@ -1,6 +1,7 @@
 #include "ir/reshape.h"
 
 #include "ir/build.h"
+#include "ir/diagnostic.h"
 
 static bool only_end_goes_to(const Module *m, const Region *region, const Region *target) {
   FOR_TREE (m, node, region) {
@@ -110,4 +111,9 @@ Extent region_extent(const Module *m, const Region *region) {
     }
   }
   return extent;
+}
+
+void function_check_depth(Module *m, const Node *function) {
+  if (region_extent(m, first_region(m, function)).height > MAX_NESTING)
+    fail_on(m, function, "control flow would be nested over %d deep, SPIR-V's limit", MAX_NESTING);
 }

@@ -34,3 +34,6 @@ typedef struct {
 } Extent;
 
 Extent region_extent(const Module *m, const Region *region);
+
+// Fails if an edit has nested a function deeper than MAX_NESTING.
+void function_check_depth(Module *m, const Node *function);

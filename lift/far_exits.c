@@ -5,8 +5,8 @@
 #include "ir/build.h"
 #include "ir/diagnostic.h"
 #include "ir/globals.h"
-#include "lift/legalize.h"
 #include "ir/reshape.h"
+#include "lift/legalize.h"
 
 // The innermost nodes around a place that can be broken out of. Null where there is none.
 typedef struct {
@@ -121,7 +121,6 @@ static void route_through(Router *r, Node *node) {
   VEC_FREE(exits.far);
   idmap_return(exits.index_of);
 }
-
 
 static void visit(Router *r, const Region *region, Context around) {
   Module *m = r->m;

@@ -31,7 +31,8 @@ static void annotate(Reader *r, uint32_t id) {
 // The result of a phi or parameter, which no node defines.
 static Value read_input(Reader *r, const RawInst *inst) {
   Value type = read_type(r, inst);
-  if (!value_is_type(r->m, type)) fail_at(r->m, raw_spot(inst), "the result type is not a type");
+  if (!value_is_type(r->m, type) || opcode_of(r->m, type) == SpvOpTypeVoid)
+    fail_at(r->m, raw_spot(inst), "the result needs a type other than void");
   Value value = read_reserved(r, inst);
   if (!value.id) value = value_create(r->m, type);
   value_at(r->m, value)->type = type;

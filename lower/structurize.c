@@ -370,7 +370,10 @@ static bool structurize(Structurizer *s, Node *function) {
   FOR_EACH (uint32_t, header, s->loops) funnelled |= finish_loop(s, *header);
   FOR_EACH (Fallthrough, fall, s->fallthroughs)
     funnelled |= funnel_if_needed(m, fall->from, region_at(m, fall->from->next), fall->jumps);
-  if (funnelled) function_prune(m, function);
+  if (funnelled) {
+    function_check_depth(m, function);
+    function_prune(m, function);
+  }
   function_resolve(m, function);
   return needs_repair;
 }

@@ -6,8 +6,8 @@
 #include "ir/diagnostic.h"
 #include "ir/edit.h"
 #include "ir/globals.h"
-#include "ir/passes/fold/fold.h"
 #include "ir/number.h"
+#include "ir/passes/fold/fold.h"
 
 #include <inttypes.h>
 
@@ -41,7 +41,8 @@ static uint64_t read_value(Module *m, const Request *request, Value type) {
   if (opcode_of(m, type) == SpvOpTypeBool) return read_bool(m, request);
   NumberType number = number_type_of(m, type);
   if (!number.kind)
-    fail_misuse(m, "specialization constant %u is no bool, integer or IEEE float", request->spec_id);
+    fail_misuse(m, "specialization constant %u is no bool, integer or IEEE float",
+                request->spec_id);
   uint64_t bits;
   if (!read_number(request->text, strlen(request->text), number, &bits))
     reject(m, request, describe_numbers(m, number));
@@ -105,7 +106,8 @@ static void declare_members(Module *m, IdMap *declared, Node *user) {
     Node *node = LAST(path);
     uint32_t waiting = path.count;
     FOR_EACH (const Value, member, node_args(node)) {
-      if (is_constant(m, *member) && !idmap_get(declared, member->id)) PUSH(m, path, def_of(m, *member));
+      if (is_constant(m, *member) && !idmap_get(declared, member->id))
+        PUSH(m, path, def_of(m, *member));
     }
     if (path.count > waiting) continue;
     path.count--;

@@ -65,7 +65,6 @@ Value value_before(Promoter *p, const Variable *variable, const Node *node) {
   return (Value){*input};
 }
 
-
 // Each case's args for direct entry stand together in the switch, so they are collected first.
 typedef struct {
   PairMap values; // (case, index of the input) -> value

@@ -9,7 +9,8 @@ static bool falls_through(const Module *m, const Region *arm) {
 }
 
 // Moves the code of a case behind the switch, to run if `chosen` holds its number.
-static void move_case_out(Funnel *f, Builder *behind, Region *arm, Value chosen, uint32_t number, Values initial) {
+static void move_case_out(Funnel *f, Builder *behind, Region *arm, Value chosen, uint32_t number,
+                          Values initial) {
   Module *m = f->m;
   Node *guard = build_guard(behind, build_equals(behind, build_load(behind, chosen), number));
   Region *moved = first_region(m, guard);
@@ -44,7 +45,7 @@ static void remove_fallthrough(Funnel *f, Node *node) {
   Value chosen = add_variable(f, type_int(m, 32, false));
   Values initial = values_from(node_args(node), 1);
   bool is_entered = false;
- uint32_t moved = 0;
+  uint32_t moved = 0;
   FOR_REGIONS (m, arm, node) {
     bool goes_on = falls_through(m, arm);
     uint32_t inputs = arm->input_count;

@@ -5,7 +5,6 @@
 // Each stretch of them gets a guard of its own, side by side, so nesting does not grow with the
 // number of exits. Loops stop when the number is set, and the target resets it. At the end the
 // variables are promoted, and the function is closed.
-#include "ir/diagnostic.h"
 #include "ir/flow.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/promote/promote.h"
@@ -239,18 +238,11 @@ static uint32_t funnel_region(Funnel *f, Region *region, uint32_t depth, bool st
   return outermost;
 }
 
-static void check_depth(Module *m, const Node *function) {
-  if (region_extent(m, first_region(m, function)).height > MAX_NESTING)
-    fail_on(m, function,
-            "in the single-exit form, control flow would be nested over %d deep, SPIR-V's limit",
-            MAX_NESTING);
-}
-
 static void funnel_function(Funnel *f) {
   Module *m = f->m;
   Region *body = first_region(m, f->function);
   remove_all_fallthrough(f);
-  check_depth(m, f->function);
+  function_check_depth(m, f->function);
   number_targets(f, body, 0);
   if (!f->number_of->keys.count) return;
   Value result = type_of(m, f->function->result);
@@ -259,7 +251,7 @@ static void funnel_function(Funnel *f) {
   f->pending = add_variable(f, type_int(m, 32, false));
   node_add_arg(m, def_of(m, f->pending), const_u32(m, 0));
   funnel_region(f, body, 0, false);
-  check_depth(m, f->function);
+  function_check_depth(m, f->function);
 }
 
 bool pass_single_exit(Module *m, Node *function) {
