@@ -15,12 +15,23 @@ Builder builder_at_end(Module *m, Region *region) {
   return (Builder){.m = m, .region = region};
 }
 
-Node *build_node(Builder *b, NodeKind kind, Inst inst) {
-  Node *node = node_create(b->m, kind, inst);
+static Node *put(Builder *b, Node *node) {
   node->place = b->place;
   node->origin = b->origin;
   node_insert(b->m, b->region, b->before, node);
   return node;
+}
+
+Node *build_node(Builder *b, NodeKind kind, Inst inst) {
+  return put(b, node_create(b->m, kind, inst));
+}
+
+// A node that holds no instruction. Its literal, if it has one, is 0.
+static Node *build_flow(Builder *b, NodeKind kind, Values args, bool has_literal) {
+  Node *node = node_allocate(b->m, kind, 0, args.count, has_literal);
+  for (uint32_t i = 0; i < args.count; i++) node->args[i] = args.at[i];
+  if (has_literal) node->args[args.count].id = 0;
+  return put(b, node);
 }
 
 Value build_op(Builder *b, uint32_t opcode, Value type, Values args, Words literals) {
@@ -41,7 +52,7 @@ Node *build_copy(Builder *b, const Node *op) {
 }
 
 static Node *build_control(Builder *b, NodeKind kind, Values args) {
-  Node *node = build_node(b, kind, (Inst){0, args, kind == NODE_SCOPE ? NO_WORDS : WORDS(0)});
+  Node *node = build_flow(b, kind, args, kind != NODE_SCOPE);
   node_set_merge(node, region_create(b->m, REGION_MERGE));
   return node;
 }
@@ -79,7 +90,7 @@ Region *switch_add_case(Module *m, Node *node, Region *previous) {
 }
 
 Node *build_jump(Builder *b, const Region *target, Values values) {
-  Node *jump = build_node(b, NODE_JUMP, (Inst){.args = values});
+  Node *jump = build_flow(b, NODE_JUMP, values, false);
   jump->target = target->self;
   return jump;
 }
@@ -94,11 +105,11 @@ Node *build_jump_if(Builder *b, Value condition, bool negated, const Region *tar
 }
 
 Node *build_return(Builder *b, Value value) {
-  return build_node(b, NODE_RETURN, (Inst){.args = {&value, value.id != 0}});
+  return build_flow(b, NODE_RETURN, (Values){&value, value.id != 0}, false);
 }
 
 Node *build_unreachable(Builder *b) {
-  return build_node(b, NODE_UNREACHABLE, (Inst){0});
+  return build_flow(b, NODE_UNREACHABLE, NO_VALUES, false);
 }
 
 Node *build_undefined_jump(Builder *b, const Region *target) {

@@ -118,7 +118,7 @@ static const char *input_place(Module *m, Spot spot) {
   if (m->input.is_text && spot.column)
     return format_text(m, "%s:%u:%u: ", name, spot.origin, spot.column);
   if (m->input.is_text) return format_text(m, "%s:%u: ", name, spot.origin);
-  const SpvEntry *entry = spot.opcode ? spv_instruction(spot.opcode) : NULL;
+  const SpvEntry *entry = spot.opcode ? spv_find_opcode(spot.opcode) : NULL;
   if (entry) return format_text(m, "%s: word %u (Op%s): ", name, spot.origin, entry->name);
   return format_text(m, "%s: word %u: ", name, spot.origin);
 }

@@ -59,6 +59,13 @@ void node_truncate_args(Node *node, uint32_t count);
 // Puts a node that is in no region before another, or last if that is null.
 void node_insert(Module *m, Region *region, Node *before, Node *node);
 
+// The same for a new node, and a caller that knows the region's last one.
+static inline void node_append(Region *region, Node *last, Node *node) {
+  node->parent = region->self;
+  node->prev = region->last;
+  region->last = *(last ? &last->next : &region->first) = node->self;
+}
+
 // Takes a node out of its region, to be inserted elsewhere.
 void node_unlink(Module *m, Node *node);
 

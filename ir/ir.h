@@ -244,12 +244,12 @@ static inline uint32_t opcode_of(const Module *m, Value value) {
 }
 
 // The module's three regions are the first that it makes.
-static inline bool node_is_global(const Module *m, const Node *node) {
-  return node->parent.id && node->parent.id <= m->functions->self.id;
+static inline bool node_is_global(const Node *node) {
+  return node->parent.id >= 1 && node->parent.id <= 3;
 }
 
 static inline bool value_is_global(const Module *m, Value value) {
-  return node_is_global(m, def_of(m, value));
+  return node_is_global(def_of(m, value));
 }
 
 // ---- Nodes ----

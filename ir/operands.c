@@ -34,7 +34,7 @@ static const SpvOperand *extended_operands(const Node *set, uint32_t number) {
 }
 
 static const SpvOperand *spec_constant_operands(uint32_t opcode) {
-  const SpvEntry *entry = spv_instruction(opcode);
+  const SpvEntry *entry = spv_find_opcode(opcode);
   bool computes = entry && (entry->flags & SPV_HAS_TYPE) && !(entry->flags & SPV_IS_CONSTANT) &&
                   !spv_is_ext_inst(opcode) && !spv_is_structural(opcode);
   return computes ? entry->operands : NULL;
@@ -107,7 +107,7 @@ bool inst_fits(const Module *m, Inst inst) {
 }
 
 void inst_check(Module *m, Inst inst, Spot spot) {
-  const SpvEntry *entry = spv_instruction(inst.opcode);
+  const SpvEntry *entry = spv_find_opcode(inst.opcode);
   if (!entry)
     fail_at(m, spot, "opcode %u is not in this build's grammar (SPIR-V %s)", inst.opcode,
             spv_grammar_version);

@@ -9,7 +9,7 @@ static void note_args(ReferenceGraph *graph, IdMap *seen, const Node *user) {
     const Node *def = def_of(m, *arg);
     bool is_target = def->kind == NODE_FUNCTION
                          ? !spv_is_debug_set(user->ext_set)
-                         : (spv_is_variable(def->opcode) && node_is_global(m, def));
+                         : (spv_is_variable(def->opcode) && node_is_global(def));
     if (!is_target || idmap_get(seen, arg->id)) continue;
     idmap_set(seen, arg->id, true);
     PUSH(m, graph->references, (Reference){*arg, user});

@@ -86,6 +86,35 @@ void write_inst(Writer *w, Section *section, Inst inst, Value result) {
   if (data->name.id || data->attrs.id) write_annotations(w, result);
 }
 
+// Whether a node's operands are in SPIR-V's order as they are stored: the ids, then the literals.
+static bool has_ids_first(const Node *node) {
+  return !node->literal_count || node->arg_count == spv_instruction(node->opcode)->leading_ids ||
+         !node->arg_count;
+}
+
+// Nearly all of a module passes here, so this is write_inst() cut down to the usual case.
+static void write_plain_code(Writer *w, const Node *node) {
+  const ValueData *data = value_at(w->m, node->result);
+  uint32_t has_type = data->type.id != 0;
+  uint32_t has_result = node->result.id != 0;
+  uint32_t count = node->arg_count + node->literal_count;
+  uint32_t *out = section_add(w, &w->code, node->opcode, (size_t)1 + has_type + has_result + count);
+  if (has_type) *out++ = writer_id(w, data->type);
+  if (has_result) *out++ = writer_own_id(w, node->result);
+  const Value *operands = node->args;
+  for (uint32_t i = 0, ids = node->arg_count; i < count; i++)
+    out[i] = i < ids ? writer_id(w, operands[i]) : operands[i].id;
+  if (data->name.id | data->attrs.id) write_annotations(w, node->result);
+}
+
+void write_node(Writer *w, Section *section, const Node *node) {
+  write_place(w, section, node->place);
+  if (section == &w->code && has_ids_first(node))
+    write_plain_code(w, node);
+  else
+    write_inst(w, section, node_inst(node), node->result);
+}
+
 static void write_debug_marker(Writer *w, Section *section, Inst marker) {
   uint32_t type = writer_id(w, type_void(w->m));
   write_with_prefix(w, section, WORDS(type, writer_new_id(w)), marker);

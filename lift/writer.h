@@ -72,10 +72,7 @@ static inline void write_place(Writer *w, Section *section, Attrs place) {
 void write_inst(Writer *w, Section *section, Inst inst, Value result);
 
 // A node that holds an instruction, with its place.
-static inline void write_node(Writer *w, Section *section, const Node *node) {
-  write_place(w, section, node->place);
-  write_inst(w, section, node_inst(node), node->result);
-}
+void write_node(Writer *w, Section *section, const Node *node);
 
 // The name and decorations of a value.
 void write_annotations(Writer *w, Value value);

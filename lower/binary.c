@@ -54,7 +54,7 @@ static _Noreturn void fail_frame(const Binary *binary, uint32_t offset) {
   Module *m = binary->m;
   uint32_t size = binary->words[offset] >> 16;
   uint32_t opcode = binary->words[offset] & 0xFFFF;
-  const SpvEntry *entry = spv_instruction(opcode);
+  const SpvEntry *entry = spv_find_opcode(opcode);
   Spot spot = {.origin = offset, .opcode = opcode};
   if (!size) fail_at(m, spot, "the instruction claims to have 0 words");
   if (!entry)
@@ -83,7 +83,7 @@ static bool check_frames(Binary *binary) {
   for (uint32_t offset = HEADER_WORDS, size; offset < count; offset += size) {
     size = words[offset] >> 16;
     uint32_t opcode = words[offset] & 0xFFFF;
-    const SpvEntry *entry = spv_instruction(opcode);
+    const SpvEntry *entry = spv_find_opcode(opcode);
     if (!entry || size > count - offset || size <= result_index(entry)) fail_frame(binary, offset);
     if (!(entry->flags & SPV_HAS_RESULT)) {
       has_memory_model |= opcode == SpvOpMemoryModel;

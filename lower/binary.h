@@ -30,7 +30,7 @@ typedef struct {
 static inline RawInst binary_inst(const Binary *binary, uint32_t offset) {
   const uint32_t *word = binary->words + offset;
   RawInst inst = {.offset = offset, .size = *word >> 16, .opcode = *word & 0xFFFF};
-  inst.entry = &spv_core.entries[spv_opcode_index[inst.opcode] - 1];
+  inst.entry = spv_instruction(inst.opcode);
   if (inst.entry->flags & SPV_HAS_TYPE) inst.type = *++word;
   if (inst.entry->flags & SPV_HAS_RESULT) inst.result = *++word;
   word++;

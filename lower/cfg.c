@@ -4,7 +4,8 @@
 #include "ir/globals.h"
 
 Block *cfg_add_block(Cfg *cfg) {
-  PUSH(cfg->m, cfg->blocks, (Block){.merge = NO_VERTEX, .continue_target = NO_VERTEX});
+  static const Block empty = {.merge = NO_VERTEX, .continue_target = NO_VERTEX};
+  PUSH(cfg->m, cfg->blocks, empty);
   return &LAST(cfg->blocks);
 }
 

@@ -10,8 +10,10 @@ typedef struct {
   Module *m;
   Cfg *cfg;
   Node *function;
-  Block *block; // the one being read, or null between blocks
-  WordVec phis; // their offsets, block by block
+  Block *block;    // the one being read, or null between blocks
+  Region *staging; // where its code waits
+  Node *staged;    // the last there
+  WordVec phis;    // their offsets, block by block
   uint32_t first_phi;
   NodeVec early; // debug instructions that stand before their block's label
 } FunctionReader;
@@ -42,7 +44,8 @@ static Value read_input(Reader *r, const RawInst *inst) {
 }
 
 static void add_code(FunctionReader *f, Node *node) {
-  node_insert(f->m, f->r->staging, NULL, node);
+  node_append(f->staging, f->staged, node);
+  f->staged = node;
   if (!f->block->first.id) f->block->first = node->self;
   f->block->last = node->self;
 }
@@ -181,6 +184,9 @@ static void read_between_blocks(FunctionReader *f, const RawInst *inst) {
   Reader *r = f->r;
   if (inst->opcode == SpvOpLabel) {
     read_other_result(r, inst, ID_NOT_A_VALUE | (r->first_label + f->cfg->blocks.count));
+    // The entry's code, often all there is, goes straight to its place.
+    f->staging = f->cfg->blocks.count ? r->staging : first_region(f->m, f->function);
+    f->staged = node_at(f->m, f->staging->last);
     f->block = cfg_add_block(f->cfg);
     f->first_phi = f->phis.count;
     r->place = (Attrs){0};

@@ -39,7 +39,8 @@ static KnownSplit *find_split(Reader *r, const RawInst *inst, KnownSplit *wanted
   Words operands = inst->operands;
   uint32_t leading = inst->entry->leading_ids;
   wanted->first_word = r->binary.words[inst->offset];
-  wanted->deciding_word = leading < operands.count ? operands.at[leading] : 0;
+  bool has_choice = (inst->entry->flags & SPV_HAS_CHOICE) && leading < operands.count;
+  wanted->deciding_word = has_choice ? operands.at[leading] : 0;
   wanted->set = inst->opcode == SpvOpExtInst && operands.count ? operands.at[0] : 0;
   uint32_t mixed = (wanted->first_word + wanted->deciding_word * 0x10001000U) * 0x9E3779B1U;
   return &r->known_splits[mixed >> (32 - KNOWN_SPLIT_BITS)];
@@ -56,7 +57,8 @@ static Node *read_by_split(Reader *r, const RawInst *inst, NodeKind kind, const 
     else
       *literal++ = inst->operands.at[i];
   }
-  node_classify(r->m, node);
+  node->ext_set = split->ext_set;
+  node->effect = split->effect;
   return node;
 }
 
@@ -69,7 +71,9 @@ static Node *read_operands(Reader *r, const RawInst *inst, NodeKind kind) {
     return read_by_split(r, inst, kind, known);
   Node *node = node_create(r->m, kind, read_inst(r, inst));
   split.id_bits = r->operands.id_bits;
-  split.id_count = node->arg_count;
+  split.id_count = (uint8_t)node->arg_count;
+  split.ext_set = node->ext_set;
+  split.effect = node->effect;
   if (inst->operands.count <= 32 && r->operands.last_decision <= inst->entry->leading_ids + 1U &&
       inst->opcode != OP_EXT_INST_WITH_FORWARD_REFS)
     *known = split;

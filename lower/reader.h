@@ -24,10 +24,11 @@ typedef struct {
 } ForwardUse;
 
 // A way in which some instruction's operands split into ids and literals. It holds for all with the
-// same opcode and size, and the same word behind their leading ids.
+// same opcode and size, and the same choice behind their leading ids (SPV_HAS_CHOICE).
 typedef struct {
   uint32_t first_word, deciding_word, set;
-  uint32_t id_bits, id_count;
+  uint32_t id_bits;
+  uint8_t id_count, ext_set, effect;
 } KnownSplit;
 
 enum { KNOWN_SPLIT_BITS = 8 };

@@ -53,7 +53,7 @@ static Site inside(const Structurizer *s, Site site, Region *region) {
 }
 
 static void move_code(Module *m, const Block *block, Region *region) {
-  if (!block->first.id) return;
+  if (!block->first.id || SAME(node_at(m, block->first)->parent, region->self)) return;
   nodes_move(m, node_at(m, block->first), node_at(m, node_at(m, block->last)->next), region, NULL);
 }
 

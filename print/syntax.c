@@ -44,7 +44,7 @@ size_t printable_length(const char *text, size_t size) {
 
 const char *type_keyword(uint32_t opcode) {
   for (size_t i = 0; i < LENGTH(type_keywords); i++) {
-    if (type_keywords[i].opcode == opcode && spv_instruction(opcode))
+    if (type_keywords[i].opcode == opcode && spv_find_opcode(opcode))
       return type_keywords[i].keyword;
   }
   return NULL;

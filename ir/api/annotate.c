@@ -159,7 +159,7 @@ void spvt_undecorate(spvt_module *module, spvt_value value, uint32_t decoration)
 
 static uint32_t set_linkage(Module *m, const Call *call) {
   const Node *def = def_of(m, need_value(m, call, call->value));
-  if (!node_is_global(m, def) || (def->kind != NODE_FUNCTION && !spv_is_variable(def->opcode)))
+  if (!node_is_global(def) || (def->kind != NODE_FUNCTION && !spv_is_variable(def->opcode)))
     fail_call(m, call, "%s is no function or global variable", describe_value(m, call->value));
   need_text(m, call);
   value_undecorate(m, call->value, SpvDecorationLinkageAttributes);

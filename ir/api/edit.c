@@ -37,7 +37,7 @@ static uint32_t set_arg(Module *m, const Call *call) {
   if (is_shared(node)) fail_call(m, call, "%s is shared", describe_value(m, node->result));
   if (spv_is_ext_inst(node->opcode) && call->wide_number == 0)
     fail_call(m, call, "the set of an extended instruction cannot change");
-  if (node_is_global(m, node) && !value_is_global(m, value))
+  if (node_is_global(node) && !value_is_global(m, value))
     fail_call(m, call, "%s is inside a function", describe_value(m, value));
   if (value_is_type(m, node->args[call->wide_number])) need_type(m, call, value);
   node->args[call->wide_number] = value;
@@ -89,7 +89,7 @@ static void step_cursor_past(Module *m, const Node *node) {
 
 static uint32_t move(Module *m, const Call *call) {
   Node *op = need_node(m, call, call->node);
-  if (op->kind != NODE_OP || node_is_global(m, op))
+  if (op->kind != NODE_OP || node_is_global(op))
     fail_call(m, call, "the node is no op inside a function");
   step_cursor_past(m, op);
   Builder b = need_cursor(m, call);

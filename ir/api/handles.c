@@ -217,7 +217,7 @@ Words need_literals(Module *m, const Call *call) {
 }
 
 void need_fit(Module *m, const Call *call, Inst inst) {
-  const SpvEntry *entry = spv_instruction(inst.opcode);
+  const SpvEntry *entry = spv_find_opcode(inst.opcode);
   if (!entry)
     fail_call(m, call, "opcode %u is not in this build's grammar (SPIR-V %s)", inst.opcode,
               spv_grammar_version);
@@ -228,7 +228,7 @@ void need_fit(Module *m, const Call *call, Inst inst) {
 
 Inst need_inst(Module *m, const Call *call) {
   Inst inst = {call->opcode, need_args(m, call, NO_VALUE), need_literals(m, call)};
-  const SpvEntry *entry = spv_instruction(inst.opcode);
+  const SpvEntry *entry = spv_find_opcode(inst.opcode);
   if (entry && spv_is_structural(inst.opcode))
     fail_call(m, call, "the IR has no Op%s nodes, and other functions do their job", entry->name);
   need_fit(m, call, inst);

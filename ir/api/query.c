@@ -14,7 +14,7 @@ uint32_t spvt_opcode_named(const char *name) {
 }
 
 const char *spvt_opcode_name(uint32_t opcode) {
-  const SpvEntry *entry = spv_instruction(opcode);
+  const SpvEntry *entry = spv_find_opcode(opcode);
   return entry ? entry->name : "";
 }
 

@@ -36,7 +36,7 @@ static inline void mark_value(Sweeper *s, Value value) {
   const ValueData *data = value_at(s->m, value);
   if (!data->region.id) {
     Node *def = def_of(s->m, value);
-    if (!node_is_global(s->m, def)) mark_node(s, def);
+    if (!node_is_global(def)) mark_node(s, def);
   } else if (!idmap_get(s->live_inputs, value.id)) {
     idmap_set(s->live_inputs, value.id, true);
     PUSH(s->m, s->pending_inputs, value);

@@ -27,7 +27,7 @@ static void mark_node(Collector *c, Node *node) {
 
 static inline void mark_value(Collector *c, Value value) {
   Node *def = def_of(c->m, value);
-  if (node_is_global(c->m, def) && !idmap_get(c->live_nodes, def->self.id)) mark_node(c, def);
+  if (node_is_global(def) && !idmap_get(c->live_nodes, def->self.id)) mark_node(c, def);
 }
 
 static void mark_attrs(Collector *c, Attrs attrs) {
@@ -46,7 +46,7 @@ static inline void mark_type_and_attrs(Collector *c, Value value) {
 // Whether an arg only lists or describes something, and can do without it.
 static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
   if (node->opcode == SpvOpEntryPoint) return index > 0;
-  if (!spv_is_debug_set(node->ext_set) || !node_is_global(m, node)) return false;
+  if (!spv_is_debug_set(node->ext_set) || !node_is_global(node)) return false;
   uint32_t number = node_literal(node, 0), opcode = opcode_of(m, node->args[index]);
   return (number == DEBUG_FUNCTION && opcode == SpvOpFunction) ||
          (number == DEBUG_GLOBAL_VARIABLE && spv_is_variable(opcode));

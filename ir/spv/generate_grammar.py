@@ -49,6 +49,10 @@ def is_single_id(operand: Json) -> bool:
     return operand["kind"].startswith("Id") and "quantifier" not in operand
 
 
+def is_choice(operand: Json) -> bool:
+    return not operand["kind"].startswith("Id") and operand["kind"] != "LiteralInteger"
+
+
 def by_number(entries: list[Json], name_key: str, number_key: str) -> dict[int, list[Json]]:
     """Groups the spellings of each number, the preferred one first."""
     groups: dict[int, list[Json]] = {}
@@ -105,7 +109,8 @@ class Tables:
         """Writes entries by number and all spellings by name; returns their SpvTable."""
         names = sorted({(e["name"], i) for i, group in enumerate(groups.values()) for e in group})
         spellings = ", ".join(f"{{{quoted(name)}, {index}}}" for name, index in names)
-        self.lines.append(f"static const SpvEntry {symbol}_entries[] = {{{', '.join(rows)}}};")
+        linkage = "" if symbol == "spv_core" else "static "
+        self.lines.append(f"{linkage}const SpvEntry {symbol}_entries[] = {{{', '.join(rows)}}};")
         self.lines.append(f"static const SpvSpelling {symbol}_names[] = {{{spellings}}};")
         return f"{{{symbol}_entries, {symbol}_names, {len(rows)}, {len(names)}}}"
 
@@ -140,15 +145,16 @@ class Tables:
         kinds = [o["kind"] for o in inst.get("operands", [])]
         operands = [o for o in inst.get("operands", []) if not o["kind"].startswith("IdResult")]
         name = inst["name"]
+        leading_ids = len(list(takewhile(is_single_id, operands)))
         flags = {
             "SPV_HAS_TYPE": "IdResultType" in kinds,
             "SPV_HAS_RESULT": "IdResult" in kinds,
             "SPV_IS_TYPE": not scope and name.startswith("Type") and "IdResult" in kinds,
             "SPV_IS_CONSTANT": not scope and name.startswith(("Constant", "SpecConstant")),
+            "SPV_HAS_CHOICE": any(map(is_choice, operands[leading_ids : leading_ids + 1])),
         }
         flag_text = " | ".join(flag for flag, is_set in flags.items() if is_set) or "0"
         fields = f"{self.operand_list(operands)}, {inst['opcode']}, {flag_text}"
-        leading_ids = len(list(takewhile(is_single_id, operands)))
         return f"{{{quoted(name)}, {fields}, EFFECT_{self.effect(scope + name)}, {leading_ids}}}"
 
     def instructions(self, grammar: Json, symbol: str, scope: str) -> str:
@@ -161,10 +167,10 @@ class Tables:
 
     def core(self, grammar: Json) -> None:
         self.enums(grammar, "kind")
-        table = self.instructions(grammar, "core", "")
+        table = self.instructions(grammar, "spv_core", "")
         self.lines.append(f"const SpvTable spv_core = {table};")
         opcodes = sorted({inst["opcode"] for inst in grammar["instructions"]})
-        index = ", ".join(f"[{opcode}] = {i + 1}" for i, opcode in enumerate(opcodes))
+        index = ", ".join(f"[{opcode}] = {i}" for i, opcode in enumerate(opcodes))
         self.lines.append(f"const uint16_t spv_opcode_index[] = {{{index}}};")
         self.lines.append(f"const uint32_t spv_opcode_bound = {opcodes[-1] + 1};")
         version = "{major_version}.{minor_version} revision {revision}".format(**grammar)

@@ -58,6 +58,7 @@ enum {
   SPV_HAS_RESULT = 2,
   SPV_IS_TYPE = 4,
   SPV_IS_CONSTANT = 8, // specialization constants too
+  SPV_HAS_CHOICE = 16, // the operand behind the leading ids can decide what follows it
 
   SPV_IMPLIES_SHADER = 32, // of a capability: Shader itself, and those that depend on it
 };
@@ -140,17 +141,23 @@ extern const SpvSet spv_sets[];
 extern const uint32_t spv_set_count;
 extern const SpvKind spv_plain_kinds[]; // by SpvForm, for all forms but enum and mask
 extern const char spv_grammar_version[];
-extern const uint16_t spv_opcode_index[];
+extern const SpvEntry spv_core_entries[];
+extern const uint16_t spv_opcode_index[]; // into those
 extern const uint32_t spv_opcode_bound;
 
 // Every core enumeration is defined as spv_kind_<Name>.
 extern const SpvKind spv_kind_StorageClass, spv_kind_Decoration, spv_kind_FunctionControl,
     spv_kind_SelectionControl, spv_kind_LoopControl, spv_kind_Capability;
 
-// Look-ups return null for what the grammar lacks.
+// For an opcode that the grammar is known to have, as that of every node is.
 static inline const SpvEntry *spv_instruction(uint32_t opcode) {
-  uint32_t index = opcode < spv_opcode_bound ? spv_opcode_index[opcode] : 0;
-  return index ? &spv_core.entries[index - 1] : NULL;
+  return &spv_core_entries[spv_opcode_index[opcode]];
+}
+
+// Look-ups return null for what the grammar lacks.
+static inline const SpvEntry *spv_find_opcode(uint32_t opcode) {
+  if (opcode >= spv_opcode_bound || (opcode && !spv_opcode_index[opcode])) return NULL;
+  return spv_instruction(opcode);
 }
 
 const SpvEntry *spv_find_number(const SpvTable *table, uint32_t number);

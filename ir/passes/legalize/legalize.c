@@ -143,7 +143,7 @@ static void localize_in(Legalizer *l, Node *function, const IdMap *must_stay) {
   FOR_TREE (m, node, body) {
     for (uint32_t i = 0; i < node->arg_count; i++) {
       const Node *global = def_of(m, node->args[i]);
-      if (global->opcode != SpvOpVariable || !node_is_global(m, global) ||
+      if (global->opcode != SpvOpVariable || !node_is_global(global) ||
           !points_to_restricted_local(l, global->result) || idmap_get(must_stay, global->result.id))
         continue;
       if (!idmap_get(local_of, global->result.id)) {

@@ -16,8 +16,8 @@ void check_growth(const Legalizer *l, const Node *cause) {
 }
 
 bool op_selects_restricted(const Legalizer *l, const Node *op) {
-  return op->opcode == SpvOpSelect && value_is_restricted(l, op->result) &&
-         !node_is_global(l->m, op) && opcode_of(l->m, type_of(l->m, op->args[0])) == SpvOpTypeBool;
+  return op->opcode == SpvOpSelect && value_is_restricted(l, op->result) && !node_is_global(op) &&
+         opcode_of(l->m, type_of(l->m, op->args[0])) == SpvOpTypeBool;
 }
 
 Node *op_become_if(Module *m, Node *op, Value condition, Value if_true, Value if_false) {
