@@ -2,7 +2,7 @@
 """Times spvt beside SPIRV-Tools, whole process, and prints a table of ratios and of peak memory.
 
 The two take turns, and each figure is a median. spirv-opt runs with its validation off.
-docs/testing.md says where to get large inputs.
+Every run writes into an empty folder. docs/testing.md says where to get large inputs.
 """
 
 import argparse
@@ -38,11 +38,18 @@ def seconds(pipeline):
     return elapsed
 
 
-def compare(job, subject, ours, peer, theirs, rounds):
+def clean_build_seconds(pipeline, outputs):
+    """Replacing files would time the file system's journal rather than the tools."""
+    for path in outputs.iterdir():
+        path.unlink()
+    return seconds(pipeline)
+
+
+def compare(job, subject, ours, peer, theirs, outputs, rounds):
     our_times, their_times = [], []
     for _ in range(rounds):
-        their_times.append(seconds(theirs))
-        our_times += [seconds(ours) for _ in range(OUR_RUNS_PER_ROUND)]
+        their_times.append(clean_build_seconds(theirs, outputs))
+        our_times += [clean_build_seconds(ours, outputs) for _ in range(OUR_RUNS_PER_ROUND)]
     we, they = (statistics.median(times) * 1e3 for times in (our_times, their_times))
     row(job, subject, f"{we:.1f} ms", peer, f"{they:.0f} ms", f"{they / we:.1f}x")
 
@@ -62,17 +69,17 @@ def time_module(path, out, rounds):
         ours = [support.SPVT, "opt", *flags, path, "-o", out]
         theirs = [*SPIRV_OPT, *flags, path, "-o", out]
         job, peer = (f"`{' '.join([name, *flags])}`" for name in ("opt", "spirv-opt"))
-        compare(job, path.name, [ours], peer, [theirs], rounds)
+        compare(job, path.name, [ours], peer, [theirs], out.parent, rounds)
     ours = [[support.SPVT, "lower", path], [support.SPVT, "lift", "-o", out]]
     theirs = [["spirv-dis", path], ["spirv-as", "-", "-o", out]]
-    compare(r"`lower \| lift`", path.name, ours, r"`spirv-dis \| spirv-as`", theirs, rounds)
+    job, peer = r"`lower \| lift`", r"`spirv-dis \| spirv-as`"
+    compare(job, path.name, ours, peer, theirs, out.parent, rounds)
 
 
 def time_batch(folder, scratch, jobs, rounds):
     """Both get copies of the modules that spirv-opt takes, and write a file for each."""
     inputs, outputs, listing = scratch / "in", scratch / "out", scratch / "arguments"
     inputs.mkdir()
-    outputs.mkdir()
     paths = sorted(folder.rglob("*.spv"))
     taken = [p for p in paths if not support.run(*SPIRV_OPT, "-O", p, "-o", os.devnull).returncode]
     arguments = []
@@ -84,9 +91,8 @@ def time_batch(folder, scratch, jobs, rounds):
     ours = [[support.SPVT, "opt", "-O", "-j", jobs, "--out-dir", outputs, inputs]]
     theirs = [["cat", listing], ["xargs", "-0", "-n", "3", "-P", jobs, *SPIRV_OPT, "-O"]]
     subject = f"{len(taken)} of {len(paths)} modules"
-    compare(
-        f"batch `-O -j {jobs}`", subject, ours, f"`xargs -P {jobs} spirv-opt -O`", theirs, rounds
-    )
+    job, peer = f"batch `-O -j {jobs}`", f"`xargs -P {jobs} spirv-opt -O`"
+    compare(job, subject, ours, peer, theirs, outputs, rounds)
 
 
 def peak_megabytes(*command):
@@ -120,7 +126,8 @@ def main():
         done = support.run(program, "--version")
         print((done.stdout + done.stderr).decode().splitlines()[0])
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "out.spv")
+        out = Path(folder, "out", "module.spv")
+        out.parent.mkdir()
         heading("job", "input", "spvt", "peer", "its time", "ratio")
         for path in options.modules:
             time_module(path, out, options.rounds)
