@@ -100,7 +100,6 @@ static void free_reader(Reader *r) {
 
 static void lower_job(Module *m, void *context) {
   const Request *request = context;
-
   module_begin_input(m, request->name, false);
   Reader r = {.m = m, .cfg = {.m = m}, .staging = region_create(m, REGION_ARM)};
   binary_open(&r.binary, m, request->bytes, request->size);
@@ -108,7 +107,6 @@ static void lower_job(Module *m, void *context) {
   m->generator = r.binary.words[2];
   r.ids = TEMP(m, uint32_t, r.binary.id_limit);
   r.first_annotation = TEMP(m, uint32_t, r.binary.id_limit);
-
   RESERVE(m, r.cfg.blocks, r.binary.most_blocks);
 
   read_annotations(&r);

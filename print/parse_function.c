@@ -273,7 +273,6 @@ static void parse_switch(Parser *p, Node *node) {
 // A continuing region that the text leaves out hands on what `continue` gives it.
 static void add_implied_continuing(Parser *p, const Region *body, Region *continuing) {
   Module *m = p->m;
-
   for (uint32_t i = 0; i < body->input_count; i++)
     region_add_input(m, continuing, type_of(m, body->inputs[i]));
   build_jump(&(Builder){.m = m, .region = continuing, .origin = p->line}, body,

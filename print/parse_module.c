@@ -116,6 +116,8 @@ static const char *foreign_text_advice(const Parser *p) {
     if (strstr(text, assembly[i]))
       return "this is SPIR-V assembly, not spvt's text: assemble it with spirv-as first";
   }
+  if (*p->at == '\x1b')
+    return "this text holds a terminal's colour codes: print it again with --color never";
   for (size_t i = 0; i < LENGTH(ours); i++) {
     if (strstr(text, ours[i])) return "the text must start with the version line 'spvt 1'";
   }

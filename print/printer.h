@@ -15,7 +15,6 @@ enum {
 };
 
 typedef struct {
-
   uint32_t start, length; // where the text has its name or inline spelling already
   uint8_t flags;
   uint8_t weight; // how many types and constants that spelling holds

@@ -6,7 +6,6 @@ static const char no_break_space[] = "\xC2\xA0";
 static const char end_of_text[] = "";
 
 void syntax_error(Parser *p, Token token, const char *format, ...) {
-
   va_list args;
   va_start(args, format);
   const char *message = format_list(p->m, format, args);
@@ -24,6 +23,7 @@ static const char *describe_next(Parser *p) {
   if (is_line_end(*p->at)) return *p->at ? "the end of the line" : "the end of the text";
   int length = (int)printable_length(p->at, (size_t)(p->end - p->at));
   if (strncmp(p->at, no_break_space, 2) == 0) return "a no-break space: type a plain one";
+  if (*p->at == '\x1b') return "a terminal's colour code";
   if (length > 1) return format_text(p->m, "'%.*s', which is not ASCII", length, p->at);
   if (length) return format_text(p->m, "'%c'", *p->at);
   return format_text(p->m, "the byte 0x%02x", (unsigned char)*p->at);
@@ -227,7 +227,6 @@ Str name_of(Parser *p, Token name) {
   p->string.count = 0;
   RESERVE(p->m, p->string, 1);
   unquote(p, name.text + 1, name.line);
-
   return str_intern(p->m, p->string.at, p->string.count);
 }
 

@@ -80,6 +80,18 @@ bool spv_is_annotation(uint32_t opcode) {
   }
 }
 
+bool spv_is_plain_terminator(uint32_t opcode) {
+  switch (opcode) {
+  case SpvOpBranch:
+  case SpvOpBranchConditional:
+  case SpvOpSwitch:
+  case SpvOpReturn:
+  case SpvOpReturnValue:
+  case SpvOpUnreachable: return true;
+  default: return false;
+  }
+}
+
 bool spv_is_structural(uint32_t opcode) {
   switch (opcode) {
   case SpvOpNop:
@@ -94,14 +106,8 @@ bool spv_is_structural(uint32_t opcode) {
   case SpvOpLabel:
   case SpvOpPhi:
   case SpvOpLoopMerge:
-  case SpvOpSelectionMerge:
-  case SpvOpBranch:
-  case SpvOpBranchConditional:
-  case SpvOpSwitch:
-  case SpvOpReturn:
-  case SpvOpReturnValue:
-  case SpvOpUnreachable: return true;
-  default: return spv_is_annotation(opcode);
+  case SpvOpSelectionMerge: return true;
+  default: return spv_is_plain_terminator(opcode) || spv_is_annotation(opcode);
   }
 }
 

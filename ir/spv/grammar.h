@@ -181,6 +181,9 @@ static inline bool spv_is_variable(uint32_t opcode) {
 // Instructions whose first operand is the id that they name or decorate.
 bool spv_is_annotation(uint32_t opcode);
 
+// What ends a block, other than the instructions with EFFECT_ABORT.
+bool spv_is_plain_terminator(uint32_t opcode);
+
 // Instructions that the IR expresses by other means, and that no op node may hold.
 bool spv_is_structural(uint32_t opcode);
 

@@ -5,15 +5,7 @@
 enum { VERSION_1_6 = 0x00010600 };
 
 bool ends_block(const RawInst *inst) {
-  switch (inst->opcode) {
-  case SpvOpBranch:
-  case SpvOpBranchConditional:
-  case SpvOpSwitch:
-  case SpvOpReturn:
-  case SpvOpReturnValue:
-  case SpvOpUnreachable: return true;
-  default: return inst->entry->effect == EFFECT_ABORT;
-  }
+  return spv_is_plain_terminator(inst->opcode) || inst->entry->effect == EFFECT_ABORT;
 }
 
 // ---- Where instructions stand ----

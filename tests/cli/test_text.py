@@ -148,6 +148,8 @@ class Errors(unittest.TestCase):
             "dxc": "float4 main() : SV_Target { return 0; }",
             "is empty": "\n// nothing\n",
             "UTF-16": HEADER.encode("utf-16"),
+            "--color never": support.spvt("lower", "--color", "always", stdin=HEADER.encode()),
+            "found a terminal's colour code": HEADER + "\x1b[32mCapability Int8\x1b[0m\n",
             "must start with": HEADER.removeprefix("spvt 1\n"),
             "use a newer one": "spvt 2\nwho knows",
         }
