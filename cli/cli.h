@@ -83,7 +83,6 @@ void document_close(Document *document);
 Status document_report(Document *document, spvt_status status);
 
 Status document_write_binary(Document *document, const char *path);
-Status document_write_text(Document *document, const char *path, uint32_t flags, Color color);
 
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
 

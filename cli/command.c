@@ -92,6 +92,13 @@ bool next_option(Arguments *arguments) {
   return true;
 }
 
+void allow_one_standard_input(const Arguments *arguments) {
+  int streams = 0;
+  for (int i = 0; i < arguments->operand_count; i++)
+    streams += is_standard_stream(arguments->operands[i]);
+  if (streams > 1) misuse(arguments, "only one input can be standard input");
+}
+
 const char *single_input(const Arguments *arguments) {
   if (arguments->operand_count > 1)
     misuse(arguments, "there is more than one input: '%s' and '%s'", arguments->operands[0],

@@ -63,6 +63,9 @@ bool next_option(Arguments *arguments);
 // The path of a command's one input, or null for standard input.
 const char *single_input(const Arguments *arguments);
 
+// Ends the program if several operands name standard input.
+void allow_one_standard_input(const Arguments *arguments);
+
 // The current option's value as a whole number within a range.
 unsigned option_number(const Arguments *arguments, unsigned least, unsigned most);
 

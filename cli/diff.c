@@ -58,8 +58,7 @@ static Status run(Arguments *arguments) {
   Settings settings = read_options(arguments);
   char *const *paths = arguments->operands;
   if (arguments->operand_count != 2) misuse(arguments, "diff takes two inputs");
-  if (is_standard_stream(paths[0]) && is_standard_stream(paths[1]))
-    misuse(arguments, "only one input can be standard input");
+  allow_one_standard_input(arguments);
   Document before = {0};
   Document after = {0};
   bool are_open = !document_open(&before, paths[0]) && !document_open(&after, paths[1]);

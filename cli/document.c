@@ -62,8 +62,8 @@ Status document_write_binary(Document *document, const char *path) {
   return status ? status : file_write(path, words, count * sizeof *words, true);
 }
 
-Status document_write_text(Document *document, const char *path, uint32_t flags, Color color) {
-  if (color_wanted_in(color, path)) flags |= SPVT_PRINT_COLOR;
+static Status write_text(Document *document, const char *path, Color color) {
+  uint32_t flags = color_wanted_in(color, path) ? SPVT_PRINT_COLOR : 0;
   const char *text = NULL;
   size_t size = 0;
   Status status = document_report(document, spvt_print(document->module, flags, &text, &size));
@@ -72,6 +72,5 @@ Status document_write_text(Document *document, const char *path, uint32_t flags,
 
 Status document_write(Document *document, const char *path, Emit emit, Color color) {
   bool is_binary = emit == EMIT_AS_INPUT ? document->is_binary : emit == EMIT_SPV;
-  return is_binary ? document_write_binary(document, path)
-                   : document_write_text(document, path, 0, color);
+  return is_binary ? document_write_binary(document, path) : write_text(document, path, color);
 }

@@ -32,10 +32,7 @@ static void read_options(Arguments *arguments, Settings *settings) {
     }
   }
   if (!arguments->operand_count) misuse(arguments, "there are no inputs to link");
-  int streams = 0;
-  for (int i = 0; i < arguments->operand_count; i++)
-    streams += is_standard_stream(arguments->operands[i]);
-  if (streams > 1) misuse(arguments, "only one input can be standard input");
+  allow_one_standard_input(arguments);
 }
 
 static Status link_documents(const Document *inputs, size_t count, const Settings *settings) {

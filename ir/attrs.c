@@ -103,9 +103,7 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
 void value_undecorate(Module *m, Value value, uint32_t decoration) {
   WordVec kept = {0};
   FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
-    bool decorates = attr.opcode == SpvOpDecorate || attr.opcode == SpvOpDecorateId ||
-                     attr.opcode == SpvOpDecorateString;
-    if (!decorates || attr.literals.at[0] != decoration) attrs_add(m, &kept, attr);
+    if (!attr_decorates_value(attr) || attr.literals.at[0] != decoration) attrs_add(m, &kept, attr);
   }
   value_at(m, value)->attrs = attrs_intern(m, &kept);
   VEC_FREE(kept);

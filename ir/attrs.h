@@ -69,6 +69,12 @@ static inline Inst attr_after(Words list, Inst attr) {
 // literals.
 bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *parameters);
 
+// Whether an attribute is a decoration of the value itself, whose kind is then its first literal.
+static inline bool attr_decorates_value(Inst attr) {
+  return attr.opcode == SpvOpDecorate || attr.opcode == SpvOpDecorateId ||
+         attr.opcode == SpvOpDecorateString;
+}
+
 // Removes each OpDecorate of this kind from a value, and each OpDecorateId or OpDecorateString.
 void value_undecorate(Module *m, Value value, uint32_t decoration);
 

@@ -15,6 +15,11 @@ Builder builder_at_end(Module *m, Region *region) {
   return (Builder){.m = m, .region = region};
 }
 
+Builder builder_at_inputs(Module *m, const Region *region) {
+  if (region->kind == REGION_MERGE) return builder_after(m, region_owner(m, region));
+  return builder_before(m, node_at(m, region->first));
+}
+
 static Node *put(Builder *b, Node *node) {
   node->place = b->place;
   node->origin = b->origin;
@@ -154,4 +159,11 @@ Value build_load(Builder *b, Value pointer) {
 
 void build_store(Builder *b, Value pointer, Value value) {
   build_op(b, SpvOpStore, NO_VALUE, VALUES(pointer, value), NO_WORDS);
+}
+
+Node *copy_become_load_and_store(Module *m, Node *copy) {
+  Builder b = builder_before(m, copy);
+  Value value = build_load(&b, copy->args[1]);
+  node_set_inst(m, copy, (Inst){SpvOpStore, VALUES(copy->args[0], value), NO_WORDS});
+  return def_of(m, value);
 }

@@ -17,6 +17,9 @@ Builder builder_before(Module *m, Node *node);
 Builder builder_after(Module *m, Node *node);
 Builder builder_at_end(Module *m, Region *region);
 
+// The first place that sees a region's inputs: its start, or for a merge, behind its node.
+Builder builder_at_inputs(Module *m, const Region *region);
+
 // A cursor at the end of another region, with the same place and origin.
 static inline Builder builder_in(const Builder *b, Region *region) {
   return (Builder){b->m, region, NULL, b->place, b->origin};
@@ -59,3 +62,6 @@ void build_replacement(Builder *b, Value old, Value replacement);
 Value build_variable(Module *m, Node *function, Value type);
 Value build_load(Builder *b, Value pointer);
 void build_store(Builder *b, Value pointer, Value value);
+
+// Makes an OpCopyMemory a store of a new load, which is returned.
+Node *copy_become_load_and_store(Module *m, Node *copy);

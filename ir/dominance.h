@@ -39,10 +39,6 @@ static inline void dominance_define(Dominance *d, Value value) {
   idmap_set(d->home, value.id, d->current + 1);
 }
 
-static inline bool dominance_is_reachable(const Dominance *d) {
-  return d->current != 0;
-}
-
 static inline bool dominance_on_path(const Dominance *d, uint32_t stretch) {
   uint32_t depth = d->stretches.at[stretch].depth;
   return depth < d->path.count && d->path.at[depth] == stretch;

@@ -19,6 +19,8 @@ enum {
   MAX_ID_BOUND = 0x3FFFFF,
 };
 
+enum { SPIRV_1_4 = 0x00010400 }; // as in a module's header
+
 typedef spvt_value Value; // whatever has an id in SPIR-V, types too, but no label
 typedef spvt_node NodeId;
 typedef spvt_region RegionId;
@@ -393,6 +395,11 @@ Region *switch_case_for(const Module *m, const Node *node, uint64_t selector);
 
 // The conditional break before a loop's repeat, or null.
 Node *loop_repeat_test(const Module *m, const Node *loop);
+
+// The same if the region is a continuing one, and else null.
+static inline Node *region_repeat_test(const Module *m, const Region *region) {
+  return region->kind == REGION_CONTINUING ? loop_repeat_test(m, region_owner(m, region)) : NULL;
+}
 
 // The node after `node` within `root` in the order of the text, or null.
 static inline Node *tree_next(const Module *m, const Node *node, const Region *root) {

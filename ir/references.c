@@ -61,7 +61,6 @@ void references_follow(const ReferenceGraph *graph, IdMap *reached) {
 // ---- Interfaces ----
 
 static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
-  enum { LISTS_ALL_GLOBALS = 0x00010400 };
   if (!spv_is_variable(opcode_of(m, value))) return false;
   switch (type_storage_class(m, type_of(m, value))) {
   case SpvStorageClassInput:
@@ -70,8 +69,8 @@ static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
   case SpvStorageClassUniform:
   case SpvStorageClassStorageBuffer:
   case SpvStorageClassPushConstant:
-  case SpvStorageClassPrivate: return is_used && m->version >= LISTS_ALL_GLOBALS;
-  default: return m->version >= LISTS_ALL_GLOBALS; // a payload may be found by its location
+  case SpvStorageClassPrivate: return is_used && m->version >= SPIRV_1_4;
+  default: return m->version >= SPIRV_1_4; // a payload may be found by its location
   }
 }
 

@@ -51,6 +51,16 @@ bool loop_sink_test(Module *m, Node *loop) {
   return true;
 }
 
+Region *node_wrap_in_scope(Module *m, Node *node) {
+  Builder b = builder_before(m, node);
+  Node *scope = build_scope(&b);
+  Region *outer = node_merge(m, node);
+  node_set_merge(node, node_merge(m, scope));
+  node_set_merge(scope, outer);
+  nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
+  return first_region(m, scope);
+}
+
 void node_become_scope(Module *m, Node *node, Region *region) {
   node->kind = NODE_SCOPE;
   node->regions = region->self;
@@ -78,8 +88,7 @@ void scope_dissolve(Module *m, Node *scope) {
 // NonUniform must not get lost, nor spread to the value's other uses: it stays on a copy.
 void region_bind_inputs(Module *m, Region *region, Values values) {
   for (uint32_t i = 0; i < region->input_count; i++) {
-    Builder b = region->kind == REGION_MERGE ? builder_after(m, region_owner(m, region))
-                                             : builder_before(m, node_at(m, region->first));
+    Builder b = builder_at_inputs(m, region);
     build_replacement(&b, region->inputs[i], values.at[i]);
   }
   region->input_count = 0;

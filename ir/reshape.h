@@ -15,6 +15,10 @@ void loop_empty_continuing(Module *m, Node *loop);
 // the continuing region, which the caller checks, and that region is empty.
 bool loop_sink_test(Module *m, Node *loop);
 
+// Moves a control node into a new scope, which takes over its merge with all jumps to it. The node
+// gets a new merge. The caller must end the scope's region, which is returned.
+Region *node_wrap_in_scope(Module *m, Node *node);
+
 // Turns a control node into a scope around one of its regions, whose inputs must be unused.
 void node_become_scope(Module *m, Node *node, Region *region);
 

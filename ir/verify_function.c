@@ -126,7 +126,7 @@ static bool is_single_exit(const Module *m, const Node *jump, const Region *targ
   const Region *here = node_parent(m, jump);
   if (!SAME(here->owner, target->owner) || target->kind == REGION_CASE) return false;
   if (jump->kind == NODE_JUMP) return here->kind != REGION_BODY || target->kind != REGION_MERGE;
-  return here->kind == REGION_CONTINUING && loop_repeat_test(m, region_owner(m, here)) == jump;
+  return region_repeat_test(m, here) == jump;
 }
 
 static void check_jump(Verifier *v, const Node *jump) {

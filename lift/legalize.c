@@ -18,18 +18,14 @@ enum { LEAVES_FUNCTION = 0, LEAVES_NOTHING = INT32_MAX };
 // The scope takes over the merge with all its jumps, and only the yields get a new one.
 static void wrap_in_scope(Module *m, Node *node) {
   Builder b = builder_before(m, node);
-  Node *scope = build_scope(&b);
   Region *outer = node_merge(m, node);
-  Region *inner = node_merge(m, scope);
-  node_set_merge(scope, outer);
-  node_set_merge(node, inner);
+  b = builder_in(&b, node_wrap_in_scope(m, node));
+  Region *inner = node_merge(m, node);
   FOR_REGIONS (m, arm, node) {
     Node *end = region_terminator(m, arm);
     if (node_goes_to(end, outer->self)) end->target = inner->self;
   }
   region_add_inputs_like(m, inner, region_inputs(outer));
-  nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
-  b = builder_in(&b, first_region(m, scope));
   build_jump(&b, outer, region_inputs(inner));
 }
 
@@ -52,8 +48,7 @@ static uint32_t visit_control(Legalizer *l, Node *node, uint32_t depth) {
 // Returns the depth of the outermost node that is left from within, but for repeat and its test.
 static uint32_t visit_region(Legalizer *l, Region *region, uint32_t depth) {
   Module *m = l->m;
-  const Node *test =
-      region->kind == REGION_CONTINUING ? loop_repeat_test(m, region_owner(m, region)) : NULL;
+  const Node *test = region_repeat_test(m, region);
   uint32_t outermost = LEAVES_NOTHING;
   for (Node *node = node_at(m, region->first), *next; node; node = next) {
     next = node_at(m, node->next);
@@ -96,8 +91,7 @@ static bool is_legal_jump(const Module *m, const Node *jump, const Region *regio
       SAME(jump->target, exits.continuing))
     return true;
   if (!SAME(jump_target(m, jump)->owner, region->owner)) return false;
-  return jump->kind == NODE_JUMP || (region->kind == REGION_CONTINUING &&
-                                     loop_repeat_test(m, region_owner(m, region)) == jump);
+  return jump->kind == NODE_JUMP || region_repeat_test(m, region) == jump;
 }
 
 static Exits exits_within(const Module *m, const Node *node, const Region *region, Exits exits) {

@@ -1,6 +1,7 @@
 // The public functions that declare: the header, types, constants, variables and functions.
 #include "ir/api/handles.h"
 #include "ir/attrs.h"
+#include "ir/float_bits.h"
 #include "ir/globals.h"
 
 // ---- Any instruction ----
@@ -205,10 +206,7 @@ static uint32_t intern_float(Module *m, const Call *call) {
   uint32_t width = type_width(m, need_type(m, call, call->type));
   if (opcode_of(m, call->type) != SpvOpTypeFloat || (width != 32 && width != 64))
     fail_call(m, call, "the type is no float of 32 or 64 bits");
-  uint64_t bits = 0;
-  float single = (float)call->real;
-  memcpy(&bits, width == 32 ? (const void *)&single : &call->real, width / 8);
-  return const_scalar(m, call->type, bits).id;
+  return const_scalar(m, call->type, float_encode(call->real, width)).id;
 }
 
 spvt_value spvt_const_float(spvt_module *module, spvt_value type, double number) {

@@ -238,11 +238,9 @@ bool spvt_value_constant(spvt_module *module, spvt_value value, uint64_t *bits) 
 static bool find_decoration(const Module *m, Attrs attrs, Words key, uint32_t *literal) {
   if (!attrs.id) return false;
   FOR_ATTRS (m, attr, attrs) {
-    bool on_value = attr.opcode == SpvOpDecorate || attr.opcode == SpvOpDecorateId ||
-                    attr.opcode == SpvOpDecorateString;
     bool on_member = attr.opcode == SpvOpMemberDecorate || attr.opcode == OP_MEMBER_DECORATE_ID ||
                      attr.opcode == SpvOpMemberDecorateString;
-    if (!(key.count == 1 ? on_value : on_member) ||
+    if (!(key.count == 1 ? attr_decorates_value(attr) : on_member) ||
         !words_equal(key, (Words){attr.literals.at, key.count}))
       continue;
     if (literal) *literal = attr.literals.count > key.count ? attr.literals.at[key.count] : 0;

@@ -5,7 +5,6 @@
 #include "ir/link/linker.h"
 
 static void settle_version(Linker *l) {
-  enum { LACKS_BUFFER_BLOCK = 0x00010400 };
   Module *m = l->m;
   uint32_t newest = 0;
   for (uint32_t i = 0; i < l->input_count; i++) {
@@ -13,9 +12,9 @@ static void settle_version(Linker *l) {
   }
   m->version = l->inputs[newest]->version;
   m->generator = l->inputs[0]->generator;
-  if (m->version < LACKS_BUFFER_BLOCK) return;
+  if (m->version < SPIRV_1_4) return;
   FOR_NODES (m, node, m->globals) {
-    if (l->inputs[idmap_get(l->input_of, node->self.id)]->version >= LACKS_BUFFER_BLOCK ||
+    if (l->inputs[idmap_get(l->input_of, node->self.id)]->version >= SPIRV_1_4 ||
         !value_decoration(m, node->result, SpvDecorationBufferBlock, NULL))
       continue;
     link_error(l, node, "%s has a BufferBlock, which the SPIR-V version of %s no longer allows",

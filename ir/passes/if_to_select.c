@@ -7,7 +7,7 @@
 #include "ir/passes/facts.h"
 #include "ir/passes/passes.h"
 
-enum { MAX_SPECULATED = 8, MAX_SPECULATED_IF_ASKED = 64, SPIRV_1_4 = 0x00010400 };
+enum { MAX_SPECULATED = 8, MAX_SPECULATED_IF_ASKED = 64 };
 
 typedef struct {
   Module *m;
@@ -74,8 +74,7 @@ static Value condition_for(Builder *b, Value condition, Value type) {
   Module *m = b->m;
   if (m->version >= SPIRV_1_4 || opcode_of(m, type) != SpvOpTypeVector) return condition;
   uint32_t lanes = type_member_count(m, type);
-  Value bools =
-      global_intern(m, (Inst){SpvOpTypeVector, VALUES(type_bool(m)), WORDS(lanes)}, NO_VALUE);
+  Value bools = type_vector(m, type_bool(m), lanes);
   Value splat = build_op(b, SpvOpCompositeConstruct, bools, NO_VALUES, NO_WORDS);
   while (lanes--) node_add_arg(m, def_of(m, splat), condition);
   return splat;

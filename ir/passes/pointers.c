@@ -15,6 +15,16 @@ Value pointer_root(const Module *m, Value pointer) {
   return value_resolve(m, pointer);
 }
 
+Value chain_parent_type(const Module *m, const Node *chain) {
+  Value type = type_pointee(m, type_of(m, chain->args[0]));
+  for (uint32_t i = 1; i + 1 < chain->arg_count; i++) {
+    uint64_t index = 0;
+    if (!const_get_int(m, chain->args[i], &index)) index = 0;
+    type = type_member(m, type, (uint32_t)index);
+  }
+  return type;
+}
+
 bool is_declared_volatile(Module *m, Value declaration) {
   if (value_is_global(m, declaration)) return has_trait(m, declaration, TRAIT_VOLATILE);
   return value_at(m, declaration)->attrs.id &&

@@ -14,6 +14,9 @@ static inline bool is_access_chain(const Node *node) {
 // What a pointer is an access chain or copy of: a variable, a parameter, or any other pointer.
 Value pointer_root(const Module *m, Value pointer);
 
+// The type that an access chain's last index selects from, or none.
+Value chain_parent_type(const Module *m, const Node *chain);
+
 // Whether a variable or parameter is Volatile or Coherent, or for a global one, any part of it.
 bool is_declared_volatile(Module *m, Value declaration);
 

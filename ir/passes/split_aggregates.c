@@ -150,14 +150,8 @@ static void split_store(Splitter *s, Node *store) {
 }
 
 static void split_user(Splitter *s, Node *user) {
-  Module *m = s->m;
-  if (user->opcode == SpvOpCopyMemory &&
-      (is_split(s, user->args[0]) || is_split(s, user->args[1]))) {
-    Builder b = builder_before(m, user);
-    Value value = build_load(&b, user->args[1]);
-    node_set_inst(m, user, (Inst){SpvOpStore, VALUES(user->args[0], value), NO_WORDS});
-    split_user(s, def_of(m, value));
-  }
+  if (user->opcode == SpvOpCopyMemory && (is_split(s, user->args[0]) || is_split(s, user->args[1])))
+    split_user(s, copy_become_load_and_store(s->m, user));
   if (!is_split(s, user->args[0])) return;
   if (user->opcode == SpvOpLoad)
     split_load(s, user);

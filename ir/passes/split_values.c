@@ -142,9 +142,7 @@ static Value build_member(Builder *b, Value whole, Value type, uint32_t index) {
 
 // Nothing may come between a repeat and its test.
 static Builder builder_for_edge(Module *m, Node *node) {
-  const Region *region = node_parent(m, node);
-  bool is_repeat = node->kind == NODE_JUMP && region->kind == REGION_CONTINUING;
-  Node *test = is_repeat ? loop_repeat_test(m, region_owner(m, region)) : NULL;
+  Node *test = node->kind == NODE_JUMP ? region_repeat_test(m, node_parent(m, node)) : NULL;
   return builder_before(m, test ? test : node);
 }
 
@@ -162,8 +160,7 @@ static void split_input(Splitter *s, Region *region, uint32_t index) {
       node_add_arg(m, edge->node, member);
     }
   }
-  Builder b = region->kind == REGION_MERGE ? builder_after(m, region_owner(m, region))
-                                           : builder_before(m, node_at(m, region->first));
+  Builder b = builder_at_inputs(m, region);
   input_replace(
       m, region, index,
       build_op(&b, SpvOpCompositeConstruct, type_of(m, whole), (Values){members, count}, NO_WORDS));

@@ -198,17 +198,6 @@ static bool store_can_wait(const Forwarder *f, uint32_t location, const Node *no
          known->store_time >= location_last_access(&f->locations, location, WRITES);
 }
 
-// The type that a chain's last index selects from.
-static Value parent_type(const Module *m, const Node *chain) {
-  Value type = type_pointee(m, type_of(m, chain->args[0]));
-  for (uint32_t i = 1; i + 1 < chain->arg_count; i++) {
-    uint64_t index = 0;
-    if (!const_get_int(m, chain->args[i], &index)) index = 0;
-    type = type_member(m, type, (uint32_t)index);
-  }
-  return type;
-}
-
 static void store_instead(Module *m, Node *store, Value pointer, Value content) {
   fold_op(m, def_of(m, content));
   store->args[0] = value_resolve(m, pointer);
@@ -263,7 +252,7 @@ static bool join_stores(Forwarder *f, Node *store) {
   if (!member->is_member || !member->is_fixed || chain->arg_count < 2 || store->literal_count ||
       value_at(m, chain->result)->attrs.id)
     return false;
-  Value type = parent_type(m, chain);
+  Value type = chain_parent_type(m, chain);
   if (member->index >= type_member_count(m, type) || has_trait(m, type, TRAIT_STORAGE_ONLY) ||
       type_is_handle(m, type) || type_is_pointer(m, type_member(m, type, 0)))
     return false;

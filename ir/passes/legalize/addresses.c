@@ -22,17 +22,6 @@ static bool follow_storage_class(Module *m, Node *op) {
   return true;
 }
 
-// The type that a chain's arg `index` selects from, or none.
-static Value type_before_index(const Module *m, const Node *chain, uint32_t index) {
-  Value type = type_pointee(m, type_of(m, chain->args[0]));
-  for (uint32_t i = 1; i < index; i++) {
-    uint64_t member = 0;
-    const_get_int(m, chain->args[i], &member);
-    type = type_member(m, type, (uint32_t)member);
-  }
-  return type;
-}
-
 // `p + 0` is `p`, and `&a[i] + n` is `&a[i + n]`.
 static bool offset_to_index(Module *m, Node *op) {
   const Node *base = def_of(m, op->args[0]);
@@ -43,7 +32,7 @@ static bool offset_to_index(Module *m, Node *op) {
     PUSH(m, args, op->args[0]);
   } else {
     if (!is_access_chain(base) || base->arg_count < 2) return false;
-    uint32_t outer = opcode_of(m, type_before_index(m, base, base->arg_count - 1));
+    uint32_t outer = opcode_of(m, chain_parent_type(m, base));
     Value index = base->args[base->arg_count - 1];
     if ((outer != SpvOpTypeArray && outer != SpvOpTypeRuntimeArray) ||
         type_width(m, type_of(m, index)) != type_width(m, type_of(m, offset)))

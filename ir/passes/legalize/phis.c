@@ -208,9 +208,7 @@ static Value rebuild(Webs *w, Builder *b, Value value, uint32_t *next) {
 // ---- Rewriting ----
 
 static Builder builder_at_join(Module *m, Value input) {
-  const Region *join = region_at(m, value_at(m, input)->region);
-  if (join->kind == REGION_MERGE) return builder_after(m, region_owner(m, join));
-  return builder_before(m, node_at(m, join->first));
+  return builder_at_inputs(m, region_at(m, value_at(m, input)->region));
 }
 
 static void replace_phi(Webs *w, Phi *phi, const Phi *web) {

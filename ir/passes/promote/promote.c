@@ -66,12 +66,8 @@ static void expand_copies(Promoter *p) {
   FOR_EACH (Node *, entry, p->users) {
     Node *user = *entry;
     if (user->opcode == SpvOpCopyMemory &&
-        (promoted(p, user->args[0]) || promoted(p, user->args[1]))) {
-      Builder b = builder_before(p->m, user);
-      Value value = build_load(&b, user->args[1]);
-      PUSH(p->m, users, def_of(p->m, value));
-      node_set_inst(p->m, user, (Inst){SpvOpStore, VALUES(user->args[0], value), NO_WORDS});
-    }
+        (promoted(p, user->args[0]) || promoted(p, user->args[1])))
+      PUSH(p->m, users, copy_become_load_and_store(p->m, user));
     PUSH(p->m, users, user);
   }
   VEC_FREE(p->users);

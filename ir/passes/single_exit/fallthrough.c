@@ -36,12 +36,7 @@ static void move_case_out(Funnel *f, Builder *behind, Region *arm, Value chosen,
 static void remove_fallthrough(Funnel *f, Node *node) {
   Module *m = f->m;
   Builder b = builder_before(m, node);
-  Node *scope = build_scope(&b);
-  Region *outer = node_merge(m, node);
-  node_set_merge(node, node_merge(m, scope));
-  node_set_merge(scope, outer);
-  nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
-  b = builder_in(&b, first_region(m, scope));
+  b = builder_in(&b, node_wrap_in_scope(m, node));
   Value chosen = add_variable(f, type_int(m, 32, false));
   Values initial = values_from(node_args(node), 1);
   bool is_entered = false;

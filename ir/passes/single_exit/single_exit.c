@@ -32,11 +32,6 @@ static Region *early_target(const Funnel *f, const Node *node) {
   return node->kind == NODE_JUMP && target == natural_target(m, region) ? NULL : target;
 }
 
-static bool is_repeat_test(const Module *m, const Node *node) {
-  const Region *region = node_parent(m, node);
-  return region->kind == REGION_CONTINUING && loop_repeat_test(m, region_owner(m, region)) == node;
-}
-
 static void give_number(Funnel *f, const Region *target) {
   if (!idmap_get(f->number_of, target->self.id))
     idmap_set(f->number_of, target->self.id, f->number_of->keys.count + 1);
@@ -54,7 +49,7 @@ static uint32_t number_targets(Funnel *f, const Region *region, uint32_t depth) 
   Module *m = f->m;
   uint32_t outermost = LEAVES_NOTHING;
   FOR_NODES (m, node, region) {
-    const Region *target = is_repeat_test(m, node) ? NULL : early_target(f, node);
+    const Region *target = node == region_repeat_test(m, region) ? NULL : early_target(f, node);
     if (target) give_number(f, target);
     uint32_t left = target ? exit_level(f, target) : LEAVES_NOTHING;
     if (node_is_control(node)) idmap_set(f->depth_of, node->self.id, depth + 1);
