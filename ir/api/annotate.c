@@ -40,7 +40,7 @@ static void append_attr(Module *m, Value value, Inst attr) {
   FOR_ATTRS (m, present, data->attrs) {
     if (inst_equal(present, attr)) return;
   }
-  if (!editor->draft.id) editor->draft.id = pages_add(m, &m->blobs, sizeof(Words));
+  if (!editor->draft.id) editor->draft.id = pages_add(m, &m->blobs, sizeof(Blob));
   if (!SAME(data->attrs, editor->draft)) {
     finish_annotating(m);
     Words before = attrs_words(m, data->attrs);
@@ -49,7 +49,8 @@ static void append_attr(Module *m, Value value, Inst attr) {
   }
   attrs_add(m, &editor->draft_words, attr);
   temp_keep(m, editor->draft_words.at);
-  *PAGES_AT(Words, m->blobs, editor->draft.id) = WORDS_OF(editor->draft_words);
+  *PAGES_AT(Blob, m->blobs, editor->draft.id) =
+      (Blob){.at = editor->draft_words.at, .count = editor->draft_words.count};
   editor->annotated = value;
   data->attrs = editor->draft;
 }
