@@ -79,6 +79,7 @@ static void keep_text(Module *m, void *context) {
 
 spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, uint32_t context,
                       bool *differ, const char **text, size_t *size) {
+  if (!before || !after) return spvt_module_status(NULL);
   Snapshot snapshots[2] = {0};
   DiffJob job = {
       .snapshots = snapshots,

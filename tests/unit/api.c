@@ -359,6 +359,14 @@ TEST(a_null_module_has_run_out_of_memory) {
   assert_int_equal(spvt_node_opcode(NULL, (spvt_node){1}), 0);
   assert_int_equal(spvt_run_pass(NULL, "fold"), SPVT_NO_MEMORY);
   assert_holds(last_message(NULL), "out of memory");
+
+  spvt_module *m = spvt_module_create();
+  bool differ = false;
+  const char *text = NULL;
+  size_t size = 0;
+  assert_int_equal(spvt_diff(NULL, m, 0, 3, &differ, &text, &size), SPVT_NO_MEMORY);
+  assert_int_equal(spvt_diff(m, NULL, 0, 3, &differ, &text, &size), SPVT_NO_MEMORY);
+  spvt_module_destroy(m);
 }
 
 int main(void) {
