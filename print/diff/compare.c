@@ -62,12 +62,11 @@ typedef struct {
   uint32_t *partners[2]; // by line, plus 1
 } Pairer;
 
-static bool ranges_equal(const Comparison *c, Range old, Range new) {
-  return old.end - old.start ==
-         new.end - new.start &&memcmp(c->old.text.at + old.start,
-                                      side_listing(c, NEW)->text.at + new.start,
-                                      old.end - old.start) ==
-         0;
+static bool ranges_equal(const Comparison *c, Range before, Range after) {
+  uint32_t length = before.end - before.start;
+  return length == after.end - after.start &&
+         memcmp(c->old.text.at + before.start, side_listing(c, NEW)->text.at + after.start,
+                length) == 0;
 }
 
 static void add_row(Comparison *c, uint32_t old, uint32_t new, uint32_t part) {

@@ -4,9 +4,9 @@
 //   signature  = "fn" NAME "(" [ ["&"] NAME { "," ["&"] NAME } ] ")"     & passes by reference
 //   statement  = "var" NAME "=" expression ";"
 //              | "ref" NAME "=" NAME ";"                                 a reference to a variable
-//              | NAME "->" NAME ";"                                      points a reference
-//              elsewhere | NAME "=" expression ";"  |  call ";"  |  "return" expression ";" | NAME
-//              ":"  |  ["if" expression] "goto" NAME ";"
+//              | NAME "->" NAME ";"                                      re-points a reference
+//              | NAME "=" expression ";"  |  call ";"  |  "return" expression ";"
+//              | NAME ":"  |  ["if" expression] "goto" NAME ";"
 //   expression = operand { ("==" | "<" | "+" | "-" | "*" | "/" | "%") operand }, as in C
 //   operand    = NUMBER | NAME | call | "(" expression ")"
 //   call       = NAME "(" [ expression { "," expression } ] ")"

@@ -2,8 +2,7 @@
 // library promises to work in. Prints for each whether it was taken, and its allocations.
 //
 // With --no-memory, it then does so again for each allocation, and makes that one fail. The
-// linker's
-// --wrap sends the library's allocations here.
+// linker's --wrap sends the library's allocations here.
 #include "exercise.h"
 
 #include <pthread.h>

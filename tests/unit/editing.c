@@ -77,12 +77,9 @@ static void run_on_new_module(void **job) {
   spvt_module_destroy(m);
 }
 
-#define MODULE_TEST(job)                                                                           \
-  {                                                                                                \
-#job, run_on_new_module, NULL, NULL, &(Job *) {                                                \
-      job                                                                                          \
-    }                                                                                              \
-  }
+// clang-format off
+#define MODULE_TEST(job) {#job, run_on_new_module, NULL, NULL, &(Job *){job}}
+// clang-format on
 
 int main(void) {
   const struct CMUnitTest tests[] = {

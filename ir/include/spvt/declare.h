@@ -13,8 +13,7 @@
 extern "C" {
 #endif
 
-// ---- Any instruction, given as in query.h. `type` is none where the opcode has no result type
-// ----
+// ---- Any instruction, given as in query.h. `type` is none where the opcode has none ----
 
 // A new declaration with an identity of its own, put in the section where it belongs. Returns its
 // result, if it has one. Types that SPIR-V allows only once, such as u32, are still shared.
