@@ -56,6 +56,13 @@ def run_on_terminal(*command, stdin=b"", **options):
     return process.returncode, shown
 
 
+def temporary_folder(test):
+    """A new folder that goes when the test ends."""
+    folder = tempfile.TemporaryDirectory()
+    test.addCleanup(folder.cleanup)
+    return Path(folder.name)
+
+
 def run_spvt(*arguments, **options):
     return run(SPVT, *arguments, **options)
 

@@ -3,9 +3,7 @@
 import os
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 import support
 from generator.program import SHAPES, generate
@@ -20,9 +18,7 @@ def contents(folder):
 
 class Batch(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = support.temporary_folder(self)
         self.out = self.folder / "out"
 
     def make(self, files):

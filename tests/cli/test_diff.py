@@ -1,9 +1,7 @@
 """spvt diff: silent on equal modules, short on small changes, and never blind to one."""
 
 import random
-import tempfile
 import unittest
-from pathlib import Path
 
 import rewrite
 import support
@@ -45,9 +43,7 @@ class Diff(unittest.TestCase):
         cls.modules = [(module, rewrite.Assembly(module)) for module in modules()]
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = support.temporary_folder(self)
 
     def diff(self, old, new, *flags):
         """The output, which must be empty exactly when the status is 0."""

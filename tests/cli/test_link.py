@@ -1,6 +1,5 @@
 """spvt link, against spirv-link and on what the two do differently."""
 
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -61,9 +60,7 @@ ADDRESSES = HEAD.replace("spvt 1", "spvt 1\nspirv 1.5").replace(
 
 class LinkTest(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = support.temporary_folder(self)
 
     def write(self, modules):
         names = [f"{letter}.spv" for letter, _ in zip("abcdef", modules, strict=False)]

@@ -4,7 +4,6 @@ import os
 import resource
 import stat
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -25,9 +24,7 @@ def run_into(stdout, *arguments):
 
 class Output(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = support.temporary_folder(self)
         self.out = self.folder / "out.spv"
 
     def write(self, path, **options):

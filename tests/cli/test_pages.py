@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import tempfile
 import unittest
@@ -15,9 +16,9 @@ MARKUP = "</script></title><img src=x onerror=document.title=1>&amp;"
 BROWSER = [
     "chromium",
     "--headless",
-    "--no-sandbox",
     "--disable-gpu",
     "--disable-background-networking",
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),  # It will not start as root otherwise.
 ]
 PROBE = """<script>
 const all = selector => [...document.querySelectorAll(selector)];

@@ -1,7 +1,6 @@
 """The samples, as the build made them from the public API."""
 
 import math
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -32,9 +31,7 @@ def main_tiny(index):
 
 class Tiny(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = support.temporary_folder(self)
 
     def compile(self, name, source=None):
         Path(self.folder, f"{name}.tiny").write_text(
