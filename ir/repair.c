@@ -9,7 +9,7 @@
 #include "ir/dominance.h"
 #include "ir/flow.h"
 #include "ir/globals.h"
-#include "ir/outline.h"
+#include "ir/numbering.h"
 #include "ir/passes/facts.h"
 
 enum {
@@ -27,7 +27,7 @@ typedef struct {
   bool closes_all;
   const IdMap *to_close;
   Dominance dominance;
-  Outline outline;
+  Numbering numbering;
   IdMap *stretch; // node -> its stretch in the dominator tree
   IdMap *is_open; // regions that the walk is in
   uint32_t handed_on, recomputed;
@@ -65,25 +65,25 @@ static void survey(Repair *r, const Region *region) {
 static bool sees(const Repair *r, Value value, const Node *user) {
   if (value_is_global(r->m, value)) return true;
   if (!dominance_covers(&r->dominance, value, idmap_get(r->stretch, user->self.id))) return false;
-  uint32_t position = outline_position(&r->outline, user);
+  uint32_t position = numbering_position(&r->numbering, user);
   const Node *def = def_of(r->m, value);
-  if (def->opcode && outline_position(&r->outline, def) >= position) return false;
-  return !closes(r, value) || region_holds(&r->outline, value_region(r->m, value), position);
+  if (def->opcode && numbering_position(&r->numbering, def) >= position) return false;
+  return !closes(r, value) || region_holds(&r->numbering, value_region(r->m, value), position);
 }
 
 // The last join on the way from a value's definition to a node, or null if there is no such way.
 // A case is no such join: it can be entered directly, so it never needs a value from another case.
 static Region *last_join(const Repair *r, Value value, const Node *user) {
   const Module *m = r->m;
-  const Outline *outline = &r->outline;
-  uint32_t position = outline_position(outline, user);
-  for (const Region *region = value_region(m, value); !region_holds(outline, region, position);) {
+  const Numbering *numbering = &r->numbering;
+  uint32_t position = numbering_position(numbering, user);
+  for (const Region *region = value_region(m, value); !region_holds(numbering, region, position);) {
     const Node *owner = region_owner(m, region);
-    if (position < outline_start(outline, region)) return NULL;
-    if (node_holds(outline, owner, position))
+    if (position < numbering_start(numbering, region)) return NULL;
+    if (node_holds(numbering, owner, position))
       return region->kind == REGION_BODY ? second_region(m, owner) : NULL;
     region = node_parent(m, owner);
-    if (region_holds(outline, region, position)) return node_merge(m, owner);
+    if (region_holds(numbering, region, position)) return node_merge(m, owner);
   }
   return NULL;
 }
@@ -100,7 +100,7 @@ static Value add_version(Repair *r, Value value, Region *join) {
   Module *m = r->m;
   Value only = const_undef(m, type_of(m, value));
   uint32_t jumps = 0;
-  FOR_JUMPS (&r->outline, jump, join) {
+  FOR_JUMPS (&r->numbering, jump, join) {
     Value given = reach(r, value, jump);
     if (!value_is_undef(m, given)) only = given;
     jumps++;
@@ -109,7 +109,7 @@ static Value add_version(Repair *r, Value value, Region *join) {
     fail_on(m, region_owner(m, join), "too many values would have to pass through too many exits");
   if (value_is_undef(m, only) || (jumps == 1 && !closes(r, value))) return only;
 
-  FOR_JUMPS (&r->outline, jump, join) node_add_arg(m, jump, reach(r, value, jump));
+  FOR_JUMPS (&r->numbering, jump, join) node_add_arg(m, jump, reach(r, value, jump));
   region_add_inputs_like(m, join, VALUES(value));
   Value input = join->inputs[join->input_count - 1];
   value_at(m, input)->name = value_at(m, value)->name;
@@ -175,14 +175,14 @@ static Value provide(Repair *r, Value value, Node *user) {
 // Uses are mended last to first: a definition that is copied then still has its original operands.
 static void mend_uses(Repair *r, const Node *function) {
   dominance_number(&r->dominance);
-  outline_begin(&r->outline, r->m, function);
+  numbering_begin(&r->numbering, r->m, function);
   while (r->blind_uses.count) {
     Use use = POP(r->blind_uses);
     r->recomputed = 0;
     Value value = provide(r, use.node->args[use.arg], use.node);
     use.node->args[use.arg] = value;
   }
-  outline_end(&r->outline);
+  numbering_end(&r->numbering);
 }
 
 static bool repair(Repair *r, const Node *function) {

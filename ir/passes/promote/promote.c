@@ -111,7 +111,7 @@ static void list_stores(Promoter *p) {
     if (!variable) continue;
     Value value = path_of(p, user->args[0]).count ? value_create(m, variable->type) : user->args[1];
     p->stores[variable->first_store + variable->store_count++] =
-        (Store){outline_position(&p->outline, user), user->parent, value};
+        (Store){numbering_position(&p->numbering, user), user->parent, value};
   }
 }
 
@@ -145,7 +145,7 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
     const Region *join = find_source(p, variable, POP(pending)).join;
     if (!join || (*pairmap_at(m, seen, variable->pointer.id, join->self.id))++) continue;
     uint32_t before = pending.count;
-    FOR_JUMPS (&p->outline, jump, join) PUSH(m, pending, jump);
+    FOR_JUMPS (&p->numbering, jump, join) PUSH(m, pending, jump);
     if (join->kind == REGION_BODY || join->kind == REGION_CASE)
       PUSH(m, pending, region_owner(m, join));
     p->steps += (uint64_t)STEPS_PER_OPERAND * (pending.count - before);
@@ -158,10 +158,10 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
 // n variables that each pass through n jumps need n * n operands as values. Those that would
 // overrun a linear budget, or the size of an instruction, stay in memory.
 static void keep_those_too_costly(Promoter *p) {
-  uint64_t jumps = p->outline.earlier_jump->keys.count;
+  uint64_t jumps = p->numbering.earlier_jump->keys.count;
   if (p->variables.count * jumps < MAX_PHI_ENTRIES) return;
   uint64_t budget =
-      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->outline.position->keys.count;
+      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->numbering.position->keys.count;
   PairMap seen = {0};
   FOR_EACH (Node *, user, p->users) {
     Variable *variable = variable_read_by(p, *user);
@@ -195,7 +195,7 @@ static void describe_store(Promoter *p, const Node *declare, Node *store, Value 
 
 static void rewrite_store(Promoter *p, const Variable *variable, Node *store) {
   Module *m = p->m;
-  Value value = store_before(p, variable, outline_position(&p->outline, store) + 1)->value;
+  Value value = store_before(p, variable, numbering_position(&p->numbering, store) + 1)->value;
   if (variable->declare) describe_store(p, variable->declare, store, value);
   if (!path_of(p, store->args[0]).count) {
     node_remove(m, store);
@@ -222,7 +222,7 @@ static void rewrite_user(Promoter *p, Node *user) {
 static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   Module *m = p->m;
   expand_copies(p);
-  outline_begin(&p->outline, m, function);
+  numbering_begin(&p->numbering, m, function);
   list_stores(p);
   if (!allows_any_phi) {
     keep_those_without_phis(p);
@@ -230,7 +230,7 @@ static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   }
   FOR_EACH (Node *, user, p->users) rewrite_user(p, *user);
   fill_phis(p);
-  outline_end(&p->outline);
+  numbering_end(&p->numbering);
   bool changed = false;
   FOR_EACH (Variable, variable, p->variables) {
     if (!variable->stays) node_remove(m, def_of(m, variable->pointer));

@@ -29,21 +29,21 @@ static Source source_within(Promoter *p, const Region *region, const Store *stor
 
 Source find_source(Promoter *p, const Variable *variable, const Node *node) {
   const Module *m = p->m;
-  const Outline *outline = &p->outline;
+  const Numbering *numbering = &p->numbering;
   const Store *end = p->stores + variable->first_store + variable->store_count;
-  const Store *before = store_before(p, variable, outline_position(outline, node));
+  const Store *before = store_before(p, variable, numbering_position(numbering, node));
   for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
     p->steps++;
-    if (region == p->body || region_holds(outline, region, before->position))
+    if (region == p->body || region_holds(numbering, region, before->position))
       return source_within(p, region, before);
     node = region_owner(m, region);
-    if (node_holds(outline, node, before->position)) {
+    if (node_holds(numbering, node, before->position)) {
       // The store is in an earlier region of this node, which may or may not lead here.
-      if (idmap_get(outline->last_jump, region->self.id)) return (Source){NULL, region};
+      if (idmap_get(numbering->last_jump, region->self.id)) return (Source){NULL, region};
       if (node->kind == NODE_LOOP) return (Source){NULL, first_region(m, node)};
-      before = store_before(p, variable, outline_position(outline, node));
+      before = store_before(p, variable, numbering_position(numbering, node));
     } else if (node->kind == NODE_LOOP && before + 1 < end &&
-               node_holds(outline, node, before[1].position)) {
+               node_holds(numbering, node, before[1].position)) {
       return (Source){NULL, first_region(m, node)};
     }
   }
@@ -96,7 +96,7 @@ void fill_phis(Promoter *p) {
   for (uint32_t i = 0; i < p->phis.count; i++) {
     Phi phi = p->phis.at[i];
     Node *owner = region_owner(m, phi.join);
-    FOR_JUMPS (&p->outline, jump, phi.join)
+    FOR_JUMPS (&p->numbering, jump, phi.join)
       node_add_arg(m, jump, value_before(p, phi.variable, jump));
     if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
     if (phi.join->kind != REGION_CASE) continue;
