@@ -1,5 +1,6 @@
 """Goto graphs with more joins and exits than SPIR-V could nest are structurized all the same."""
 
+import itertools
 import random
 import unittest
 
@@ -60,8 +61,10 @@ def forward_graph(count, reach, seed):
 
 
 def nesting(binary):
+    """By braces, since the printer indents deep levels less."""
     lines = support.spvt("lower", stdin=binary).decode().splitlines()
-    return max(len(line) - len(line.lstrip()) for line in lines) // 2
+    steps = (line.endswith("{") - line.lstrip().startswith("}") for line in lines)
+    return max(itertools.accumulate(steps))
 
 
 class CrossingJoins(unittest.TestCase):
