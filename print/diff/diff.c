@@ -70,6 +70,11 @@ static void check_flags(Module *m, void *context) {
     fail_misuse(m, "a diff cannot be both a page and counts");
 }
 
+static void refuse_null_result(Module *m, void *context) {
+  (void)context;
+  fail_misuse(m, "spvt_diff: there is no place for the result");
+}
+
 static void keep_text(Module *m, void *context) {
   DiffJob *job = context;
   Output out = {.m = m};
@@ -80,6 +85,7 @@ static void keep_text(Module *m, void *context) {
 spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, uint32_t context,
                       bool *differ, const char **text, size_t *size) {
   if (!before || !after) return spvt_module_status(NULL);
+  if (!differ || !text || !size) return module_read(after, refuse_null_result, NULL);
   Snapshot snapshots[2] = {0};
   DiffJob job = {
       .snapshots = snapshots,
@@ -170,6 +176,7 @@ static spvt_status record_pass(spvt_pass_report *report, Module *m, const char *
 spvt_status spvt_pass_report_observe(spvt_module *module, const char *pass, bool after,
                                      bool changed, void *context) {
   spvt_pass_report *report = context;
+  if (!report) return SPVT_NO_MEMORY;
   bool is_innermost = report->is_innermost;
   spvt_status status = SPVT_OK;
   report->is_innermost = !after;
@@ -202,5 +209,7 @@ static void report_page(Module *m, void *context) {
 }
 
 spvt_status spvt_pass_report_html(spvt_pass_report *report, const char **text, size_t *size) {
+  if (!report) return SPVT_NO_MEMORY;
+  if (!text || !size) return SPVT_MISUSE;
   return module_read(report->owner, report_page, &(PageJob){report, text, size});
 }

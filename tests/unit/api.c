@@ -369,6 +369,33 @@ TEST(a_null_module_has_run_out_of_memory) {
   spvt_module_destroy(m);
 }
 
+TEST(a_diff_or_a_report_needs_a_place_for_its_result) {
+  spvt_module *m = spvt_module_create();
+  spvt_pass_report *report = spvt_pass_report_create();
+  bool differ = false;
+  const char *text = NULL;
+  size_t size = 0;
+  assert_int_equal(spvt_diff(m, m, 0, 3, NULL, &text, &size), SPVT_MISUSE);
+  assert_int_equal(spvt_diff(m, m, 0, 3, &differ, NULL, &size), SPVT_MISUSE);
+  assert_int_equal(spvt_diff(m, m, 0, 3, &differ, &text, NULL), SPVT_MISUSE);
+  assert_holds(last_message(m), "no place for the result");
+  assert_int_equal(spvt_pass_report_html(report, NULL, &size), SPVT_MISUSE);
+  assert_int_equal(spvt_pass_report_html(report, &text, NULL), SPVT_MISUSE);
+  assert_int_equal(spvt_pass_report_html(report, &text, &size), SPVT_OK);
+  spvt_pass_report_destroy(report);
+  spvt_module_destroy(m);
+}
+
+TEST(a_null_report_has_run_out_of_memory) {
+  spvt_module *m = spvt_module_create();
+  const char *text = NULL;
+  size_t size = 0;
+  spvt_observe_passes(m, spvt_pass_report_observe, NULL);
+  assert_int_equal(spvt_run_pass(m, "fold"), SPVT_NO_MEMORY);
+  assert_int_equal(spvt_pass_report_html(NULL, &text, &size), SPVT_NO_MEMORY);
+  spvt_module_destroy(m);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(builds_a_loop),
@@ -392,6 +419,8 @@ int main(void) {
       cmocka_unit_test(a_null_argument_is_misuse),
       cmocka_unit_test(nesting_has_a_limit),
       cmocka_unit_test(a_null_module_has_run_out_of_memory),
+      cmocka_unit_test(a_diff_or_a_report_needs_a_place_for_its_result),
+      cmocka_unit_test(a_null_report_has_run_out_of_memory),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

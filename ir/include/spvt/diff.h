@@ -30,7 +30,7 @@ SPVT_API spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t
 //   spvt_pass_report_html(report, &text, &size);
 typedef struct spvt_pass_report spvt_pass_report;
 
-// Returns null without memory.
+// Returns null without memory. In the calls below, a null report counts as SPVT_NO_MEMORY.
 SPVT_API spvt_pass_report *spvt_pass_report_create(void);
 SPVT_API void spvt_pass_report_destroy(spvt_pass_report *report);
 
@@ -38,7 +38,7 @@ SPVT_API void spvt_pass_report_destroy(spvt_pass_report *report);
 SPVT_API spvt_status spvt_pass_report_observe(spvt_module *module, const char *pass, bool after,
                                               bool changed, void *context);
 
-// The text lasts until this is called again or the report is destroyed. Fails only without memory.
+// The text lasts until this is called again or the report is destroyed.
 SPVT_API spvt_status spvt_pass_report_html(spvt_pass_report *report, const char **text,
                                            size_t *size);
 
