@@ -63,47 +63,49 @@ static spvt_status run_diff(Module *m, DiffJob *job) {
   return forward_failure(m, copy, module_read(copy, diff_job, job));
 }
 
-static void check_flags(Module *m, void *context) {
-  uint32_t flags = ((const DiffJob *)context)->flags;
+typedef struct {
+  const DiffJob *job;
+  bool *differ;
+  const char **text;
+  size_t *size;
+} Request;
+
+static void check_request(Module *m, void *context) {
+  const Request *request = context;
+  uint32_t flags = request->job->flags;
+  if (!request->differ || !request->text || !request->size)
+    fail_misuse(m, "spvt_diff: there is no place for the result");
   if (flags & ~(uint32_t)KNOWN_FLAGS) fail_misuse(m, "unknown flags for a diff");
   if ((flags & SPVT_DIFF_HTML) && (flags & SPVT_DIFF_STAT))
     fail_misuse(m, "a diff cannot be both a page and counts");
 }
 
-static void refuse_null_result(Module *m, void *context) {
-  (void)context;
-  fail_misuse(m, "spvt_diff: there is no place for the result");
-}
-
-static void keep_text(Module *m, void *context) {
-  DiffJob *job = context;
+static void keep_result(Module *m, void *context) {
+  const Request *request = context;
   Output out = {.m = m};
-  add_chars(&out, job->text, job->size);
-  output_finish(&out, &job->text, &job->size);
+  add_chars(&out, request->job->text, request->job->size);
+  output_finish(&out, request->text, request->size);
+  *request->differ = request->job->differ;
 }
 
 spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, uint32_t context,
                       bool *differ, const char **text, size_t *size) {
   if (!before || !after) return spvt_module_status(NULL);
-  if (!differ || !text || !size) return module_read(after, refuse_null_result, NULL);
   Snapshot snapshots[2] = {0};
   DiffJob job = {
       .snapshots = snapshots,
       .flags = flags,
       .style = {{before->input.name, after->input.name}, context, flags & SPVT_DIFF_COLOR}};
+  Request *request = &(Request){&job, differ, text, size};
   Detail detail = flags & SPVT_DIFF_IGNORE_DEBUG ? WITHOUT_DEBUG : WITH_ALL;
-  spvt_status status = module_read(after, check_flags, &job);
+  spvt_status status = module_read(after, check_request, request);
   if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, detail);
   if (status == SPVT_OK) status = snapshot_take(&snapshots[NEW], after, detail);
   if (status == SPVT_OK) status = run_diff(after, &job);
-  if (status == SPVT_OK) status = module_read(after, keep_text, &job);
+  if (status == SPVT_OK) status = module_read(after, keep_result, request);
   snapshot_drop(&snapshots[OLD]);
   snapshot_drop(&snapshots[NEW]);
-  if (status != SPVT_OK) return status;
-  *differ = job.differ;
-  *text = job.text;
-  *size = job.size;
-  return SPVT_OK;
+  return status;
 }
 
 // ---- Reports ----
