@@ -32,8 +32,8 @@ set(grammar_tables ${PROJECT_BINARY_DIR}/grammar_tables.c)
 add_custom_command(
   OUTPUT ${grammar_tables}
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/ir/spv/generate_grammar.py ${grammar_dir}
-          ${PROJECT_SOURCE_DIR}/ir/spv/effects.txt ${grammar_tables}
-  DEPENDS ir/spv/generate_grammar.py ir/spv/effects.txt ${grammar_dir}/spirv.core.grammar.json
+          ${PROJECT_SOURCE_DIR}/ir/spv/opcodes.txt ${grammar_tables}
+  DEPENDS ir/spv/generate_grammar.py ir/spv/opcodes.txt ${grammar_dir}/spirv.core.grammar.json
   COMMENT "Generating the SPIR-V grammar tables")
 
 # The whole library with its internal symbols, for the tests and the installed libraries.

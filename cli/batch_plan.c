@@ -13,7 +13,7 @@ typedef struct {
   const char *extension;
   bool out_folder_exists;
   struct stat out_folder;
-} Planner;
+} BatchPlanner;
 
 static char *join(const char *folder, const char *name) {
   size_t length = strlen(folder);
@@ -27,7 +27,7 @@ static size_t stem_length(const char *name) {
   return is_module ? (size_t)(dot - name) : strlen(name);
 }
 
-static void add_task(Planner *planner, const char *input, off_t size, const char *output) {
+static void add_task(BatchPlanner *planner, const char *input, off_t size, const char *output) {
   Batch *batch = planner->batch;
   if (batch->count == planner->capacity) {
     planner->capacity = 2 * planner->capacity + 64;
@@ -42,15 +42,15 @@ static void add_task(Planner *planner, const char *input, off_t size, const char
   };
 }
 
-static bool is_out_folder(const Planner *planner, const struct stat *info) {
+static bool is_out_folder(const BatchPlanner *planner, const struct stat *info) {
   return planner->out_folder_exists && info->st_dev == planner->out_folder.st_dev &&
          info->st_ino == planner->out_folder.st_ino;
 }
 
-static void search_folder(Planner *planner, const char *input, const char *output);
+static void search_folder(BatchPlanner *planner, const char *input, const char *output);
 
 // Links to folders are not followed, and the results of an earlier run are not taken for inputs.
-static void search_entry(Planner *planner, const char *input, const char *output) {
+static void search_entry(BatchPlanner *planner, const char *input, const char *output) {
   struct stat info;
   if (lstat(input, &info) != 0) {
     planner->batch->status = complain("cannot read '%s': %s", input, strerror(errno));
@@ -62,7 +62,7 @@ static void search_entry(Planner *planner, const char *input, const char *output
   }
 }
 
-static void search_folder(Planner *planner, const char *input, const char *output) {
+static void search_folder(BatchPlanner *planner, const char *input, const char *output) {
   struct dirent **entries = NULL;
   int count = scandir(input, &entries, NULL, alphasort);
   if (count < 0) planner->batch->status = complain("cannot read '%s': %s", input, strerror(errno));
@@ -81,7 +81,7 @@ static void search_folder(Planner *planner, const char *input, const char *outpu
 }
 
 // A path that cannot be read makes a task too, which fails in its turn.
-static void add_path(Planner *planner, const char *path, const char *folder) {
+static void add_path(BatchPlanner *planner, const char *path, const char *folder) {
   struct stat info;
   bool exists = stat(path, &info) == 0;
   if (exists && S_ISDIR(info.st_mode)) {
@@ -123,25 +123,25 @@ typedef struct {
   ino_t inode;
   bool is_output;
   const Task *task;
-} Use;
+} PathUse;
 
 // Replacing a file that has other hard links leaves those alone.
-static bool find_use(Use *use, const Task *task, bool is_output) {
+static bool find_use(PathUse *use, const Task *task, bool is_output) {
   struct stat info;
   if (stat(is_output ? task->output : task->input, &info) != 0) return false;
-  *use = (Use){info.st_dev, info.st_ino, is_output, task};
+  *use = (PathUse){info.st_dev, info.st_ino, is_output, task};
   return S_ISREG(info.st_mode) && info.st_nlink == 1;
 }
 
 static int compare_uses(const void *a, const void *b) {
-  const Use *first = a;
-  const Use *second = b;
+  const PathUse *first = a;
+  const PathUse *second = b;
   if (first->device != second->device) return first->device < second->device ? -1 : 1;
   if (first->inode != second->inode) return first->inode < second->inode ? -1 : 1;
   return second->is_output - first->is_output;
 }
 
-static Status check_use(const Use *first, const Use *other) {
+static Status check_use(const PathUse *first, const PathUse *other) {
   if (!first->is_output || first->task == other->task) return STATUS_OK;
   if (other->is_output) return refuse_shared_output(first->task, other->task);
   return complain("the result for '%s' would replace the input '%s'; nothing was written",
@@ -150,7 +150,7 @@ static Status check_use(const Use *first, const Use *other) {
 
 // Different names can still be one file: through links, or where inputs lie in the output folder.
 static Status check_output_files(const Batch *batch) {
-  Use *uses = allocate(2 * batch->count, sizeof *uses);
+  PathUse *uses = allocate(2 * batch->count, sizeof *uses);
   size_t count = 0;
   for (size_t i = 0; i < batch->count; i++) {
     count += find_use(&uses[count], &batch->tasks[i], false);
@@ -169,7 +169,7 @@ static Status check_output_files(const Batch *batch) {
 Status batch_plan(Batch *batch, char *const *paths, size_t path_count, const char *folder,
                   const char *extension) {
   *batch = (Batch){0};
-  Planner planner = {.batch = batch, .extension = extension};
+  BatchPlanner planner = {.batch = batch, .extension = extension};
   planner.out_folder_exists = stat(folder, &planner.out_folder) == 0;
   if (planner.out_folder_exists && !S_ISDIR(planner.out_folder.st_mode))
     return complain("cannot write into '%s': %s", folder, strerror(ENOTDIR));

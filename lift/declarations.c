@@ -1,5 +1,5 @@
 // Declares types, constants and other globals, each after those that it uses.
-#include "ir/globals.h"
+#include "ir/core/types.h"
 #include "lift/writer.h"
 
 enum { BEGUN = 1, FORWARD_DECLARED = 2 }; // bits of Writer.progress
@@ -7,7 +7,7 @@ enum { BEGUN = 1, FORWARD_DECLARED = 2 }; // bits of Writer.progress
 typedef struct {
   const Node *node;
   uint32_t next; // 0 for its type, then its args
-} Frame;
+} DeclarationFrame;
 
 static bool mark(Writer *w, Value value, uint32_t bit) {
   uint32_t progress = idmap_get(w->progress, value.id);
@@ -42,8 +42,8 @@ void write_global(Writer *w, const Node *node) {
   FOR_ATTRS (m, attr, value_at(m, node->result)->attrs) {
     FOR_EACH (const Value, arg, attr.args) writer_id(w, *arg);
   }
-  VEC(Frame) waiting = {0};
-  for (Frame frame = {node, 0};;) {
+  VEC(DeclarationFrame) waiting = {0};
+  for (DeclarationFrame frame = {node, 0};;) {
     if (frame.next > frame.node->arg_count) {
       write_node(w, &w->globals, frame.node);
       if (!waiting.count) break;
@@ -55,7 +55,7 @@ void write_global(Writer *w, const Node *node) {
     if (!must_come_first(w, frame.node, used)) continue;
     mark(w, used, BEGUN);
     PUSH(m, waiting, frame);
-    frame = (Frame){def_of(m, used), 0};
+    frame = (DeclarationFrame){def_of(m, used), 0};
   }
   VEC_FREE(waiting);
 }

@@ -2,11 +2,11 @@
 // instead. That node gets one selector among its results, which says where control was really
 // going, and conditional exits behind it go on from there. Those may be too far in turn, and are
 // met next.
-#include "ir/build.h"
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
-#include "ir/reshape.h"
-#include "lift/legalize.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
+#include "ir/core/diagnostic.h"
+#include "ir/transform/reshape.h"
+#include "lift/exits.h"
 
 // The innermost nodes around a place that can be broken out of. Null where there is none.
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
   IdMap *index_of; // a far target -> its index + 1, which is also its selector
   bool completes;  // some jump is really for the merge; its selector is 0
   Value selector;  // none if there is just one way
-} Exits;
+} FarExits;
 
 // The merge that a jump must go to first.
 static RegionId first_hop(const Router *r, const Node *jump, Context around) {
@@ -46,13 +46,13 @@ static RegionId first_hop(const Router *r, const Node *jump, Context around) {
   return target->self;
 }
 
-static Node *next_jump(const Router *r, const Exits *exits, const Node *jump) {
+static Node *next_jump(const Router *r, const FarExits *exits, const Node *jump) {
   uint32_t id = jump ? idmap_get(r->earlier_jump, jump->self.id)
                      : idmap_get(r->last_jump, exits->merge->self.id);
   return node_at(r->m, (NodeId){id});
 }
 
-static void find_destinations(Router *r, Exits *exits) {
+static void find_destinations(Router *r, FarExits *exits) {
   Module *m = r->m;
   for (Node *jump = NULL; (jump = next_jump(r, exits, jump));) {
     Region *target = jump_target(m, jump);
@@ -64,11 +64,11 @@ static void find_destinations(Router *r, Exits *exits) {
   }
 }
 
-static bool has_two_ways(const Exits *exits) {
+static bool has_two_ways(const FarExits *exits) {
   return exits->far.count + exits->completes == 2;
 }
 
-static void redirect(Module *m, const Exits *exits, Node *jump) {
+static void redirect(Module *m, const FarExits *exits, Node *jump) {
   uint32_t index = idmap_get(exits->index_of, jump->target.id);
   uint32_t first = index ? exits->far.at[index - 1].first_input : 0;
   Values values = jump_values(jump);
@@ -87,7 +87,7 @@ static void redirect(Module *m, const Exits *exits, Node *jump) {
   VEC_FREE(args);
 }
 
-static void dispatch(Module *m, const Exits *exits, Node *node) {
+static void dispatch(Module *m, const FarExits *exits, Node *node) {
   Builder b = builder_after(m, node);
   for (uint32_t i = 0; i < exits->far.count; i++) {
     const Destination *far = &exits->far.at[i];
@@ -108,7 +108,7 @@ static void dispatch(Module *m, const Exits *exits, Node *node) {
 
 static void route_through(Router *r, Node *node) {
   Module *m = r->m;
-  Exits exits = {.merge = node_merge(m, node), .index_of = idmap_take(m)};
+  FarExits exits = {.merge = node_merge(m, node), .index_of = idmap_take(m)};
   find_destinations(r, &exits);
   if (exits.far.count) {
     if (exits.far.count + exits.completes > 1)

@@ -1,6 +1,7 @@
 // IR to SPIR-V: the module, section by section.
-#include "ir/diagnostic.h"
-#include "lift/legalize.h"
+#include "ir/api/jobs.h"
+#include "ir/core/diagnostic.h"
+#include "lift/exits.h"
 #include "lift/writer.h"
 
 enum { USUAL_WORDS_PER_NODE = 7 }; // room for that many spares copying the output as it grows
@@ -19,7 +20,7 @@ static void write_functions(Writer *w) {
     if (node->kind != NODE_FUNCTION) {
       write_node(w, &w->code, node);
     } else if (!function_is_imported(m, node)) {
-      function_legalize_exits(m, node);
+      function_rewrite_exits(m, node);
       write_function(w, node);
     }
   }

@@ -1,7 +1,7 @@
 #include "lift/writer.h"
 
-#include "ir/globals.h"
-#include "ir/operands.h"
+#include "ir/core/operands.h"
+#include "ir/core/types.h"
 
 void fail_too_long(const Writer *w, uint32_t opcode, size_t size) {
   fail(w->m, "an Op%s would have %zu words, but SPIR-V's limit is %d",

@@ -5,7 +5,7 @@
 // made.
 #pragma once
 
-#include "ir/attrs.h"
+#include "ir/core/attrs.h"
 
 typedef struct {
   WordVec words;

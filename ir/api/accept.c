@@ -1,21 +1,21 @@
 #include "ir/api/accept.h"
 
 #include "ir/api/handles.h"
-#include "ir/attrs.h"
-#include "ir/globals.h"
-#include "ir/verify.h"
+#include "ir/core/attrs.h"
+#include "ir/core/globals.h"
+#include "ir/verify/verify.h"
 
 typedef struct {
   Module *m;
   IdMap *seen_attrs;
-} Checker;
+} EditChecker;
 
 static void check_use(Module *m, const Node *user, Value value) {
   if (value_is_gone(m, value_resolve(m, value)))
     fail_on(m, user, "%s has been erased, but is still used", describe_value(m, value));
 }
 
-static void check_attrs(Checker *c, const Node *user, Attrs attrs) {
+static void check_attrs(EditChecker *c, const Node *user, Attrs attrs) {
   if (!attrs.id || idmap_get(c->seen_attrs, attrs.id)) return;
   idmap_set(c->seen_attrs, attrs.id, true);
   FOR_ATTRS (c->m, attr, attrs) {
@@ -23,13 +23,13 @@ static void check_attrs(Checker *c, const Node *user, Attrs attrs) {
   }
 }
 
-static void check_inputs(Checker *c, const Node *owner, const Region *region) {
+static void check_inputs(EditChecker *c, const Node *owner, const Region *region) {
   FOR_EACH (const Value, input, region_inputs(region))
     check_attrs(c, owner, value_at(c->m, *input)->attrs);
 }
 
 static void check_uses(Module *m, const Region *root) {
-  Checker c = {m, idmap_take(m)};
+  EditChecker c = {m, idmap_take(m)};
   for (Node *node = node_at(m, root->first); node; node = tree_next_in_draft(m, node, root)) {
     node_resolve(m, node);
     FOR_EACH (const Value, arg, node_args(node)) check_use(m, node, *arg);
@@ -49,7 +49,7 @@ void function_accept_uses(Module *m, const Node *function) {
 }
 
 void module_accept_edits(Module *m) {
-  if (m->editor.edits == m->editor.verified_edits) return;
+  if (m->editor->edits == m->editor->verified_edits) return;
   finish_annotating(m);
   check_uses(m, m->header);
   check_uses(m, m->globals);
@@ -60,12 +60,12 @@ void module_accept_edits(Module *m) {
               describe_value(m, node->result));
   }
   module_sort_declarations(m);
-  if (m->editor.has_replaced) {
+  if (m->editor->has_replaced) {
     globals_reintern(m); // constants that have become equal merge
-    m->editor.has_replaced = false;
+    m->editor->has_replaced = false;
     module_mark_gone(m);
   }
   m->facts = NULL;
   module_verify(m, SPVT_FORM_OPEN);
-  m->editor.verified_edits = m->editor.edits;
+  m->editor->verified_edits = m->editor->edits;
 }

@@ -1,7 +1,7 @@
 // Taking over what a user has edited. All other code trusts the IR, so it comes first.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 // Applies replacements, sorts declarations and verifies, unless nothing was edited since last time.
 void module_accept_edits(Module *m);

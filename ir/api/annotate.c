@@ -1,8 +1,8 @@
 // The public functions for names, decorations and diagnostics.
 #include "ir/api/accept.h"
 #include "ir/api/handles.h"
-#include "ir/attrs.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/globals.h"
 
 // A shared value may stand for others that the user never meant. There is only one u32, though.
 static ValueData *need_own_value(Module *m, const Call *call) {
@@ -25,7 +25,7 @@ void spvt_set_name(spvt_module *module, spvt_value value, const char *name) {
 }
 
 void finish_annotating(Module *m) {
-  Editor *editor = &m->editor;
+  Editor *editor = m->editor;
   ValueData *data = value_at(m, editor->annotated);
   if (editor->annotated.id && SAME(data->attrs, editor->draft))
     data->attrs = attrs_intern(m, &editor->draft_words);
@@ -35,7 +35,7 @@ void finish_annotating(Module *m) {
 // Interning the list after each member of a large struct would take quadratic memory. So the list
 // of the value that was annotated last grows in place.
 static void append_attr(Module *m, Value value, Inst attr) {
-  Editor *editor = &m->editor;
+  Editor *editor = m->editor;
   ValueData *data = value_at(m, value);
   FOR_ATTRS (m, present, data->attrs) {
     if (inst_equal(present, attr)) return;

@@ -1,7 +1,7 @@
 // The public functions that move the cursor and build at it.
 #include "ir/api/handles.h"
-#include "ir/attrs.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/types.h"
 
 // ---- The cursor ----
 
@@ -14,7 +14,7 @@ static void need_code_region(Module *m, const Call *call, const Region *region) 
 static uint32_t move_beside(Module *m, const Call *call) {
   const Node *node = need_node(m, call, call->node);
   need_code_region(m, call, node_parent(m, node));
-  m->editor.cursor =
+  m->editor->cursor =
       (EditCursor){node->parent, call->flag ? node->next : node->self, node->place, node->origin};
   return 0;
 }
@@ -29,8 +29,8 @@ void spvt_cursor_after(spvt_module *module, spvt_node node) {
 
 static uint32_t move_to_end(Module *m, const Call *call) {
   need_code_region(m, call, need_region(m, call, call->region));
-  m->editor.cursor.region = call->region;
-  m->editor.cursor.before.id = 0;
+  m->editor->cursor.region = call->region;
+  m->editor->cursor.before.id = 0;
   return 0;
 }
 
@@ -40,7 +40,7 @@ void spvt_cursor_at_end(spvt_module *module, spvt_region region) {
 
 static uint32_t get_region(Module *m, const Call *call) {
   (void)call;
-  const Region *region = region_at(m, m->editor.cursor.region);
+  const Region *region = region_at(m, m->editor->cursor.region);
   return region && !region->is_gone ? region->self.id : 0;
 }
 
@@ -52,7 +52,7 @@ static uint32_t set_line(Module *m, const Call *call) {
   Value file = call->value;
   if (file.id && opcode_of(m, need_value(m, call, file)) != SpvOpString)
     fail_call(m, call, "the file is not from spvt_add_string()");
-  EditCursor *cursor = &m->editor.cursor;
+  EditCursor *cursor = &m->editor->cursor;
   Place place = {.parts[PLACE_SCOPE] = place_split(m, cursor->place).parts[PLACE_SCOPE]};
   if (file.id) place.parts[PLACE_LINE] = (Inst){SpvOpLine, {&file, 1}, need_literals(m, call)};
   cursor->place = place_intern(m, &place);

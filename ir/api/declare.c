@@ -1,14 +1,15 @@
 // The public functions that declare: the header, types, constants, variables and functions.
 #include "ir/api/handles.h"
-#include "ir/attrs.h"
-#include "ir/float_bits.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/globals.h"
+#include "ir/support/float_bits.h"
 
 // ---- Any instruction ----
 
 // The cursor's source line is for code. Its debug scope means nothing outside a function.
 static Attrs line_of_cursor(Module *m) {
-  Place place = {.parts[PLACE_LINE] = place_split(m, m->editor.cursor.place).parts[PLACE_LINE]};
+  Place place = {.parts[PLACE_LINE] = place_split(m, m->editor->cursor.place).parts[PLACE_LINE]};
   return place_intern(m, &place);
 }
 

@@ -1,8 +1,8 @@
 #include "ir/api/handles.h"
 
-#include "ir/attrs.h"
-#include "ir/globals.h"
-#include "ir/operands.h"
+#include "ir/core/attrs.h"
+#include "ir/core/operands.h"
+#include "ir/core/types.h"
 
 // ---- What is gone ----
 
@@ -45,10 +45,10 @@ void module_mark_gone(Module *m) {
 }
 
 static void learn_what_is_gone(Module *m) {
-  if (m->editor.knows_what_is_gone) return;
+  if (m->editor->knows_what_is_gone) return;
   module_mark_gone(m);
-  m->editor.cursor = (EditCursor){0};
-  m->editor.knows_what_is_gone = true;
+  m->editor->cursor = (EditCursor){0};
+  m->editor->knows_what_is_gone = true;
 }
 
 bool value_is_gone(const Module *m, Value value) {
@@ -123,7 +123,7 @@ static void edit_job(Module *m, void *context) {
   EditJob *job = context;
   learn_what_is_gone(m);
   job->result = job->edit(m, job->call);
-  m->editor.edits += !job->call->keeps_code;
+  m->editor->edits += !job->call->keeps_code;
 }
 
 uint32_t run_edit(Module *m, Edit *edit, const Call *call) {
@@ -136,7 +136,7 @@ void fail_call(Module *m, const Call *call, const char *format, ...) {
   va_start(args, format);
   const char *message = format_list(m, format, args);
   va_end(args);
-  report(m, SPVT_ERROR, (Spot){.place = m->editor.cursor.place}, "%s: %s", call->caller, message);
+  report(m, SPVT_ERROR, (Spot){.place = m->editor->cursor.place}, "%s: %s", call->caller, message);
   give_up(m, SPVT_MISUSE);
 }
 
@@ -187,7 +187,7 @@ const char *need_text(Module *m, const Call *call) {
 }
 
 Builder need_cursor(Module *m, const Call *call) {
-  const EditCursor *cursor = &m->editor.cursor;
+  const EditCursor *cursor = &m->editor->cursor;
   Region *region = region_at(m, cursor->region);
   if (!region || region->is_gone) fail_call(m, call, "the cursor is in no function");
   return (Builder){m, region, node_at(m, cursor->before), cursor->place, cursor->origin};
@@ -201,7 +201,7 @@ void need_array(Module *m, const Call *call, const void *array, size_t count) {
 
 Values need_args(Module *m, const Call *call, Value first) {
   need_array(m, call, call->args, call->arg_count);
-  ValueVec *args = &m->editor.args;
+  ValueVec *args = &m->editor->args;
   args->count = 0;
   RESERVE(m, *args, call->arg_count + 1);
   temp_keep(m, args->at);

@@ -4,8 +4,9 @@
 // one walk marks all that is no longer in it as gone, and from then on a check is one test.
 #pragma once
 
-#include "ir/build.h"
-#include "ir/diagnostic.h"
+#include "ir/api/jobs.h"
+#include "ir/core/builder.h"
+#include "ir/core/diagnostic.h"
 
 // ---- For queries, which need no guard ----
 

@@ -1,8 +1,8 @@
 // The public queries. A blank record stands in for a bad handle, so each is one expression.
 #include "ir/api/handles.h"
-#include "ir/attrs.h"
-#include "ir/globals.h"
-#include "ir/operands.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/operands.h"
 
 #define NODE(handle) find_node(module, handle, __func__)
 #define REGION(handle) find_region(module, handle, __func__)

@@ -1,7 +1,7 @@
 // Copies one module into another. Values and regions are made when first mentioned, since uses may
 // come before definitions. Origins are left behind: they would not say which file they are in.
-#include "ir/attrs.h"
-#include "ir/edit.h"
+#include "ir/core/attrs.h"
+#include "ir/core/edit.h"
 #include "ir/link/linker.h"
 
 typedef struct {

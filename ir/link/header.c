@@ -1,7 +1,7 @@
 // What holds for a whole module, and so must hold for all inputs at once.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 #include "ir/link/linker.h"
 
 static void settle_version(Linker *l) {

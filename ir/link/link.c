@@ -1,8 +1,8 @@
-// spvt_link: the steps, in order.
-#include "ir/globals.h"
+// Linking: the steps, in order.
+#include "ir/analysis/references.h"
+#include "ir/core/globals.h"
 #include "ir/link/linker.h"
-#include "ir/references.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 
 const char *input_name(const Linker *l, uint32_t index) {
   const char *name = l->inputs[index]->input.name;
@@ -22,27 +22,6 @@ void link_error(Linker *l, const Node *node, const char *format, ...) {
   if (++l->errors == MAX_LINK_ERRORS) fail(l->m, "stopping after %d errors", MAX_LINK_ERRORS);
 }
 
-static void do_nothing(Module *m, void *context) {
-  (void)m, (void)context;
-}
-
-static void check_request(const Linker *l) {
-  Module *m = l->m;
-  if (l->flags & ~(uint32_t)(SPVT_LINK_LIBRARY | SPVT_LINK_PARTIAL))
-    fail_misuse(m, "spvt_link: 0x%x holds an unknown flag", l->flags);
-  if (!l->inputs || !l->input_count) fail_misuse(m, "spvt_link: there are no inputs");
-  for (uint32_t i = 0; i < l->input_count; i++) {
-    Module *input = l->inputs[i];
-    if (!input || input == m) fail_misuse(m, "spvt_link: input %u is null or the output", i + 1);
-    spvt_status status = module_read(input, do_nothing, NULL); // verifies what was edited
-    if (status == SPVT_OK) continue;
-    const spvt_diagnostic *last = spvt_diagnostic_at(input, spvt_diagnostic_count(input) - 1);
-    report(m, SPVT_ERROR, (Spot){0}, "%s cannot be linked: %s", input_name(l, i),
-           spvt_diagnostic_message(last));
-    give_up(m, status);
-  }
-}
-
 // SPIR-V wants two different types here.
 static void mend_logical_copies(Module *m) {
   FOR_FUNCTIONS (m, function) {
@@ -59,10 +38,8 @@ static void stop_on_errors(const Linker *l) {
   if (l->errors) give_up(l->m, SPVT_BAD_INPUT);
 }
 
-static void link_job(Module *m, void *context) {
-  Linker *l = context;
-  module_begin_input(m, NULL, false);
-  check_request(l);
+void link_modules(Linker *l) {
+  Module *m = l->m;
   l->input_of = idmap_take(m);
   for (uint32_t i = 0; i < l->input_count; i++) link_copy_input(l, i);
   link_merge_headers(l);
@@ -75,10 +52,4 @@ static void link_job(Module *m, void *context) {
   module_sort_declarations(m);
   module_update_interfaces(m);
   module_verify(m, SPVT_FORM_OPEN);
-}
-
-spvt_status spvt_link(spvt_module *output, spvt_module *const *inputs, size_t count,
-                      uint32_t flags) {
-  Linker linker = {output, inputs, count <= UINT32_MAX ? (uint32_t)count : 0, flags, NULL, 0};
-  return module_change(output, link_job, &linker);
 }

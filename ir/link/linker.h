@@ -1,7 +1,7 @@
 // Linking: all inputs are copied into one module, in which duplicates then replace each other.
 #pragma once
 
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
 
 enum { MAX_LINK_ERRORS = 20 }; // each may cost a comparison of whole types
 
@@ -37,3 +37,6 @@ bool types_unify(Module *m, Value a, Value b);
 
 // unify.c: merges declarations that nothing tells apart, and applies all replacements.
 void module_share_duplicates(Module *m);
+
+// All of linking. The output must be empty, and the inputs verified.
+void link_modules(Linker *l);

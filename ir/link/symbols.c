@@ -1,28 +1,27 @@
 // Chooses one definition for each symbol, and replaces all its other mentions by that.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/edit.h"
 #include "ir/link/linker.h"
 
 typedef struct {
   Node *node;
   Str name;
   uint32_t linkage;
-} Symbol;
+} LinkSymbol;
 
-typedef VEC(Symbol) Symbols;
+typedef VEC(LinkSymbol) Symbols;
 
 static void collect_symbols(Module *m, const Region *region, Symbols *symbols) {
   FOR_NODES (m, node, region) {
     Words linkage;
     if (!value_decoration(m, node->result, SpvDecorationLinkageAttributes, &linkage)) continue;
     const char *name = (const char *)linkage.at;
-    PUSH(m, *symbols, (Symbol){node, str_intern(m, name, strlen(name)), LAST(linkage)});
+    PUSH(m, *symbols, (LinkSymbol){node, str_intern(m, name, strlen(name)), LAST(linkage)});
   }
 }
 
 // An export wins over a link-once definition, and that over an import.
-static int strength(const Symbol *symbol) {
+static int strength(const LinkSymbol *symbol) {
   return symbol->linkage == SpvLinkageTypeExport ? 2 : symbol->linkage != SpvLinkageTypeImport;
 }
 
@@ -56,7 +55,7 @@ static const char *mismatch(Module *m, const Node *a, const Node *b) {
 
 // ---- Resolving ----
 
-static void resolve(Linker *l, const Symbol *symbol, const Symbol *chosen) {
+static void resolve(Linker *l, const LinkSymbol *symbol, const LinkSymbol *chosen) {
   Module *m = l->m;
   const char *name = str_text(m, symbol->name);
   if (symbol->linkage == SpvLinkageTypeExport) {
@@ -72,7 +71,7 @@ static void resolve(Linker *l, const Symbol *symbol, const Symbol *chosen) {
     node_replace(m, symbol->node, chosen->node->result);
 }
 
-static void report_missing(Linker *l, const Symbol *symbol) {
+static void report_missing(Linker *l, const LinkSymbol *symbol) {
   enum { MAX_NAMED_FILES = 4 };
   Module *m = l->m;
   uint32_t importer = idmap_get(l->input_of, symbol->node->self.id);
@@ -86,7 +85,7 @@ static void report_missing(Linker *l, const Symbol *symbol) {
 }
 
 // Returns whether the symbol keeps its linkage. A kernel imports its built-ins from the driver.
-static bool settle_chosen(Linker *l, const Symbol *symbol) {
+static bool settle_chosen(Linker *l, const LinkSymbol *symbol) {
   Value value = symbol->node->result;
   if (symbol->linkage == SpvLinkageTypeImport) {
     if (!(l->flags & SPVT_LINK_PARTIAL) &&
@@ -123,8 +122,8 @@ void link_resolve_symbols(Linker *l) {
       idmap_set(chosen, symbols.at[i].name.id, i + 1);
   }
   bool keeps_linkage = l->flags & SPVT_LINK_LIBRARY;
-  FOR_EACH (Symbol, symbol, symbols) {
-    const Symbol *best = &symbols.at[idmap_get(chosen, symbol->name.id) - 1];
+  FOR_EACH (LinkSymbol, symbol, symbols) {
+    const LinkSymbol *best = &symbols.at[idmap_get(chosen, symbol->name.id) - 1];
     if (symbol == best)
       keeps_linkage |= settle_chosen(l, symbol);
     else

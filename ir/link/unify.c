@@ -4,9 +4,10 @@
 // Recursive types, and types whose names differ, are compared in pairs by Hopcroft and Karp's
 // algorithm: assume that two are equal, join them in a union-find, and go on to their operands.
 // Each step joins two classes, so all comparisons that succeed take near-linear time together.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/edit.h"
+#include "ir/core/globals.h"
+#include "ir/core/types.h"
 #include "ir/link/linker.h"
 
 #include <stdlib.h>

@@ -6,12 +6,12 @@
 //  - a live input needs the value that each edge gives it;
 //  - a live local variable needs the stores to it.
 // Debug instructions need nothing, and follow the fate of what they describe.
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/edges.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/edges.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
+#include "ir/passes/manager.h"
 
 enum { DEBUG_VALUE_ARG = 2 };
 
@@ -210,7 +210,8 @@ static void sweep(Sweeper *s, const Region *body) {
   }
 }
 
-bool pass_dead_code(Module *m, Node *function) {
+bool pass_dead_code(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Sweeper s = {.m = m};
   IdMap **maps[] = {&s.live_nodes, &s.live_inputs, &s.position, &s.last_store, &s.earlier_store};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);

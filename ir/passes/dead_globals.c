@@ -1,10 +1,10 @@
 // dead-globals: removes the functions and declarations that nothing needs, by marking and sweeping.
 // strip-unused-interface does the same, without sparing what only a host would look at.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/passes.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/globals.h"
+#include "ir/passes/manager.h"
 
 typedef struct {
   Module *m;
@@ -178,14 +178,14 @@ static bool collect(Module *m, bool keeps_interface, const IdMap *expendable) {
   return c.changed;
 }
 
-bool pass_dead_globals(Module *m) {
-  return collect(m, true, NULL);
+bool pass_dead_globals(PassManager *pm) {
+  return collect(pm->m, true, NULL);
 }
 
 bool module_remove_dead_globals(Module *m, const IdMap *expendable) {
   return collect(m, true, expendable);
 }
 
-bool pass_strip_unused_interface(Module *m) {
-  return collect(m, false, NULL);
+bool pass_strip_unused_interface(PassManager *pm) {
+  return collect(pm->m, false, NULL);
 }

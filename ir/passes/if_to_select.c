@@ -1,11 +1,11 @@
 // if-to-select: an if whose arms hold only a few ops that are safe to run either way becomes those
 // ops and a select for each result. In any other if, a result that is true from one arm and false
 // from the other becomes the condition.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/passes.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
+#include "ir/passes/manager.h"
 
 enum { MAX_SPECULATED = 8, MAX_SPECULATED_IF_ASKED = 64 };
 
@@ -140,7 +140,8 @@ static void visit(Selector *s, const Region *region) {
   }
 }
 
-bool pass_if_to_select(Module *m, Node *function) {
+bool pass_if_to_select(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Selector s = {m, idmap_take(m), false};
   visit(&s, first_region(m, function));
   idmap_return(s.jump_count);

@@ -1,17 +1,8 @@
 // The table of passes, and running them.
-#include "ir/api/accept.h"
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
-#include "ir/edit.h"
-#include "ir/flow.h"
-#include "ir/passes/passes.h"
-
-typedef struct {
-  const char *name;
-  FunctionPass *on_function; // one of these two
-  ModulePass *on_module;
-  const char *summary;
-} Pass;
+#include "ir/passes/manager.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/edit.h"
+#include "ir/transform/flow.h"
 
 static const Pass passes[] = {
     {"optimize", NULL, pass_optimize, "all of -O"},
@@ -41,18 +32,8 @@ static const Pass passes[] = {
      "remove unused inputs, outputs, bindings and specialization constants"},
 };
 
-const char *spvt_pass_name(size_t index) {
-  return index < LENGTH(passes) ? passes[index].name : NULL;
-}
-
-const char *spvt_pass_summary(size_t index) {
-  return index < LENGTH(passes) ? passes[index].summary : NULL;
-}
-
-void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context) {
-  if (!module) return;
-  module->observer = observer;
-  module->observer_context = context;
+const Pass *pass_at(size_t index) {
+  return index < LENGTH(passes) ? &passes[index] : NULL;
 }
 
 static const Pass *find_pass(Module *m, const char *name) {
@@ -62,34 +43,48 @@ static const Pass *find_pass(Module *m, const char *name) {
   fail_misuse(m, "there is no pass '%s'", name);
 }
 
-void pass_notify(Module *m, const char *name, bool after, bool changed) {
-  // So that a user's pass which has run this one counts as a change too.
-  m->editor.edits = m->editor.verified_edits += changed;
-  if (!m->observer) return;
-  uint64_t edits = m->editor.edits;
-  m->editor.knows_what_is_gone = false;
-  spvt_status status = m->observer(m, name, after, changed, m->observer_context);
-  if (m->is_broken) give_up(m, m->failure);
-  if (m->editor.edits != edits) fail_misuse(m, "an observer of passes may not edit the module");
-  if (status == SPVT_OK) return;
-  report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
-  give_up(m, status);
+// Passes intern types and constants that they may then not use. Those are not to be written.
+static void mark_new_globals_on_demand(PassManager *pm) {
+  for (; pm->first_new_node < pm->m->nodes.count; pm->first_new_node++) {
+    Node *node = node_at(pm->m, (NodeId){pm->first_new_node});
+    if (node->flags & NODE_INTERNED) node->flags |= NODE_ON_DEMAND;
+  }
 }
 
-static bool run_on_functions(Module *m, FunctionPass *pass) {
-  bool changed = false;
+PassManager passes_begin(Module *m, PassObserver *observer) {
   FOR_FUNCTIONS (m, function) {
-    changed |= pass(m, function);
+    function_prune(m, function);
     function_resolve(m, function);
   }
+  return (PassManager){m, observer, .first_new_node = m->nodes.count};
+}
+
+void passes_end(PassManager *pm) {
+  mark_new_globals_on_demand(pm);
+}
+
+void pass_notify(PassManager *pm, const char *name, bool after, bool changed) {
+  if (!pm->observer) return;
+  mark_new_globals_on_demand(pm);
+  pm->observer(pm->m, name, after, changed);
+}
+
+static bool run_on_function(PassManager *pm, FunctionPass *pass, Node *function) {
+  bool changed = pass(pm, function);
+  function_resolve(pm->m, function);
   return changed;
 }
 
-bool pass_run(Module *m, const char *name) {
-  const Pass *pass = find_pass(m, name);
-  pass_notify(m, name, false, false);
-  bool changed = pass->on_module ? pass->on_module(m) : run_on_functions(m, pass->on_function);
-  pass_notify(m, name, true, changed);
+bool pass_run(PassManager *pm, const char *name) {
+  const Pass *pass = find_pass(pm->m, name);
+  pass_notify(pm, name, false, false);
+  bool changed = false;
+  if (pass->on_module) {
+    changed = pass->on_module(pm);
+  } else {
+    FOR_FUNCTIONS (pm->m, function) changed |= run_on_function(pm, pass->on_function, function);
+  }
+  pass_notify(pm, name, true, changed);
   return changed;
 }
 
@@ -99,71 +94,15 @@ static const char *name_of(FunctionPass *pass) {
   return row->name;
 }
 
-bool pass_run_on(Module *m, FunctionPass *pass, const IdMap *functions, IdMap *affected) {
+bool pass_run_on(PassManager *pm, FunctionPass *pass, const IdMap *functions, IdMap *affected) {
   if (!functions->keys.count) return false;
-  if (m->observer) pass_notify(m, name_of(pass), false, false);
+  if (pm->observer) pass_notify(pm, name_of(pass), false, false);
   bool changed = false;
   FOR_EACH (const uint32_t, id, functions->keys) {
-    Node *function = node_at(m, (NodeId){*id});
-    bool has_changed = pass(m, function);
-    function_resolve(m, function);
+    bool has_changed = run_on_function(pm, pass, node_at(pm->m, (NodeId){*id}));
     if (has_changed && affected) idmap_set(affected, *id, true);
     changed |= has_changed;
   }
-  if (m->observer) pass_notify(m, name_of(pass), true, changed);
+  if (pm->observer) pass_notify(pm, name_of(pass), true, changed);
   return changed;
-}
-
-typedef struct UserPass {
-  const char *name;
-  spvt_pass run;
-  void *context;
-  const struct UserPass *older;
-} UserPass;
-
-static void register_job(Module *m, void *context) {
-  UserPass pass = *(UserPass *)context;
-  if (!pass.name || !*pass.name || !pass.run)
-    fail_misuse(m, "spvt_register_pass: a pass needs a name and a function");
-  pass.name = str_text(m, str_intern(m, pass.name, strlen(pass.name)));
-  pass.older = m->user_passes;
-  m->user_passes = memcpy(ARENA(m, &m->arena, UserPass, 1), &pass, sizeof pass);
-}
-
-spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
-                               void *context) {
-  return module_edit(module, register_job, &(UserPass){name, pass, context, NULL});
-}
-
-static void run_user_pass(Module *m, const UserPass *pass) {
-  pass_notify(m, pass->name, false, false);
-  uint64_t edits = m->editor.edits;
-  m->editor.knows_what_is_gone = false;
-  spvt_status status = pass->run(m, pass->context);
-  if (m->is_broken) give_up(m, m->failure);
-  if (status != SPVT_OK) {
-    report(m, SPVT_ERROR, (Spot){0}, "the pass '%s' failed", pass->name);
-    give_up(m, status);
-  }
-  module_accept_edits(m);
-  pass_notify(m, pass->name, true, m->editor.edits != edits);
-}
-
-static void run_job(Module *m, void *context) {
-  const char *name = *(const char **)context;
-  if (!name) fail_misuse(m, "spvt_run_pass: the name is null");
-  const UserPass *own = m->user_passes;
-  while (own && strcmp(own->name, name) != 0) own = own->older;
-  run_on_functions(m, function_prune);
-  bool was_in_pass = m->is_in_pass;
-  m->is_in_pass = true;
-  if (own)
-    run_user_pass(m, own);
-  else
-    pass_run(m, name);
-  m->is_in_pass = was_in_pass;
-}
-
-spvt_status spvt_run_pass(spvt_module *module, const char *name) {
-  return module_change(module, run_job, &name);
 }

@@ -4,7 +4,7 @@
 // last removed a variable or some control flow, since that is what gives the other passes new work.
 // A large function also stops once a round barely changes its size.
 #include "ir/passes/inline/inline.h"
-#include "ir/reshape.h"
+#include "ir/transform/reshape.h"
 
 enum {
   MAX_ROUNDS = 6,
@@ -13,6 +13,7 @@ enum {
 };
 
 typedef struct {
+  PassManager *pm;
   Module *m;
   IdMap *is_done; // by function
   bool changed;
@@ -20,7 +21,7 @@ typedef struct {
 
 // Runs a pass on `functions`. With `affected`, adds those that it changed to that set.
 static void run(Pipeline *p, FunctionPass *pass, const IdMap *functions, IdMap *affected) {
-  p->changed |= pass_run_on(p->m, pass, functions, affected);
+  p->changed |= pass_run_on(p->pm, pass, functions, affected);
 }
 
 static void run_round(Pipeline *p, const IdMap *functions, IdMap *again) {
@@ -81,24 +82,25 @@ static void simplify(Pipeline *p, const IdMap *functions) {
 // This is part of inlining, so an observer does not see its steps.
 static void simplify_callee(Module *m, Node *callee, void *context) {
   Pipeline *p = context;
-  spvt_pass_observer observer = m->observer;
-  m->observer = NULL;
+  PassObserver *observer = p->pm->observer;
+  p->pm->observer = NULL;
   IdMap *functions = idmap_take(m);
   idmap_set(functions, callee->self.id, true);
   simplify(p, functions);
   idmap_set(p->is_done, callee->self.id, true);
   idmap_return(functions);
-  m->observer = observer;
+  p->pm->observer = observer;
 }
 
-bool pass_optimize(Module *m) {
-  Pipeline p = {m, idmap_take(m), pass_run(m, "dead-globals")};
-  pass_notify(m, "inline", false, false);
+bool pass_optimize(PassManager *pm) {
+  Module *m = pm->m;
+  Pipeline p = {pm, m, idmap_take(m), pass_run(pm, "dead-globals")};
+  pass_notify(pm, "inline", false, false);
   bool has_inlined = inline_for_size(m, simplify_callee, &p);
-  pass_notify(m, "inline", true, has_inlined);
+  pass_notify(pm, "inline", true, has_inlined);
   p.changed |= has_inlined;
-  if (has_inlined) pass_run(m, "dead-globals");
-  p.changed |= pass_run(m, "promote-private");
+  if (has_inlined) pass_run(pm, "dead-globals");
+  p.changed |= pass_run(pm, "promote-private");
 
   IdMap *functions = idmap_take(m);
   FOR_FUNCTIONS (m, function) {
@@ -107,5 +109,5 @@ bool pass_optimize(Module *m) {
   simplify(&p, functions);
   idmap_return(functions);
   idmap_return(p.is_done);
-  return pass_run(m, "dead-globals") || p.changed;
+  return pass_run(pm, "dead-globals") || p.changed;
 }

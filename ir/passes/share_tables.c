@@ -1,14 +1,14 @@
 // share-tables: a local variable that only ever gets one constant has it from the start, and those
 // with the same constant become one. Compilers fill a look-up table anew before each use, since
 // only memory can be indexed at run time.
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
 
-enum { CHANGES = MAX_ENTITIES }; // no value has this id
+enum { CHANGES = MAX_RECORDS }; // no value has this id
 
 typedef struct {
   Module *m;
@@ -84,7 +84,8 @@ static bool share(Tables *t, Values variables) {
   return changed;
 }
 
-bool pass_share_tables(Module *m, Node *function) {
+bool pass_share_tables(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   ValueVec variables = function_variables(m, function);
   if (!variables.count) return false;
   Tables t = {m, idmap_take(m), .content = idmap_take(m)};

@@ -2,28 +2,26 @@
 //
 // Each becomes a plain constant where it stands, so that it keeps its name and decorations. Array
 // lengths and workgroup sizes refer to the same values as before, and need no change.
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/number.h"
+#include "ir/passes/specialize.h"
+
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/edit.h"
+#include "ir/core/globals.h"
 #include "ir/passes/fold/fold.h"
+#include "ir/support/number_text.h"
 
 #include <inttypes.h>
 
-typedef struct {
-  uint32_t spec_id;
-  const char *text;
-} Request;
-
 // ---- Reading the value ----
 
-static _Noreturn void reject(Module *m, const Request *request, const char *wanted) {
+static _Noreturn void reject(Module *m, const Specialization *request, const char *wanted) {
   fail_misuse(m, "specialization constant %u takes %s, not '%s'", request->spec_id, wanted,
               request->text);
 }
 
-static uint64_t read_bool(Module *m, const Request *request) {
+static uint64_t read_bool(Module *m, const Specialization *request) {
   if (!strcmp(request->text, "true") || !strcmp(request->text, "1")) return 1;
   if (!strcmp(request->text, "false") || !strcmp(request->text, "0")) return 0;
   reject(m, request, "true or false");
@@ -37,7 +35,7 @@ static const char *describe_numbers(Module *m, NumberType type) {
                      is_signed ? greatest + 1 : 0, greatest);
 }
 
-static uint64_t read_value(Module *m, const Request *request, Value type) {
+static uint64_t read_value(Module *m, const Specialization *request, Value type) {
   if (opcode_of(m, type) == SpvOpTypeBool) return read_bool(m, request);
   NumberType number = number_type_of(m, type);
   if (!number.kind)
@@ -49,15 +47,14 @@ static uint64_t read_value(Module *m, const Request *request, Value type) {
   return bits;
 }
 
-static bool is_requested(const Module *m, const Node *node, const Request *request) {
+static bool is_requested(const Module *m, const Node *node, const Specialization *request) {
   Words id;
   return node->opcode >= SpvOpSpecConstantTrue && node->opcode <= SpvOpSpecConstant &&
          value_decoration(m, node->result, SpvDecorationSpecId, &id) &&
          id.at[0] == request->spec_id;
 }
 
-static void check_request(Module *m, void *context) {
-  const Request *request = context;
+void specialization_check(Module *m, const Specialization *request) {
   if (!request->text) fail_misuse(m, "specialization constant %u needs a value", request->spec_id);
   bool exists = false;
   FOR_NODES (m, node, m->globals) {
@@ -88,7 +85,7 @@ static void make_plain(Module *m, Node *node, Inst constant) {
   if (!data->name.id && !data->attrs.id && !node->place.id) node->flags |= NODE_INTERNED;
 }
 
-static void fix(Module *m, Node *node, const Request *request) {
+static void fix(Module *m, Node *node, const Specialization *request) {
   Value type = type_of(m, node->result);
   uint64_t bits = read_value(m, request, type);
   uint32_t storage[2];
@@ -130,7 +127,7 @@ static void evaluate(Module *m, IdMap *declared, Node *node) {
   declare_members(m, declared, node);
 }
 
-static void check_array_length(Module *m, const Node *array, const Request *request) {
+static void check_array_length(Module *m, const Node *array, const Specialization *request) {
   uint64_t length;
   if (!const_get_int(m, array->args[1], &length)) return;
   Value type = type_of(m, array->args[1]);
@@ -140,8 +137,7 @@ static void check_array_length(Module *m, const Node *array, const Request *requ
             request->spec_id, request->text);
 }
 
-static void specialize(Module *m, void *context) {
-  const Request *request = context;
+void module_specialize(Module *m, const Specialization *request) {
   IdMap *declared = idmap_take(m);
   FOR_NODES (m, node, m->globals) {
     if (is_requested(m, node, request)) fix(m, node, request);
@@ -152,10 +148,4 @@ static void specialize(Module *m, void *context) {
   }
   idmap_return(declared);
   globals_reintern(m);
-}
-
-spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value) {
-  Request request = {spec_id, value};
-  spvt_status status = module_read(module, check_request, &request);
-  return status == SPVT_OK ? module_change(module, specialize, &request) : status;
 }

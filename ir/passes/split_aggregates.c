@@ -1,12 +1,12 @@
 // split-aggregates: gives each member of a struct or array variable a variable of its own, where
 // every access chain into it starts with a constant. Members are then promoted one by one, even
 // beside an array that is indexed at run time. A member that is never touched gets no variable.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
 
 enum {
@@ -25,7 +25,7 @@ typedef struct {
   NodeVec users;
   PairMap members; // (variable, index) -> its variable
   ValueVec made;
-} Splitter;
+} AggregateSplitter;
 
 static Value stored_type(const Module *m, Value pointer) {
   return type_pointee(m, type_of(m, pointer));
@@ -59,7 +59,7 @@ static uint32_t classify_use(Module *m, const Node *user, uint32_t index) {
 }
 
 // With physical addressing, whoever gets a pointer to one member can step from it to the others.
-static void watch_for_escapes(Splitter *s, const Node *user) {
+static void watch_for_escapes(AggregateSplitter *s, const Node *user) {
   for (uint32_t i = 0; i < user->arg_count; i++) {
     uint32_t pointer = user->args[i].id, variable = idmap_get(s->inside, pointer);
     if (i == 0 && is_access_chain(user))
@@ -69,7 +69,7 @@ static void watch_for_escapes(Splitter *s, const Node *user) {
   }
 }
 
-static void survey(Splitter *s) {
+static void survey(AggregateSplitter *s) {
   const Region *body = first_region(s->m, s->function);
   s->users.count = 0;
   idmap_clear(s->inside);
@@ -85,7 +85,7 @@ static void survey(Splitter *s) {
   }
 }
 
-static bool is_split(const Splitter *s, Value variable) {
+static bool is_split(const AggregateSplitter *s, Value variable) {
   return (idmap_get(s->state, variable.id) & (IS_CANDIDATE | MUST_STAY)) == IS_CANDIDATE;
 }
 
@@ -100,7 +100,7 @@ static Attrs member_attrs(Module *m, Value variable, Value type) {
   return attrs_with(m, attrs, (Inst){SpvOpDecorate, NO_VALUES, WORDS(decoration)});
 }
 
-static Value member_variable(Splitter *s, Value variable, uint32_t index) {
+static Value member_variable(AggregateSplitter *s, Value variable, uint32_t index) {
   Module *m = s->m;
   uint32_t *member = pairmap_at(m, &s->members, variable.id, index);
   if (*member) return (Value){*member};
@@ -116,7 +116,7 @@ static Value member_variable(Splitter *s, Value variable, uint32_t index) {
   return made;
 }
 
-static void split_chain(Splitter *s, Node *chain) {
+static void split_chain(AggregateSplitter *s, Node *chain) {
   uint64_t index = 0;
   const_get_int(s->m, chain->args[1], &index);
   Value member = member_variable(s, chain->args[0], (uint32_t)index);
@@ -128,7 +128,7 @@ static void split_chain(Splitter *s, Node *chain) {
   node_set_inst(s->m, chain, (Inst){chain->opcode, values_from(node_args(chain), 1), NO_WORDS});
 }
 
-static void split_load(Splitter *s, Node *load) {
+static void split_load(AggregateSplitter *s, Node *load) {
   Builder b = builder_before(s->m, load);
   Value members[MAX_WHOLE_MEMBERS];
   uint32_t count = type_member_count(s->m, stored_type(s->m, load->args[0]));
@@ -137,7 +137,7 @@ static void split_load(Splitter *s, Node *load) {
   node_set_inst(s->m, load, (Inst){SpvOpCompositeConstruct, {members, count}, NO_WORDS});
 }
 
-static void split_store(Splitter *s, Node *store) {
+static void split_store(AggregateSplitter *s, Node *store) {
   Module *m = s->m;
   Builder b = builder_before(m, store);
   Value type = stored_type(m, store->args[0]);
@@ -149,7 +149,7 @@ static void split_store(Splitter *s, Node *store) {
   node_remove(m, store);
 }
 
-static void split_user(Splitter *s, Node *user) {
+static void split_user(AggregateSplitter *s, Node *user) {
   if (user->opcode == SpvOpCopyMemory && (is_split(s, user->args[0]) || is_split(s, user->args[1])))
     split_user(s, copy_become_load_and_store(s->m, user));
   if (!is_split(s, user->args[0])) return;
@@ -162,7 +162,7 @@ static void split_user(Splitter *s, Node *user) {
 }
 
 // Splits what it can of `variables`, and leaves their members in `made`.
-static bool split_round(Splitter *s, Values variables) {
+static bool split_round(AggregateSplitter *s, Values variables) {
   Module *m = s->m;
   idmap_clear(s->state);
   FOR_EACH (const Value, variable, variables) {
@@ -181,8 +181,10 @@ static bool split_round(Splitter *s, Values variables) {
   return changed;
 }
 
-bool pass_split_aggregates(Module *m, Node *function) {
-  Splitter s = {m, function, idmap_take(m), idmap_take(m), .made = function_variables(m, function)};
+bool pass_split_aggregates(PassManager *pm, Node *function) {
+  Module *m = pm->m;
+  AggregateSplitter s = {m, function, idmap_take(m), idmap_take(m),
+                         .made = function_variables(m, function)};
   uint32_t first_new_node = m->nodes.count;
   bool changed = split_round(&s, VALUES_OF(s.made));
   size_t budget = (size_t)MAX_GROWTH * s.users.count;

@@ -4,12 +4,12 @@
 //
 // Values that flow into each other form a web, which is split as a whole if that looks no larger.
 // Each becomes a construction of its members; fold and dead-code then remove what that cancels.
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/edges.h"
-#include "ir/passes/facts.h"
+#include "ir/analysis/edges.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/builder.h"
+#include "ir/core/types.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 
 enum { MAX_MEMBERS = 8 };
 
@@ -26,7 +26,7 @@ typedef struct {
   Edges edges;
   VEC(Strand) strands; // 0 is none
   IdMap *strand_of;
-} Splitter;
+} ValueSplitter;
 
 static uint32_t member_count(const Module *m, Value value) {
   return def_of(m, type_of(m, value))->arg_count;
@@ -44,7 +44,7 @@ static bool can_split(Module *m, Value value) {
 }
 
 // The root of a value's web, or null.
-static Strand *web_of(Splitter *s, Value value) {
+static Strand *web_of(ValueSplitter *s, Value value) {
   uint32_t index = idmap_get(s->strand_of, value.id);
   Strand *all = s->strands.at;
   while (index && all[index].parent != index) {
@@ -54,7 +54,7 @@ static Strand *web_of(Splitter *s, Value value) {
   return index ? &all[index] : NULL;
 }
 
-static void add_strand(Splitter *s, Value value, bool is_join) {
+static void add_strand(ValueSplitter *s, Value value, bool is_join) {
   if (!s->strands.count) PUSH(s->m, s->strands, (Strand){0});
   Strand strand = {.value = value, .parent = s->strands.count, .joins = is_join, .saved = !is_join};
   if (is_join) strand.added = member_count(s->m, value) - 1;
@@ -62,7 +62,7 @@ static void add_strand(Splitter *s, Value value, bool is_join) {
   PUSH(s->m, s->strands, strand);
 }
 
-static void add_flow(Splitter *s, Value from, Value to) {
+static void add_flow(ValueSplitter *s, Value from, Value to) {
   Strand *source = web_of(s, from), *web = web_of(s, to);
   if (source && source != web) {
     source->parent = web->parent;
@@ -77,13 +77,13 @@ static void add_flow(Splitter *s, Value from, Value to) {
 }
 
 // Notes a use that needs the value in one piece.
-static void add_whole_uses(Splitter *s, Values values) {
+static void add_whole_uses(ValueSplitter *s, Values values) {
   FOR_EACH (const Value, value, values) {
     if (idmap_get(s->strand_of, value->id)) web_of(s, *value)->added++;
   }
 }
 
-static void survey_op(Splitter *s, const Node *op) {
+static void survey_op(ValueSplitter *s, const Node *op) {
   Module *m = s->m;
   bool is_select = op->opcode == SpvOpSelect;
   if ((is_select || (op->opcode == SpvOpCompositeInsert && op->literal_count &&
@@ -101,20 +101,20 @@ static void survey_op(Splitter *s, const Node *op) {
 }
 
 // A case is left out, since its inputs' first values stand amid those of other cases.
-static void add_inputs(Splitter *s, const Region *region) {
+static void add_inputs(ValueSplitter *s, const Region *region) {
   FOR_EACH (const Value, input, region_inputs(region)) {
     if (region->kind != REGION_CASE && can_split(s->m, *input)) add_strand(s, *input, true);
   }
 }
 
-static void add_flows_into(Splitter *s, const Region *region) {
+static void add_flows_into(ValueSplitter *s, const Region *region) {
   for (uint32_t i = 0; i < region->input_count; i++) {
     if (!idmap_get(s->strand_of, region->inputs[i].id)) continue;
     FOR_EDGES (&s->edges, edge, region) add_flow(s, *edge_arg(edge, i), region->inputs[i]);
   }
 }
 
-static void survey(Splitter *s, const Region *region) {
+static void survey(ValueSplitter *s, const Region *region) {
   Module *m = s->m;
   FOR_NODES (m, node, region) {
     if (node->kind == NODE_OP || node->kind == NODE_RETURN)
@@ -147,7 +147,7 @@ static Builder builder_for_edge(Module *m, Node *node) {
 }
 
 // The old input stays, unused.
-static void split_input(Splitter *s, Region *region, uint32_t index) {
+static void split_input(ValueSplitter *s, Region *region, uint32_t index) {
   Module *m = s->m;
   Value whole = region->inputs[index], members[MAX_MEMBERS];
   uint32_t count = member_count(m, whole);
@@ -188,13 +188,14 @@ static void split_op(Module *m, Node *op) {
   node_set_inst(m, op, (Inst){SpvOpCompositeConstruct, {members, count}, NO_WORDS});
 }
 
-static bool should_split(Splitter *s, Value value) {
+static bool should_split(ValueSplitter *s, Value value) {
   const Strand *web = web_of(s, value);
   return web && web->joins && web->added <= web->saved;
 }
 
-bool pass_split_values(Module *m, Node *function) {
-  Splitter s = {.m = m, .strand_of = idmap_take(m)};
+bool pass_split_values(PassManager *pm, Node *function) {
+  Module *m = pm->m;
+  ValueSplitter s = {.m = m, .strand_of = idmap_take(m)};
   edges_begin(&s.edges, m);
   survey(&s, first_region(m, function));
   bool changed = false;

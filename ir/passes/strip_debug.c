@@ -1,9 +1,8 @@
 // strip-debug: removes names, source text, line information and debug instructions.
 // Other non-semantic instructions stay, with the strings that they use: DebugPrintf has an effect.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/passes.h"
+#include "ir/core/attrs.h"
+#include "ir/core/edit.h"
+#include "ir/passes/manager.h"
 
 typedef struct {
   Module *m;
@@ -87,7 +86,8 @@ static void drop_idle_extension(Stripper *s) {
   }
 }
 
-bool pass_strip_debug(Module *m) {
+bool pass_strip_debug(PassManager *pm) {
+  Module *m = pm->m;
   Stripper s = {m, idmap_take(m), idmap_take(m), false};
   NodeVec debug_nodes = {0};
   strip_what_stays(&s, m->header, &debug_nodes);

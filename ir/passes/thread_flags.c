@@ -9,13 +9,13 @@
 // on the same condition as the if before it is known in the same way.
 //
 // The node's results no longer dominate what they did, so they are closed first.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/flow.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
-#include "ir/reshape.h"
+#include "ir/passes/manager.h"
+#include "ir/transform/flow.h"
+#include "ir/transform/reshape.h"
 
 enum { MAX_JUMPS = 32, MAX_OPS_BETWEEN = 4, MAX_OP_ARGS = 3 };
 
@@ -294,7 +294,8 @@ static void visit(Threader *t, const Region *region, uint32_t depth) {
   }
 }
 
-bool pass_thread_flags(Module *m, Node *function) {
+bool pass_thread_flags(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Threader t = {.m = m, .first_new_value = UINT32_MAX};
   IdMap **maps[] = {&t.last_jump, &t.earlier_jump, &t.index_of, &t.closed};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);

@@ -3,13 +3,13 @@
 //
 // The trips are found by running the loop's own top-level ops on constants, until a conditional
 // break is taken. The loop becomes a scope, so that its other breaks stay what they are.
-#include "ir/attrs.h"
-#include "ir/clone.h"
-#include "ir/flow.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
-#include "ir/reshape.h"
+#include "ir/passes/manager.h"
+#include "ir/transform/clone.h"
+#include "ir/transform/flow.h"
+#include "ir/transform/reshape.h"
 
 enum {
   MAX_ASKED_NODES = 1 << 15, // of one unrolled loop
@@ -28,6 +28,7 @@ typedef struct {
 } Plan;
 
 typedef struct {
+  PassManager *pm;
   Module *m;
   IdMap *known; // value -> its constant in the trip that is being run
   IdMap *to_close;
@@ -104,7 +105,7 @@ static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
       (!is_asked && size > MAX_UNASKED_NODES))
     return (Plan){0};
   uint32_t max_trips =
-      is_asked ? MIN((uint32_t)MAX_ASKED_NODES, MAX_ASKED_IN_MODULE - m->unrolled_nodes) / size
+      is_asked ? MIN((uint32_t)MAX_ASKED_NODES, MAX_ASKED_IN_MODULE - u->pm->unrolled_nodes) / size
                : MAX_UNASKED_TRIPS;
   uint32_t left = 0;
   idmap_clear(u->known);
@@ -114,7 +115,7 @@ static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
     run_region(u, loop, body, &trip);
     run_region(u, loop, continuing, &trip);
     left += size - trip.folded - (trip.exit ? 0 : 2); // nor do the two terminators
-    if (is_asked) m->unrolled_nodes += size;
+    if (is_asked) u->pm->unrolled_nodes += size;
     if (!trip.has_test || (!is_asked && left > size + body->input_count + LOOP_OVERHEAD)) break;
     if (trip.exit) return (Plan){loop, trip.exit, can_be_skipped(m, loop, trip.exit) ? 0 : trips};
     enter_trip(u, body, node_args(region_terminator(m, continuing)));
@@ -244,13 +245,14 @@ static bool unroll_innermost(Unroller *u, Node *function) {
   FOR_EACH (Plan, plan, u->plans) unroll(m, *plan);
   function_resolve(m, function);
   function_prune(m, function);
-  pass_simplify_control(m, function);
+  pass_simplify_control(u->pm, function);
   function_resolve(m, function);
   return true;
 }
 
-bool pass_unroll(Module *m, Node *function) {
-  Unroller u = {m, idmap_take(m), idmap_take(m), {0}};
+bool pass_unroll(PassManager *pm, Node *function) {
+  Module *m = pm->m;
+  Unroller u = {pm, m, idmap_take(m), idmap_take(m), {0}};
   int rounds = 0;
   while (rounds < MAX_ROUNDS && unroll_innermost(&u, function)) rounds++;
   VEC_FREE(u.plans);

@@ -6,11 +6,12 @@
 // the scalar ops have no other use, so it never adds an instruction. The new constructions fold
 // into constants or shuffles, or are treated in the same way. Lanes and rows that were extracted
 // one by one are likewise taken as whole vectors. What is no longer used is left to dead-code.
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/builder.h"
+#include "ir/core/globals.h"
+#include "ir/core/types.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -280,7 +281,8 @@ static void vectorize(Vectorizer *v, Node *construct) {
     join_ops(v, construct);
 }
 
-bool pass_vectorize(Module *m, Node *function) {
+bool pass_vectorize(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Vectorizer v = {m, idmap_take(m), idmap_take(m), .gathered = idmap_take(m)};
   const Region *body = first_region(m, function);
   uint32_t position = 0;

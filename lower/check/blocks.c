@@ -60,11 +60,11 @@ static void check_placement(const Body *body, const RawInst *inst, uint32_t labe
 
 // Returns the terminator.
 static RawInst read_block(Body *body, const RawInst *label) {
-  Block block = {.label = label->offset,
-                 .merge = NO_BLOCK,
-                 .continue_target = NO_BLOCK,
-                 .merge_of = NO_BLOCK,
-                 .continue_of = NO_BLOCK};
+  CheckedBlock block = {.label = label->offset,
+                        .merge = NO_BLOCK,
+                        .continue_target = NO_BLOCK,
+                        .merge_of = NO_BLOCK,
+                        .continue_of = NO_BLOCK};
   RawInst inst = inst_after(body, label);
   while (may_open_block(&inst, !body->blocks.count) || stands_anywhere(body, &inst))
     inst = inst_after(body, &inst);
@@ -103,7 +103,7 @@ uint32_t body_block_named(const Body *body, const RawInst *inst, uint32_t label)
 }
 
 static void read_merge(Body *body, uint32_t header) {
-  Block *block = &body->blocks.at[header];
+  CheckedBlock *block = &body->blocks.at[header];
   RawInst inst = body_inst(body, block->merge_inst);
   binary_operands(&body->checker->binary, &inst, NULL, &body->checker->operands);
   block->merge = body_block_named(body, &inst, inst.operands.at[0]);

@@ -1,4 +1,5 @@
 // spvt_check_binary(): indexes the module's ids, then checks each function.
+#include "ir/api/jobs.h"
 #include "lower/check/checker.h"
 
 enum { CAPABILITY_BINDLESS_TEXTURE = 5390 };
@@ -87,10 +88,10 @@ typedef struct {
   const void *bytes;
   size_t size;
   const char *name;
-} Request;
+} CheckRequest;
 
 static void check_module(Module *m, void *context) {
-  const Request *request = context;
+  const CheckRequest *request = context;
   module_begin_input(m, request->name, false);
   Checker c = {.m = m};
   binary_open(&c.binary, m, request->bytes, request->size);
@@ -112,5 +113,5 @@ static void check_module(Module *m, void *context) {
 
 spvt_status spvt_check_binary(spvt_module *module, const void *bytes, size_t size,
                               const char *name) {
-  return module_change(module, check_module, &(Request){bytes, size, name});
+  return module_change(module, check_module, &(CheckRequest){bytes, size, name});
 }

@@ -3,8 +3,8 @@
 // refuses. Blocks are numbered in the order of the binary.
 #pragma once
 
-#include "lower/binary.h"
-#include "lower/graph.h"
+#include "lower/read/binary.h"
+#include "lower/structurize/graph.h"
 
 enum { NO_BLOCK = NO_VERTEX };
 
@@ -34,7 +34,7 @@ typedef struct {
   Heads heads;
   uint32_t merge, continue_target; // what a header declares
   uint32_t merge_of, continue_of;  // the header that declares this block as such
-} Block;
+} CheckedBlock;
 
 // A function, with its blocks and their graph.
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
   Checker *checker;
   RawInst function;
   uint32_t end; // the offset of OpFunctionEnd
-  VEC(Block) blocks;
+  VEC(CheckedBlock) blocks;
   Graph successors, predecessors; // with an edge for each label of a branch, so some come twice
   Dominators dominators;
 } Body;

@@ -16,7 +16,7 @@ typedef struct {
 
 static bool holds(const Structure *s, Construct construct, uint32_t block) {
   const Dominators *d = &s->dominators;
-  const Block *header = &s->blocks[construct.header];
+  const CheckedBlock *header = &s->blocks[construct.header];
   if (!dominates(d, construct.entry, block)) return false;
   if (construct.kind == CONTINUE) {
     uint32_t latch = s->facts[construct.header].latch;
@@ -27,7 +27,7 @@ static bool holds(const Structure *s, Construct construct, uint32_t block) {
 }
 
 bool encloses_its_blocks(const Structure *s, uint32_t header) {
-  const Block *block = &s->blocks[header];
+  const CheckedBlock *block = &s->blocks[header];
   if (block->heads != HEADS_LOOP) return block->heads != HEADS_NOTHING;
   return s->dominators.vertices[block->continue_target].idom == header;
 }
@@ -48,16 +48,16 @@ typedef struct {
     const char *role;
   } at[4];
   uint32_t count;
-} Exits;
+} ConstructExits;
 
-static void add_exit(Exits *exits, uint32_t block, const char *role) {
+static void add_exit(ConstructExits *exits, uint32_t block, const char *role) {
   exits->at[exits->count++] = (struct Exit){block, role};
 }
 
-static Exits exits_of(const Structure *s, Construct construct) {
-  const Block *header = &s->blocks[construct.header];
+static ConstructExits exits_of(const Structure *s, Construct construct) {
+  const CheckedBlock *header = &s->blocks[construct.header];
   const BlockFacts *around = &s->facts[construct.header];
-  Exits exits = {0};
+  ConstructExits exits = {0};
   if (construct.kind == CONTINUE) {
     add_exit(&exits, construct.header, "the loop's header");
     add_exit(&exits, header->merge, "the loop's merge block");
@@ -78,7 +78,7 @@ static Exits exits_of(const Structure *s, Construct construct) {
 }
 
 static bool is_exit(const Structure *s, Construct construct, uint32_t block) {
-  Exits exits = exits_of(s, construct);
+  ConstructExits exits = exits_of(s, construct);
   for (uint32_t i = 0; i < exits.count; i++) {
     if (exits.at[i].block == block) return true;
   }
@@ -86,7 +86,7 @@ static bool is_exit(const Structure *s, Construct construct, uint32_t block) {
 }
 
 static const char *describe_exits(const Structure *s, Construct construct) {
-  Exits exits = exits_of(s, construct);
+  ConstructExits exits = exits_of(s, construct);
   const char *text = "";
   for (uint32_t i = 0; i < exits.count; i++)
     text = format_text(s->body->m, "%s\n    %s, %s", text,
@@ -125,7 +125,7 @@ static _Noreturn void refuse_bypass(const Structure *s, Construct construct, uin
 
 void check_header(const Structure *s, uint32_t header) {
   const Body *body = s->body;
-  const Block *block = &s->blocks[header];
+  const CheckedBlock *block = &s->blocks[header];
   if (!block->heads) return;
   if (!is_reached(&s->dominators, header)) {
     if (block->heads != HEADS_LOOP || !is_reached(&s->dominators, block->continue_target)) return;
@@ -176,7 +176,7 @@ static void check_ways_out(const Structure *s, Construct construct, uint32_t blo
 }
 
 static void check_nested(const Structure *s, Construct construct, uint32_t header) {
-  const Block *block = &s->blocks[header];
+  const CheckedBlock *block = &s->blocks[header];
   if (!block->heads || holds(s, construct, block->merge)) return;
   refuse(s->body, block->merge_inst, "%s is within %s, so its merge block %s must be too",
          describe_construct(s, (Construct){SELECTION, header, header}),
@@ -216,7 +216,7 @@ static void check_continues(const Structure *s, Construct loop) {
 }
 
 void check_constructs(Structure *s, uint32_t header) {
-  const Block *block = &s->blocks[header];
+  const CheckedBlock *block = &s->blocks[header];
   if (block->heads == HEADS_LOOP) {
     walk_construct(s, (Construct){LOOP, header, header});
     check_continues(s, (Construct){LOOP, header, header});

@@ -1,7 +1,7 @@
 // Names and source lines for the checker's error. They are looked up only when there is one.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/operands.h"
+#include "ir/core/attrs.h"
+#include "ir/core/edit.h"
+#include "ir/core/operands.h"
 #include "lower/check/checker.h"
 
 // The string that starts these words, or an empty one if it has no end.
@@ -53,7 +53,7 @@ static SourceLine line_at(const Body *body, uint32_t offset) {
 }
 
 // A header is known by the line of its branch, and any other block by its first.
-static SourceLine line_of_block(const Body *body, const Block *block) {
+static SourceLine line_of_block(const Body *body, const CheckedBlock *block) {
   if (block->heads) return line_at(body, block->terminator);
   FOR_INSTS (&body->checker->binary, inst, block->label, block->terminator) {
     SourceLine line = line_after(body->checker, &inst, (SourceLine){0});

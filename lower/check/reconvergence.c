@@ -27,7 +27,7 @@ void mark_reconverging_functions(Checker *c) {
 }
 
 static bool is_declared_join(const Body *body, uint32_t b) {
-  const Block *block = &body->blocks.at[b];
+  const CheckedBlock *block = &body->blocks.at[b];
   if (block->heads == HEADS_LOOP || block->merge_of != NO_BLOCK || block->continue_of != NO_BLOCK)
     return true;
   FOR_EACH (const uint32_t, from, graph_neighbours(&body->predecessors, b)) {

@@ -8,7 +8,7 @@
 static Graph structural_graph(const Body *body) {
   Graph graph = {0};
   for (uint32_t b = 0; b < body->blocks.count; b++) {
-    const Block *block = &body->blocks.at[b];
+    const CheckedBlock *block = &body->blocks.at[b];
     graph_add_vertex(body->m, &graph);
     if (block->heads) graph_add_edge(body->m, &graph, block->merge);
     if (block->heads == HEADS_LOOP) graph_add_edge(body->m, &graph, block->continue_target);
@@ -116,7 +116,7 @@ static bool announce(Structure *s, uint32_t block) {
 // of its sides.
 static void check_divergence(Structure *s, uint32_t b) {
   const Body *body = s->body;
-  const Block *block = &s->blocks[b];
+  const CheckedBlock *block = &s->blocks[b];
   if (block->heads) announce(s, block->merge);
   if (block->heads == HEADS_LOOP) announce(s, block->continue_target);
   uint32_t opcode = body_inst(body, block->terminator).opcode;
@@ -138,7 +138,7 @@ static void check_divergence(Structure *s, uint32_t b) {
 
 // Depth is counted along the branches alone, where dominators come first in the function.
 static uint32_t depth_of(const Body *body, const uint32_t *depths, uint32_t b) {
-  const Block *block = &body->blocks.at[b];
+  const CheckedBlock *block = &body->blocks.at[b];
   uint32_t idom = body->dominators.vertices[b].idom;
   if (idom == NO_BLOCK) return 0;
   if (block->continue_of != NO_BLOCK)

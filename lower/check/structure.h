@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   const Body *body;
-  const Block *blocks;
+  const CheckedBlock *blocks;
   Graph graph, reversed;
   Dominators dominators;
   Dominators postdominators; // only in a function with a loop

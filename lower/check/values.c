@@ -73,9 +73,9 @@ typedef struct {
   struct Source {
     uint32_t leads_to, named_by;
   } * by_block;
-} Sources;
+} PhiSources;
 
-static void find_sources(const Body *body, Sources *sources, uint32_t block) {
+static void find_sources(const Body *body, PhiSources *sources, uint32_t block) {
   sources->block = block;
   sources->count = 0;
   FOR_EACH (const uint32_t, from, graph_neighbours(&body->predecessors, block)) {
@@ -84,7 +84,7 @@ static void find_sources(const Body *body, Sources *sources, uint32_t block) {
   }
 }
 
-static void check_phi_pair(const Body *body, const Sources *sources, const RawInst *phi,
+static void check_phi_pair(const Body *body, const PhiSources *sources, const RawInst *phi,
                            Words pair) {
   const Checker *c = body->checker;
   uint32_t value = pair.at[0];
@@ -104,7 +104,7 @@ static void check_phi_pair(const Body *body, const Sources *sources, const RawIn
   check_visible(body, phi, value, from);
 }
 
-static void check_phi(const Body *body, const Sources *sources, const RawInst *phi) {
+static void check_phi(const Body *body, const PhiSources *sources, const RawInst *phi) {
   check_phi_type(body, phi);
   if (phi->operands.count % 2) refuse(body, phi->offset, "the phi's last value has no block");
   for (uint32_t i = 0; i < phi->operands.count; i += 2)
@@ -144,8 +144,8 @@ static Words used_values(const Body *body, const RawInst *inst) {
   }
 }
 
-static void check_block(const Body *body, Sources *sources, uint32_t block) {
-  const Block *extent = &body->blocks.at[block];
+static void check_block(const Body *body, PhiSources *sources, uint32_t block) {
+  const CheckedBlock *extent = &body->blocks.at[block];
   find_sources(body, sources, block);
   FOR_INSTS (&body->checker->binary, inst, extent->label, extent->terminator + 1) {
     if (inst.entry->flags & SPV_HAS_TYPE) check_use(body, &inst, inst.type, block);
@@ -157,7 +157,7 @@ static void check_block(const Body *body, Sources *sources, uint32_t block) {
 }
 
 void check_values(const Body *body) {
-  Sources sources = {.by_block = TEMP(body->m, struct Source, body->blocks.count)};
+  PhiSources sources = {.by_block = TEMP(body->m, struct Source, body->blocks.count)};
   for (uint32_t block = 0; block < body->blocks.count; block++) check_block(body, &sources, block);
   temp_free(sources.by_block);
 }

@@ -1,7 +1,7 @@
 // Pairs the entries of two sequences, in order, in O(n log n).
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 enum { KEY_COUNT = 6 };
 

@@ -3,7 +3,7 @@
 // Indentation does not count, since the braces say the same.
 #include "print/diff/compare.h"
 
-#include "ir/attrs.h"
+#include "ir/core/attrs.h"
 #include "print/diff/align.h"
 
 // ---- Names ----

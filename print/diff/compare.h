@@ -9,7 +9,7 @@
 #pragma once
 
 #include "print/diff/match.h"
-#include "print/render.h"
+#include "print/html/render.h"
 
 // A copy of a module, which owns its listing.
 typedef struct {

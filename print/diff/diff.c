@@ -1,8 +1,9 @@
 // The public functions: a diff of two modules, and a report of what passes change.
 //
 // A comparison is a job on the old module's copy. Its text is then copied to a module that lasts.
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
+#include "ir/api/jobs.h"
+#include "ir/core/attrs.h"
+#include "ir/core/diagnostic.h"
 #include "print/diff/compare.h"
 
 #include <stdlib.h>
@@ -68,10 +69,10 @@ typedef struct {
   bool *differ;
   const char **text;
   size_t *size;
-} Request;
+} DiffRequest;
 
 static void check_request(Module *m, void *context) {
-  const Request *request = context;
+  const DiffRequest *request = context;
   uint32_t flags = request->job->flags;
   if (!request->differ || !request->text || !request->size)
     fail_misuse(m, "spvt_diff: there is no place for the result");
@@ -81,7 +82,7 @@ static void check_request(Module *m, void *context) {
 }
 
 static void keep_result(Module *m, void *context) {
-  const Request *request = context;
+  const DiffRequest *request = context;
   Output out = {.m = m};
   add_chars(&out, request->job->text, request->job->size);
   output_finish(&out, request->text, request->size);
@@ -96,7 +97,7 @@ spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, u
       .snapshots = snapshots,
       .flags = flags,
       .style = {{before->input.name, after->input.name}, context, flags & SPVT_DIFF_COLOR}};
-  Request *request = &(Request){&job, differ, text, size};
+  DiffRequest *request = &(DiffRequest){&job, differ, text, size};
   Detail detail = flags & SPVT_DIFF_IGNORE_DEBUG ? WITHOUT_DEBUG : WITH_ALL;
   spvt_status status = module_read(after, check_request, request);
   if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, detail);
@@ -139,10 +140,10 @@ typedef struct {
   spvt_pass_report *report;
   const char *title, *pass;
   const DiffJob *diff; // null if the pass changed nothing
-} Section;
+} ReportSection;
 
 static void add_section(Module *m, void *context) {
-  const Section *section = context;
+  const ReportSection *section = context;
   spvt_pass_report *report = section->report;
   Output out = {.m = m};
   if (section->diff) {
@@ -164,7 +165,7 @@ static spvt_status record_pass(spvt_pass_report *report, Module *m, const char *
       changed ? snapshot_take(&report->snapshots[NEW], m, WITHOUT_UNUSED) : SPVT_OK;
   if (changed && status == SPVT_OK) status = run_diff(m, &job);
   if (status == SPVT_OK) {
-    Section section = {report, m->input.name, pass, changed ? &job : NULL};
+    ReportSection section = {report, m->input.name, pass, changed ? &job : NULL};
     status = forward_failure(m, report->owner, module_read(report->owner, add_section, &section));
   }
   if (!changed) return status;

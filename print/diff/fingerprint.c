@@ -16,7 +16,7 @@ static void scan_item(Module *m, Side *side, uint32_t index, uint32_t *ordinals)
     FOR_EACH (const Span, span, line_spans(o->listing, line)) {
       if (span->style == STYLE_GLOBAL && !span->defines) {
         PUSH(m, side->references,
-             (Reference){def_facts(o, span->id)->item, is_variable ? 0 : ++positions});
+             (LineReference){def_facts(o, span->id)->item, is_variable ? 0 : ++positions});
         side->prints[LAST(side->references).item].is_referenced = true;
       } else if (span->style == STYLE_LOCAL && !is_variable) {
         if (!ordinals[span->id]) ordinals[span->id] = ++locals;
@@ -40,7 +40,7 @@ static void finish_item(Side *side, uint8_t *states, uint32_t index) {
   bool is_acyclic = true;
   print->deep = print->shape;
   for (uint32_t i = print->references.start; i < print->references.end; i++) {
-    Reference to = side->references.at[i];
+    LineReference to = side->references.at[i];
     const Fingerprint *used = &side->prints[to.item];
     is_acyclic &= states[to.item] == ACYCLIC;
     print->deep += hash_pair(states[to.item] == ACYCLIC ? used->deep : used->shape, to.position);
@@ -84,7 +84,7 @@ Side side_make(Module *m, const Listing *listing) {
     Fingerprint *print = &side.prints[i];
     print->context += print->deep;
     for (uint32_t r = print->references.start; r < print->references.end; r++) {
-      Reference to = side.references.at[r];
+      LineReference to = side.references.at[r];
       side.prints[to.item].context += hash_pair(print->deep, to.position);
     }
   }

@@ -1,7 +1,7 @@
 // Cuts a comparison into hunks, and finds the words that changed.
 #include "print/diff/align.h"
 #include "print/diff/compare.h"
-#include "print/syntax.h"
+#include "print/text/syntax.h"
 
 enum { MAX_TITLE_NODES = 4 };
 

@@ -54,7 +54,7 @@ static uint64_t by_links(const Side *side, uint32_t item) {
   const Fingerprint *print = &side->prints[item];
   uint64_t key = print->deep;
   for (uint32_t i = print->references.start; i < print->references.end; i++) {
-    Reference to = side->references.at[i];
+    LineReference to = side->references.at[i];
     uint64_t partner = side->item_partner[to.item];
     uint64_t match = partner * (to.item + 1) << 32 | (partner + to.item); // the same on both sides
     key += hash_pair(partner ? match : side->prints[to.item].context, to.position);

@@ -4,13 +4,13 @@
 // matched values under one name. A good matching only makes the diff short.
 #pragma once
 
-#include "print/outline.h"
+#include "print/text/outline.h"
 
 // A mention of one item in another.
 typedef struct {
   uint32_t item;
   uint32_t position; // among the mentions there; 0 in a variable's line
-} Reference;
+} LineReference;
 
 // Hashes of an item that no id and no order of declarations affects.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   Outline outline;
   Fingerprint *prints; // by item
-  VEC(Reference) references;
+  VEC(LineReference) references;
   uint32_t *item_partner; // plus 1
   uint32_t *value_partner;
 } Side;

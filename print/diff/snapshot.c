@@ -1,11 +1,12 @@
 // Copies a module through its text, which keeps everything, and makes the copy canonical.
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/passes.h"
+#include "ir/api/jobs.h"
+#include "ir/core/attrs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/edit.h"
+#include "ir/core/globals.h"
+#include "ir/passes/manager.h"
 #include "print/diff/compare.h"
-#include "print/syntax.h"
+#include "print/text/syntax.h"
 
 #include <stdlib.h>
 
@@ -55,7 +56,7 @@ typedef struct {
 static void make_canonical(Module *m, void *context) {
   const CanonicalJob *job = context;
   if (job->detail == WITHOUT_DEBUG) {
-    pass_strip_debug(m);
+    pass_strip_debug(&(PassManager){.m = m});
     intern_anonymous(m);
   }
   for (Value value = {1}; value.id < m->values.count; value.id++) {

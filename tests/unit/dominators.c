@@ -1,6 +1,7 @@
 // Dominators of random graphs, against their definition.
-#include "ir/diagnostic.h"
-#include "lower/graph.h"
+#include "ir/api/jobs.h"
+#include "ir/core/diagnostic.h"
+#include "lower/structurize/graph.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

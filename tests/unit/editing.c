@@ -1,8 +1,10 @@
 // The containers and edits that every pass builds on.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
+#include "ir/api/jobs.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/globals.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

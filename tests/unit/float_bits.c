@@ -1,5 +1,5 @@
 // Halves, which the host has no type for: all of them, and the borders between them.
-#include "ir/float_bits.h"
+#include "ir/support/float_bits.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -2,10 +2,10 @@
 //
 // Those of floats hold for every operand, zeros of either sign, infinities and NaNs included, so
 // x + 0.0 and x * 0.0 stay, and nothing is reassociated.
-#include "ir/attrs.h"
-#include "ir/float_bits.h"
+#include "ir/core/attrs.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/fold/scalars.h"
+#include "ir/support/float_bits.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 

@@ -3,9 +3,9 @@
 // All widths are computed as doubles. For +, -, *, / and sqrt, rounding that result again gives the
 // correctly rounded float or half, since a double has over twice their precision. A NaN is never
 // produced, as its bits are the device's choice.
-#include "ir/float_bits.h"
-#include "ir/globals.h"
+#include "ir/core/constants.h"
 #include "ir/passes/fold/scalars.h"
+#include "ir/support/float_bits.h"
 
 #include <math.h>
 #include <spirv/unified1/GLSL.std.450.h>

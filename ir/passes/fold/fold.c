@@ -2,10 +2,10 @@
 //
 // An op's operands have been simplified before it, so each rule needs to look only a short way
 // back. No rule adds to the number of ops; those that lose their last use are left to dead-code.
-#include "ir/attrs.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/attrs.h"
 #include "ir/passes/fold/rules.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/passes/manager.h"
 
 // How often one op is rewritten before the walk moves on.
 enum { MAX_REWRITES = 8 };
@@ -173,7 +173,8 @@ bool fold_op(Module *m, Node *op) {
   return true;
 }
 
-bool pass_fold(Module *m, Node *function) {
+bool pass_fold(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   bool changed = false;
   const Region *body = first_region(m, function);
   FOR_TREE (m, node, body) changed |= fold_op(m, node);

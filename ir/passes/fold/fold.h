@@ -1,7 +1,7 @@
 // Simplifying single ops, for passes that make or copy code.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 // Resolves an op's args and simplifies it: in place, or by replacing its result and removing it.
 // Returns whether it did either. It makes no new op.

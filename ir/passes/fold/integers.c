@@ -1,5 +1,5 @@
 // Evaluates operations on integers and bools. The opcode decides the sign, never the type.
-#include "ir/globals.h"
+#include "ir/core/constants.h"
 #include "ir/passes/fold/scalars.h"
 
 #include <spirv/unified1/GLSL.std.450.h>

@@ -1,9 +1,9 @@
 // What the files of `fold` share.
 #pragma once
 
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 #include "ir/passes/fold/fold.h"
 
 enum {
@@ -41,7 +41,7 @@ typedef struct {
 // Moves from a lane of a vector that was put together to where it was taken from.
 bool lane_step_back(Module *m, Lane *lane);
 
-// ---- constants.c ----
+// ---- evaluate.c ----
 
 // A member of a value that is_constant(), or NO_VALUE.
 Value constant_member(Module *m, Value composite, uint32_t index);

@@ -4,15 +4,15 @@
 // one that it dominates stays between the two in the order of the text, unless it repeats a loop.
 // So what was noted still holds if it dominates and nothing that may overlap was written since,
 // where entering a loop counts as writing all that the loop writes.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/dominance.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/dominance.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/types.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/forward_loads/locations.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/passes/manager.h"
 
 enum { MAX_JOINED = 64 }; // stores to members that become one
 
@@ -316,7 +316,8 @@ static void forward_region(Forwarder *f, const Region *region) {
   }
 }
 
-bool pass_forward_loads(Module *m, Node *function) {
+bool pass_forward_loads(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Forwarder f = {.m = m, .loop_writes = idmap_take(m)};
   survey_writes(&f, first_region(m, function));
   if (f.has_accesses) {

@@ -1,10 +1,10 @@
 #include "ir/passes/forward_loads/locations.h"
 
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/pointers.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 
 // A pointer that lies deeper is taken as one of unknown origin.
 enum { MAX_DEPTH = 16 };

@@ -5,7 +5,7 @@
 // nothing aliases. Times only grow, and an access costs the depth of its location.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 // A pointer into one space never points into another.
 typedef enum {

@@ -1,17 +1,18 @@
 // Puts a callee's nodes in the place of one call. They go into a scope, whose breaks are the
 // returns; with one return at the end, the scope goes again.
-#include "ir/attrs.h"
-#include "ir/clone.h"
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/globals.h"
+#include "ir/core/trail.h"
 #include "ir/passes/inline/inline.h"
-#include "ir/reshape.h"
-#include "ir/trail.h"
+#include "ir/transform/clone.h"
+#include "ir/transform/reshape.h"
 
 typedef struct {
   Module *m;
   Node *caller, *call;
-  bool is_in_loop;
+  InlineOptions options;
   Inst call_scope; // the call's DebugScope, if it has one
   IdMap *places;   // the callee's -> the same, marked as inlined
   IdMap *chains;   // a DebugInlinedAt in the callee, or 0 -> the same, going on to this call
@@ -88,7 +89,7 @@ static void hoist_variable(Splice *s, Node *variable) {
   if (initial < variable->arg_count) {
     build_store(&b, variable->result, variable->args[initial]);
     node_truncate_args(variable, initial);
-  } else if (s->is_in_loop &&
+  } else if (s->options.is_in_loop &&
              (type_width(m, type) || type_member_count(m, type) ||
               opcode_of(m, type) == SpvOpTypeBool) &&
              !type_is_handle(m, type)) {
@@ -120,7 +121,7 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
   for (Node *node = node_at(m, inside->first), *next; node; node = next) {
     next = tree_next(m, node, inside);
     node->place = inlined_place(s, node->place);
-    if (m->is_legalizing)
+    if (s->options.keeps_trail)
       node->origin = origin_via_call(m, node->origin, s->call->args[0], s->call);
     if (spv_is_variable(node->opcode)) hoist_variable(s, node);
     if (node->ext_set == SPV_SET_SHADER_DEBUG && node_literal(node, 0) == DEBUG_FUNCTION_DEFINITION)
@@ -169,18 +170,18 @@ static void take_body(Module *m, const Node *call, Region *inside, bool consumes
   cloner_end(&cloner);
 }
 
-Node *inline_call(Module *m, Node *caller, Node *call, bool consumes, bool is_in_loop) {
+Node *inline_call(Module *m, Node *caller, Node *call, InlineOptions options) {
   Builder b = builder_before(m, call);
   Node *scope = build_scope(&b);
   if (opcode_of(m, type_of(m, call->result)) != SpvOpTypeVoid)
     region_adopt_input(m, node_merge(m, scope), call->result);
-  take_body(m, call, first_region(m, scope), consumes);
+  take_body(m, call, first_region(m, scope), options.consumes);
   node_remove(m, call);
 
   Splice s = {m,
               caller,
               call,
-              is_in_loop,
+              options,
               place_split(m, call->place).parts[PLACE_SCOPE],
               idmap_take(m),
               idmap_take(m)};

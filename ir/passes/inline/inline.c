@@ -5,13 +5,13 @@
 // calls are met there. Otherwise a long chain of calls would be walked once for each link.
 #include "ir/passes/inline/inline.h"
 
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
-#include "ir/edit.h"
-#include "ir/flow.h"
-#include "ir/globals.h"
-#include "ir/passes/pointers.h"
-#include "ir/reshape.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/attrs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/edit.h"
+#include "ir/core/types.h"
+#include "ir/transform/flow.h"
+#include "ir/transform/reshape.h"
 
 enum {
   MIN_BUDGET = 1 << 20, // nodes that may be copied: this many, or GROWTH_FACTOR times the module
@@ -21,7 +21,7 @@ enum {
   TOLERATED_GROWTH = 32,       // nodes for each callee: some will fold at their call
 };
 
-typedef enum { UNSEEN, ON_PATH, ORDERED } Visit;
+typedef enum { UNSEEN, ON_PATH, ORDERED } VisitState;
 
 typedef struct {
   Node *node;
@@ -55,7 +55,7 @@ typedef struct {
   Node *caller;
   uint32_t depth;
   bool is_in_loop, is_in_continuing;
-} Site;
+} CallSite;
 
 static Function *function_of(const Inliner *in, Value value) {
   uint32_t index = idmap_get(in->index_of, value.id);
@@ -158,7 +158,7 @@ static bool args_fit(const Module *m, const Node *call, const Function *callee) 
 }
 
 // Whether the result is valid SPIR-V with the same meaning.
-static bool keeps_validity(Module *m, const Node *call, const Function *callee, Site site) {
+static bool keeps_validity(Module *m, const Node *call, const Function *callee, CallSite site) {
   const Region *body = first_region(m, callee->node);
   for (uint32_t i = 0; i < body->input_count; i++) {
     if (!SAME(type_of(m, body->inputs[i]), type_of(m, call->args[i + 1])) ||
@@ -183,7 +183,7 @@ static bool pays(const Module *m, const Node *call, const Function *callee) {
          callee->extent.nodes * copies <= saved * callee->calls + TOLERATED_GROWTH;
 }
 
-static bool should_inline(Inliner *in, const Node *call, Function *callee, Site site) {
+static bool should_inline(Inliner *in, const Node *call, Function *callee, CallSite site) {
   Module *m = in->m;
   uint32_t control = node_literal(callee->node, 0);
   if (callee->is_recursive || !args_fit(m, call, callee)) return false;
@@ -205,7 +205,7 @@ static bool should_inline(Inliner *in, const Node *call, Function *callee, Site 
 // ---- Expanding ----
 
 // Returns the node to go on with.
-static Node *expand_call(Inliner *in, Node *call, Site site) {
+static Node *expand_call(Inliner *in, Node *call, CallSite site) {
   Module *m = in->m;
   Function *callee = function_of(in, call->args[0]);
   if (!callee) return node_at(m, call->next);
@@ -220,12 +220,13 @@ static Node *expand_call(Inliner *in, Node *call, Site site) {
   if (!consumes) in->budget -= callee->extent.nodes;
   in->changed = true;
   Node *behind = node_at(m, call->next);
-  Node *first = inline_call(m, site.caller, call, consumes, site.is_in_loop);
+  Node *first = inline_call(m, site.caller, call,
+                            (InlineOptions){consumes, site.is_in_loop, in->wanted != NULL});
   // The calls in a copy were turned down in the original, but a filter sees new arguments.
   return consumes || in->wanted ? first : behind;
 }
 
-static void expand_region(Inliner *in, const Region *region, Site site) {
+static void expand_region(Inliner *in, const Region *region, CallSite site) {
   Module *m = in->m;
   for (Node *node = node_at(m, region->first); node;) {
     if (node->opcode == SpvOpFunctionCall) {
@@ -233,8 +234,8 @@ static void expand_region(Inliner *in, const Region *region, Site site) {
       continue;
     }
     FOR_REGIONS (m, inner, node) {
-      Site within = {site.caller, site.depth + 1, site.is_in_loop || node->kind == NODE_LOOP,
-                     site.is_in_continuing || inner->kind == REGION_CONTINUING};
+      CallSite within = {site.caller, site.depth + 1, site.is_in_loop || node->kind == NODE_LOOP,
+                         site.is_in_continuing || inner->kind == REGION_CONTINUING};
       expand_region(in, inner, within);
     }
     node = node_at(m, node->next);
@@ -246,7 +247,7 @@ static void expand_function(Inliner *in, Function *function) {
   bool changed_before = in->changed;
   in->changed = false;
   if (function->end_callee)
-    expand_region(in, first_region(m, function->node), (Site){.caller = function->node});
+    expand_region(in, first_region(m, function->node), (CallSite){.caller = function->node});
   if (in->changed) {
     function_resolve(m, function->node);
     function_prune(m, function->node); // behind calls that never return
@@ -293,6 +294,6 @@ bool inline_for_size(Module *m, Simplify *simplify, void *context) {
   return run(&(Inliner){.m = m, .simplify = simplify, .context = context});
 }
 
-bool pass_inline(Module *m) {
-  return run(&(Inliner){.m = m});
+bool pass_inline(PassManager *pm) {
+  return run(&(Inliner){.m = pm->m});
 }

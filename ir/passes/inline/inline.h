@@ -1,7 +1,7 @@
 // Inlining, for passes that choose the calls themselves.
 #pragma once
 
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 
 typedef bool InlineFilter(Module *m, const Node *call, void *context);
 
@@ -16,6 +16,12 @@ typedef void Simplify(Module *m, Node *callee, void *context);
 // be copied is first given to `simplify`, once its own calls are inlined.
 bool inline_for_size(Module *m, Simplify *simplify, void *context);
 
-// What the other half of the pass, in call.c, does for one call. It moves the callee's nodes
-// if `consumes`, and else copies them. Returns the first node in the call's place.
-Node *inline_call(Module *m, Node *caller, Node *call, bool consumes, bool is_in_loop);
+typedef struct {
+  bool consumes;    // the callee's nodes are moved, not copied
+  bool is_in_loop;  // the call may run more than once
+  bool keeps_trail; // diagnostics on the inlined code will name the call
+} InlineOptions;
+
+// What the other half of the pass, in call.c, does for one call. Returns the first node in the
+// call's place.
+Node *inline_call(Module *m, Node *caller, Node *call, InlineOptions options);

@@ -1,9 +1,10 @@
 // Rewrites of single ops, each from what a naive front end writes to what it means.
-#include "ir/attrs.h"
-#include "ir/globals.h"
-#include "ir/operands.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/globals.h"
+#include "ir/core/operands.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/passes/pointers.h"
 #include "ir/passes/promote/promote.h"
 
 #include <spirv/unified1/GLSL.std.450.h>

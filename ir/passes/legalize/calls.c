@@ -1,7 +1,7 @@
 // The order of functions, recursion, and the chains of calls in errors.
-#include "ir/diagnostic.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/trail.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/trail.h"
 
 // The roots are the entry points, and after all that they reach, any other function.
 static IdMap *find_callers(const ReferenceGraph *graph, const Node *function) {
@@ -48,16 +48,16 @@ enum { ON_PATH = 1, ORDERED = 2 };
 typedef struct {
   Value function;
   uint32_t next; // among its references
-} Frame;
+} CallFrame;
 
-typedef VEC(Frame) Path;
+typedef VEC(CallFrame) CallPath;
 
-static const Reference *last_taken(const ReferenceGraph *graph, Frame frame) {
+static const Reference *last_taken(const ReferenceGraph *graph, CallFrame frame) {
   return &references_of(graph, frame.function).at[frame.next - 1];
 }
 
 // The chain goes once around the cycle, and from there to an entry point.
-_Noreturn static void fail_on_recursion(const ReferenceGraph *graph, Path path) {
+_Noreturn static void fail_on_recursion(const ReferenceGraph *graph, CallPath path) {
   Module *m = graph->m;
   const Reference *closing = last_taken(graph, LAST(path));
   Spot spot = node_spot(closing->user);
@@ -71,10 +71,10 @@ _Noreturn static void fail_on_recursion(const ReferenceGraph *graph, Path path) 
 
 static void order_from(const ReferenceGraph *graph, Value root, IdMap *state, ValueVec *order) {
   Module *m = graph->m;
-  Path path = {0};
-  PUSH(m, path, (Frame){root, 0});
+  CallPath path = {0};
+  PUSH(m, path, (CallFrame){root, 0});
   while (path.count) {
-    Frame *frame = &LAST(path);
+    CallFrame *frame = &LAST(path);
     References references = references_of(graph, frame->function);
     idmap_set(state, frame->function.id, frame->next < references.count ? ON_PATH : ORDERED);
     if (frame->next == references.count) {
@@ -85,7 +85,7 @@ static void order_from(const ReferenceGraph *graph, Value root, IdMap *state, Va
     const Node *callee = def_of(m, next.target);
     if (callee->kind != NODE_FUNCTION || function_is_imported(m, callee)) continue;
     if (idmap_get(state, next.target.id) == ON_PATH) fail_on_recursion(graph, path);
-    if (!idmap_get(state, next.target.id)) PUSH(m, path, (Frame){next.target, 0});
+    if (!idmap_get(state, next.target.id)) PUSH(m, path, (CallFrame){next.target, 0});
   }
   VEC_FREE(path);
 }

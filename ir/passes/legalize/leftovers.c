@@ -1,8 +1,7 @@
 // Removes what only dead or illegal code has needed: resources, and the capabilities of types.
-#include "ir/attrs.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 
 static const struct {
   uint32_t capability, opcode, width;

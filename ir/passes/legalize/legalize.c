@@ -7,12 +7,12 @@
 // Private variables can become local and arguments may be constant. What is left then is an error.
 #include "ir/passes/legalize/legalize.h"
 
-#include "ir/attrs.h"
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/core/types.h"
 #include "ir/passes/inline/inline.h"
 #include "ir/passes/promote/promote.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 
 enum {
   MAX_ROUNDS = 64, // each resolves at least one level of pointers to pointers
@@ -66,24 +66,23 @@ static bool run_step(Legalizer *l, Step *step, const IdMap *functions) {
   return changed;
 }
 
-static bool tidy(Module *m, const IdMap *functions) {
-  bool changed = pass_run_on(m, pass_fold, functions, NULL);
-  changed |= pass_run_on(m, pass_simplify_control, functions, NULL);
-  return pass_run_on(m, pass_dead_code, functions, NULL) || changed;
+static bool tidy(PassManager *pm, const IdMap *functions) {
+  bool changed = pass_run_on(pm, pass_fold, functions, NULL);
+  changed |= pass_run_on(pm, pass_simplify_control, functions, NULL);
+  return pass_run_on(pm, pass_dead_code, functions, NULL) || changed;
 }
 
 // Plain variables go first, since they may hold indices and conditions that are constant.
 static bool mend_functions(Legalizer *l, const IdMap *functions) {
-  Module *m = l->m;
   bool changed = run_step(l, drop_debug_uses, functions);
-  changed |= pass_run_on(m, pass_split_aggregates, functions, NULL);
-  changed |= pass_run_on(m, pass_promote, functions, NULL);
+  changed |= pass_run_on(l->pm, pass_split_aggregates, functions, NULL);
+  changed |= pass_run_on(l->pm, pass_promote, functions, NULL);
   changed |= run_step(l, promote_restricted, functions);
-  changed |= tidy(m, functions);
+  changed |= tidy(l->pm, functions);
   changed |= run_step(l, function_mend_ops, functions);
   changed |= run_step(l, function_select_for_phis, functions);
   changed |= run_step(l, function_push_through_selects, functions);
-  return tidy(m, functions) || changed;
+  return tidy(l->pm, functions) || changed;
 }
 
 static bool is_illegal_call(Module *m, const Node *call, void *legalizer) {
@@ -98,7 +97,7 @@ static bool run_rounds(Legalizer *l) {
   int rounds = 0;
   for (; rounds < MAX_ROUNDS; rounds++) {
     bool changed = inline_calls(m, is_illegal_call, l);
-    if (changed) pass_run(m, "dead-globals");
+    if (changed) pass_run(l->pm, "dead-globals");
     idmap_clear(functions);
     FOR_FUNCTIONS (m, function) {
       if (has_work(l, function)) idmap_set(functions, function->self.id, true);
@@ -243,27 +242,31 @@ static void fail_on_problems(Legalizer *l) {
 
 // ---- The pass ----
 
-static bool remove_dead_code(Module *m) {
-  bool changed = pass_run(m, "simplify-control");
-  changed |= pass_run(m, "dead-code");
-  return pass_run(m, "dead-globals") || changed;
+static bool remove_dead_code(PassManager *pm) {
+  bool changed = pass_run(pm, "simplify-control");
+  changed |= pass_run(pm, "dead-code");
+  return pass_run(pm, "dead-globals") || changed;
 }
 
-bool pass_legalize(Module *m) {
-  Legalizer l = {m, .node_limit = MAX((size_t)MIN_GROWTH, (size_t)GROWTH_FACTOR * m->nodes.count)};
+bool pass_legalize(PassManager *pm) {
+  Module *m = pm->m;
+  Legalizer l = {pm, m,
+                 .node_limit = MAX((size_t)MIN_GROWTH, (size_t)GROWTH_FACTOR * m->nodes.count)};
   rules_begin(&l);
   Needs needs = needs_gather(&l);
-  m->is_legalizing = true;
-  bool changed = remove_dead_code(m);
+  // Pointers are retyped one by one, so between two steps the IR may not verify.
+  PassObserver *observer = pm->observer;
+  pm->observer = NULL;
+  bool changed = remove_dead_code(pm);
   changed |= run_rounds(&l);
-  pass_run(m, "dead-globals");
+  pass_run(pm, "dead-globals");
   if (inline_into_roots(&l)) {
-    pass_run(m, "dead-globals");
+    pass_run(pm, "dead-globals");
     localize_private_variables(&l);
     run_rounds(&l);
     changed = true;
   }
-  m->is_legalizing = false;
+  pm->observer = observer;
   changed |= module_remove_leftovers(m, needs);
   changed |= lay_out_counters(m);
   fail_on_problems(&l);

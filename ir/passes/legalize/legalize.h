@@ -4,10 +4,12 @@
 // pointers, images, samplers, and aggregates with any of these in them.
 #pragma once
 
-#include "ir/build.h"
-#include "ir/references.h"
+#include "ir/analysis/references.h"
+#include "ir/core/builder.h"
+#include "ir/passes/manager.h"
 
 typedef struct {
+  PassManager *pm;
   Module *m;
   IdMap *traits;       // of types, see rules.c
   size_t node_limit;   // on the growth of the module

@@ -8,11 +8,11 @@
 //   p = phi(&a[i], &b)   ->   is_a = phi(true, false);  j = phi(i, 0);  p = Select is_a, &a[j], &b
 //
 // Flags and leaves travel in new variables, which promotion makes into phis.
-#include "ir/attrs.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
 #include "ir/passes/legalize/legalize.h"
 #include "ir/passes/promote/promote.h"
-#include "ir/reshape.h"
+#include "ir/transform/reshape.h"
 
 enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256, MAX_SELECT_DEPTH = 10 };
 enum { MAX_SPLIT_MEMBERS = 32 }; // what split-aggregates takes
@@ -26,7 +26,7 @@ typedef struct {
   bool must_wait; // some source cannot be built again, at least until another web has gone
   ValueVec sources;
   ValueVec leaves; // of all sources in turn, each source's behind a flag
-} Phi;
+} RestrictedPhi;
 
 // A value that a phi gets from a jump, or from the loop or switch that it belongs to.
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
   Legalizer *l;
   Module *m;
   Node *function;
-  VEC(Phi) phis;
+  VEC(RestrictedPhi) phis;
   VEC(Feed) feeds;
   IdMap *phi_of;      // value -> index + 1
   PairMap flag_of;    // (web, shape of a source) -> its flag + 1
@@ -58,14 +58,14 @@ bool op_can_rebuild(const Module *m, const Node *op) {
 
 static uint32_t phi_index(Webs *w, Value value) {
   if (!idmap_get(w->phi_of, value.id)) {
-    PUSH(w->m, w->phis, (Phi){.value = value, .parent = w->phis.count});
+    PUSH(w->m, w->phis, (RestrictedPhi){.value = value, .parent = w->phis.count});
     idmap_set(w->phi_of, value.id, w->phis.count);
   }
   return idmap_get(w->phi_of, value.id) - 1;
 }
 
-static Phi *web_of(const Webs *w, uint32_t index) {
-  Phi *phis = w->phis.at;
+static RestrictedPhi *web_of(const Webs *w, uint32_t index) {
+  RestrictedPhi *phis = w->phis.at;
   while (phis[index].parent != index) index = phis[index].parent = phis[phis[index].parent].parent;
   return &phis[index];
 }
@@ -175,7 +175,7 @@ static bool is_source(const Webs *w, Value value) {
 
 static void add_source(Webs *w, Feed *feed) {
   Module *m = w->m;
-  Phi *web = web_of(w, feed->phi);
+  RestrictedPhi *web = web_of(w, feed->phi);
   Survey survey = {0};
   web->must_wait = web->must_wait || !survey_source(w, &survey, feed->value, 0);
   if (!web->must_wait) {
@@ -211,7 +211,7 @@ static Builder builder_at_join(Module *m, Value input) {
   return builder_at_inputs(m, region_at(m, value_at(m, input)->region));
 }
 
-static void replace_phi(Webs *w, Phi *phi, const Phi *web) {
+static void replace_phi(Webs *w, RestrictedPhi *phi, const RestrictedPhi *web) {
   Module *m = w->m;
   Builder b = builder_at_join(m, phi->value);
   check_growth(w->l, b.before);
@@ -239,7 +239,7 @@ static Value zero_of(Module *m, Value type) {
 }
 
 // The sources that are not chosen are built too, so their leaves are zero rather than undefined.
-static void store_feed(Webs *w, const Feed *feed, const Phi *web) {
+static void store_feed(Webs *w, const Feed *feed, const RestrictedPhi *web) {
   Module *m = w->m;
   check_growth(w->l, feed->node);
   Builder b = builder_before(m, feed->node);
@@ -303,7 +303,7 @@ bool function_select_for_phis(Legalizer *l, Node *function) {
     if (is_source(&w, feed->value)) add_source(&w, feed);
   }
   bool changed = w.phis.count && rewrite_webs(&w);
-  FOR_EACH (Phi, phi, w.phis) {
+  FOR_EACH (RestrictedPhi, phi, w.phis) {
     VEC_FREE(phi->sources);
     VEC_FREE(phi->leaves);
   }

@@ -1,8 +1,8 @@
 // What logical addressing allows, as Vulkan has it.
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/constants.h"
+#include "ir/core/diagnostic.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/passes/pointers.h"
 #include "ir/passes/promote/promote.h"
 
 enum {

@@ -5,10 +5,9 @@
 //
 // A convergent user, such as a sample with derivatives, must not move into a branch. It has no side
 // effects, so it runs for both sides, and the `if` only picks a result.
-#include "ir/diagnostic.h"
-#include "ir/globals.h"
+#include "ir/core/diagnostic.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/reshape.h"
+#include "ir/transform/reshape.h"
 
 void check_growth(const Legalizer *l, const Node *cause) {
   if (l->m->nodes.count > l->node_limit)

@@ -1,8 +1,8 @@
 #include "ir/passes/number_values/inputs.h"
 
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 
 void inputs_begin(Inputs *inputs, Module *m) {
   *inputs = (Inputs){.m = m, .position = idmap_take(m)};

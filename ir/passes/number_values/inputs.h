@@ -1,8 +1,8 @@
 // Numbering the inputs of regions, which are SPIR-V's phis.
 #pragma once
 
-#include "ir/dominance.h"
-#include "ir/passes/edges.h"
+#include "ir/analysis/dominance.h"
+#include "ir/analysis/edges.h"
 
 typedef struct {
   Module *m;

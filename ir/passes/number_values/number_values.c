@@ -3,14 +3,14 @@
 // One walk keeps the latest op of each kind in a hash table. Operands are replaced, and their users
 // folded, before those are looked up, so whole expressions are shared at once. The walk also knows
 // the outcome of the branches that lead to where it is, and puts it in for their conditions.
-#include "ir/dominance.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/dominance.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 #include "ir/passes/fold/fold.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/number_values/inputs.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
 
 typedef struct {
   Module *m;
@@ -23,7 +23,7 @@ typedef struct {
   IdMap *holds_in[2];  // condition -> a stretch in which it is false, or true
   bool has_stale_uses; // a loop's input was replaced after the walk had passed its uses
   bool changed;
-} Numbering;
+} ValueNumbering;
 
 typedef enum { NEVER, WITHIN_SPAN, WHERE_VISIBLE } Sharing;
 
@@ -95,7 +95,7 @@ static bool matches_op(const void *context, uint32_t id) {
          inst_equal(canonical_inst(node_at(key->m, other->node), swapped), key->inst);
 }
 
-static void number_op(Numbering *n, Node *op) {
+static void number_op(ValueNumbering *n, Node *op) {
   Module *m = n->m;
   Sharing sharing = sharing_of(m, op);
   if (sharing == NEVER && op->opcode != SpvOpStore && op_effect(op) == EFFECT_ANY) n->span++;
@@ -117,13 +117,13 @@ static void number_op(Numbering *n, Node *op) {
   if (sharing == WITHIN_SPAN) idmap_set(n->span_of, op->result.id, n->span);
 }
 
-static bool is_known(const Numbering *n, Value condition, bool truth) {
+static bool is_known(const ValueNumbering *n, Value condition, bool truth) {
   uint32_t stretch = idmap_get(n->holds_in[truth], condition.id);
   return stretch && dominance_on_path(&n->dominance, stretch);
 }
 
 // Notes a condition's value for all that the current stretch dominates, and what follows from it.
-static void assume(Numbering *n, Value condition, bool truth, int depth) {
+static void assume(ValueNumbering *n, Value condition, bool truth, int depth) {
   enum { MAX_DEPTH = 3 };
   if (value_is_global(n->m, condition) || is_known(n, condition, truth) ||
       opcode_of(n->m, type_of(n->m, condition)) != SpvOpTypeBool)
@@ -139,7 +139,7 @@ static void assume(Numbering *n, Value condition, bool truth, int depth) {
 }
 
 // Returns whether any arg has changed.
-static bool update_args(Numbering *n, Node *node) {
+static bool update_args(ValueNumbering *n, Node *node) {
   bool changed = false;
   for (uint32_t i = 0; i < node->arg_count; i++) {
     Value arg = value_resolve(n->m, node->args[i]);
@@ -154,16 +154,16 @@ static bool update_args(Numbering *n, Node *node) {
   return changed;
 }
 
-static void enter(Numbering *n, const Region *region) {
+static void enter(ValueNumbering *n, const Region *region) {
   dominance_enter(&n->dominance, region);
   n->span++;
   if (region->input_count && region->kind != REGION_BODY && region->kind != REGION_FUNCTION)
     n->changed |= number_inputs(&n->inputs, &n->dominance, region);
 }
 
-static void number_region(Numbering *n, const Region *region);
+static void number_region(ValueNumbering *n, const Region *region);
 
-static void number_control(Numbering *n, const Node *node) {
+static void number_control(ValueNumbering *n, const Node *node) {
   Module *m = n->m;
   FOR_REGIONS (m, inner, node) {
     enter(n, inner);
@@ -175,7 +175,7 @@ static void number_control(Numbering *n, const Node *node) {
   enter(n, node_merge(m, node));
 }
 
-static void number_region(Numbering *n, const Region *region) {
+static void number_region(ValueNumbering *n, const Region *region) {
   Module *m = n->m;
   FOR_NODES (m, node, region) {
     if (update_args(n, node) && fold_op(m, node) && value_at(m, node->result)->replacement.id)
@@ -194,8 +194,9 @@ static void number_region(Numbering *n, const Region *region) {
   }
 }
 
-bool pass_number_values(Module *m, Node *function) {
-  Numbering n = {.m = m, .span_of = idmap_take(m), .holds_in = {idmap_take(m), idmap_take(m)}};
+bool pass_number_values(PassManager *pm, Node *function) {
+  Module *m = pm->m;
+  ValueNumbering n = {.m = m, .span_of = idmap_take(m), .holds_in = {idmap_take(m), idmap_take(m)}};
   dominance_begin(&n.dominance, m);
   inputs_begin(&n.inputs, m);
   enter(&n, first_region(m, function));

@@ -1,9 +1,9 @@
 // promote-private: turns a Private variable into values where only one function uses it, and that
 // function runs once: it is an entry point that nothing calls.
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/facts.h"
-#include "ir/passes/passes.h"
+#include "ir/analysis/facts.h"
+#include "ir/core/builder.h"
+#include "ir/core/types.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
 
 enum { MUST_STAY = UINT32_C(0x7FFFFFFF) };
@@ -88,7 +88,7 @@ static void drop_from_interfaces(const Localizer *l) {
   }
 }
 
-static bool localize(Localizer *l) {
+static bool localize(PassManager *pm, Localizer *l) {
   Module *m = l->m;
   IdMap *homes = idmap_take(m);
   FOR_EACH (uint32_t, id, l->variable_of->keys) {
@@ -102,7 +102,7 @@ static bool localize(Localizer *l) {
   }
   drop_from_interfaces(l);
   FOR_EACH (uint32_t, home, homes->keys) {
-    pass_promote(m, def_of(m, (Value){*home}));
+    pass_promote(pm, def_of(m, (Value){*home}));
     function_resolve(m, def_of(m, (Value){*home}));
   }
   bool changed = homes->keys.count != 0;
@@ -110,13 +110,14 @@ static bool localize(Localizer *l) {
   return changed;
 }
 
-bool pass_promote_private(Module *m) {
+bool pass_promote_private(PassManager *pm) {
+  Module *m = pm->m;
   Localizer l = {m, idmap_take(m), idmap_take(m), idmap_take(m)};
   bool changed = false;
   if (find_variables(&l)) {
     survey_declarations(&l);
     FOR_FUNCTIONS (m, function) survey_function(&l, function);
-    changed = localize(&l);
+    changed = localize(pm, &l);
   }
   idmap_return(l.runs_once);
   idmap_return(l.user);

@@ -3,11 +3,11 @@
 // Each load asks what its variable holds there (sources.c). So only inputs that some load needs are
 // made, however many variables and exits there are. A load or store of a part becomes an extract or
 // an insert.
-#include "ir/attrs.h"
-#include "ir/build.h"
-#include "ir/globals.h"
-#include "ir/passes/passes.h"
-#include "ir/passes/pointers.h"
+#include "ir/analysis/aliasing.h"
+#include "ir/core/attrs.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/promote/promoter.h"
 
 enum {
@@ -111,7 +111,7 @@ static void list_stores(Promoter *p) {
     if (!variable) continue;
     Value value = path_of(p, user->args[0]).count ? value_create(m, variable->type) : user->args[1];
     p->stores[variable->first_store + variable->store_count++] =
-        (Store){numbering_position(&p->numbering, user), user->parent, value};
+        (Store){position_of(&p->positions, user), user->parent, value};
   }
 }
 
@@ -145,7 +145,7 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
     const Region *join = find_source(p, variable, POP(pending)).join;
     if (!join || (*pairmap_at(m, seen, variable->pointer.id, join->self.id))++) continue;
     uint32_t before = pending.count;
-    FOR_JUMPS (&p->numbering, jump, join) PUSH(m, pending, jump);
+    FOR_JUMPS (&p->positions, jump, join) PUSH(m, pending, jump);
     if (join->kind == REGION_BODY || join->kind == REGION_CASE)
       PUSH(m, pending, region_owner(m, join));
     p->steps += (uint64_t)STEPS_PER_OPERAND * (pending.count - before);
@@ -158,10 +158,10 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
 // n variables that each pass through n jumps need n * n operands as values. Those that would
 // overrun a linear budget, or the size of an instruction, stay in memory.
 static void keep_those_too_costly(Promoter *p) {
-  uint64_t jumps = p->numbering.earlier_jump->keys.count;
+  uint64_t jumps = p->positions.earlier_jump->keys.count;
   if (p->variables.count * jumps < MAX_PHI_ENTRIES) return;
   uint64_t budget =
-      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->numbering.position->keys.count;
+      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->positions.position->keys.count;
   PairMap seen = {0};
   FOR_EACH (Node *, user, p->users) {
     Variable *variable = variable_read_by(p, *user);
@@ -195,7 +195,7 @@ static void describe_store(Promoter *p, const Node *declare, Node *store, Value 
 
 static void rewrite_store(Promoter *p, const Variable *variable, Node *store) {
   Module *m = p->m;
-  Value value = store_before(p, variable, numbering_position(&p->numbering, store) + 1)->value;
+  Value value = store_before(p, variable, position_of(&p->positions, store) + 1)->value;
   if (variable->declare) describe_store(p, variable->declare, store, value);
   if (!path_of(p, store->args[0]).count) {
     node_remove(m, store);
@@ -222,7 +222,7 @@ static void rewrite_user(Promoter *p, Node *user) {
 static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   Module *m = p->m;
   expand_copies(p);
-  numbering_begin(&p->numbering, m, function);
+  positions_begin(&p->positions, m, function);
   list_stores(p);
   if (!allows_any_phi) {
     keep_those_without_phis(p);
@@ -230,7 +230,7 @@ static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   }
   FOR_EACH (Node *, user, p->users) rewrite_user(p, *user);
   fill_phis(p);
-  numbering_end(&p->numbering);
+  positions_end(&p->positions);
   bool changed = false;
   FOR_EACH (Variable, variable, p->variables) {
     if (!variable->stays) node_remove(m, def_of(m, variable->pointer));
@@ -273,7 +273,8 @@ ValueVec function_variables(Module *m, const Node *function) {
   return variables;
 }
 
-bool pass_promote(Module *m, Node *function) {
+bool pass_promote(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   ValueVec variables = function_variables(m, function);
   bool changed = promote_variables(m, function, VALUES_OF(variables), false);
   VEC_FREE(variables);

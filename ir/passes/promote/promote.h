@@ -1,7 +1,7 @@
 // Turning variables into values, for passes that choose the variables themselves.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 // Promotes those of the function's `variables` that are only loaded and stored, whole or at
 // constant indices. One that would need a phi of a pointer or image stays, unless `allows_any_phi`.

@@ -1,7 +1,7 @@
 // What the parts of promote share.
 #pragma once
 
-#include "ir/numbering.h"
+#include "ir/analysis/positions.h"
 #include "ir/passes/promote/promote.h"
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
   VEC(Variable) variables;
   IdMap *variable_of; // pointer -> index + 1
   NodeVec users;      // of those pointers, in order
-  Numbering numbering;
+  Positions positions;
   Store *stores;  // by variable, then position; the first of each is its initial value
   PairMap inputs; // (variable, join) -> its value there
   VEC(Phi) phis;

@@ -3,9 +3,9 @@
 // The store before that place in the text decides. If it is in a region around the place, it is the
 // answer; otherwise the answer is a new input of the last join between the two, or of a loop around
 // the place that stores later. Each new input then asks the same at every jump to it.
-#include "ir/attrs.h"
-#include "ir/edit.h"
-#include "ir/globals.h"
+#include "ir/core/attrs.h"
+#include "ir/core/constants.h"
+#include "ir/core/edit.h"
 #include "ir/passes/promote/promoter.h"
 
 const Store *store_before(const Promoter *p, const Variable *variable, uint32_t position) {
@@ -29,21 +29,21 @@ static Source source_within(Promoter *p, const Region *region, const Store *stor
 
 Source find_source(Promoter *p, const Variable *variable, const Node *node) {
   const Module *m = p->m;
-  const Numbering *numbering = &p->numbering;
+  const Positions *positions = &p->positions;
   const Store *end = p->stores + variable->first_store + variable->store_count;
-  const Store *before = store_before(p, variable, numbering_position(numbering, node));
+  const Store *before = store_before(p, variable, position_of(positions, node));
   for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
     p->steps++;
-    if (region == p->body || region_holds(numbering, region, before->position))
+    if (region == p->body || region_holds(positions, region, before->position))
       return source_within(p, region, before);
     node = region_owner(m, region);
-    if (node_holds(numbering, node, before->position)) {
+    if (node_holds(positions, node, before->position)) {
       // The store is in an earlier region of this node, which may or may not lead here.
-      if (idmap_get(numbering->last_jump, region->self.id)) return (Source){NULL, region};
+      if (idmap_get(positions->last_jump, region->self.id)) return (Source){NULL, region};
       if (node->kind == NODE_LOOP) return (Source){NULL, first_region(m, node)};
-      before = store_before(p, variable, numbering_position(numbering, node));
+      before = store_before(p, variable, position_of(positions, node));
     } else if (node->kind == NODE_LOOP && before + 1 < end &&
-               node_holds(numbering, node, before[1].position)) {
+               node_holds(positions, node, before[1].position)) {
       return (Source){NULL, first_region(m, node)};
     }
   }
@@ -96,7 +96,7 @@ void fill_phis(Promoter *p) {
   for (uint32_t i = 0; i < p->phis.count; i++) {
     Phi phi = p->phis.at[i];
     Node *owner = region_owner(m, phi.join);
-    FOR_JUMPS (&p->numbering, jump, phi.join)
+    FOR_JUMPS (&p->positions, jump, phi.join)
       node_add_arg(m, jump, value_before(p, phi.variable, jump));
     if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
     if (phi.join->kind != REGION_CASE) continue;

@@ -1,7 +1,7 @@
 #include "ir/passes/simplify_control/early_exits.h"
 
-#include "ir/build.h"
-#include "ir/reshape.h"
+#include "ir/core/builder.h"
+#include "ir/transform/reshape.h"
 
 enum { MAX_EARLY_EXITS = 3, MAX_LEVELS = 4 };
 

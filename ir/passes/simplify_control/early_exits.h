@@ -6,7 +6,7 @@
 // smaller.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/core/ir.h"
 
 // `jumps` is the number of jumps to the node's merge. A scope goes if no early exit is left.
 bool nest_early_exits(Module *m, Node *node, uint32_t jumps);

@@ -8,13 +8,13 @@
 //
 // Code moves across a merge only where one jump leads there, so the same invocations run it
 // together.
-#include "ir/build.h"
-#include "ir/flow.h"
-#include "ir/globals.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/simplify_control/early_exits.h"
-#include "ir/reshape.h"
+#include "ir/transform/flow.h"
+#include "ir/transform/reshape.h"
 
 typedef struct {
   Module *m;
@@ -318,7 +318,8 @@ static uint32_t simplify_region(Simplifier *s, Region *region, uint32_t depth) {
   return height;
 }
 
-bool pass_simplify_control(Module *m, Node *function) {
+bool pass_simplify_control(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   Simplifier s = {m, idmap_take(m), idmap_take(m), false};
   simplify_region(&s, first_region(m, function), 0);
   idmap_return(s.last_jump);

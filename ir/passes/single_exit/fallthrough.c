@@ -1,7 +1,7 @@
 // Removes fallthrough without copying a case. The switch only notes which case of a chain is
 // entered; the chain's cases follow it as ifs, and falling through notes the next.
 #include "ir/passes/single_exit/funnel.h"
-#include "ir/reshape.h"
+#include "ir/transform/reshape.h"
 
 static bool falls_through(const Module *m, const Region *arm) {
   const Node *end = region_terminator(m, arm);

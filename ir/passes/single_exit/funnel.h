@@ -1,8 +1,8 @@
 // What the parts of single-exit share: values that travel through variables, and guards.
 #pragma once
 
-#include "ir/build.h"
-#include "ir/globals.h"
+#include "ir/core/builder.h"
+#include "ir/core/constants.h"
 
 typedef struct {
   Module *m;

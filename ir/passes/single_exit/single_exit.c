@@ -5,11 +5,11 @@
 // Each stretch of them gets a guard of its own, side by side, so nesting does not grow with the
 // number of exits. Loops stop when the number is set, and the target resets it. At the end the
 // variables are promoted, and the function is closed.
-#include "ir/flow.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
 #include "ir/passes/single_exit/funnel.h"
-#include "ir/reshape.h"
+#include "ir/transform/flow.h"
+#include "ir/transform/reshape.h"
 
 enum { LEAVES_NOTHING = INT32_MAX };
 
@@ -249,7 +249,8 @@ static void funnel_function(Funnel *f) {
   function_check_depth(m, f->function);
 }
 
-bool pass_single_exit(Module *m, Node *function) {
+bool pass_single_exit(PassManager *pm, Node *function) {
+  Module *m = pm->m;
   if (!function_hoist_variables(m, function)) return false;
   Funnel f = {m, function, .variable_of = idmap_take(m), .number_of = idmap_take(m),
               .depth_of = idmap_take(m)};

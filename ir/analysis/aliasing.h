@@ -1,0 +1,30 @@
+// Where pointers lead, and what may be assumed about the memory there.
+#pragma once
+
+#include "ir/core/ir.h"
+
+// Longer chains of access chains are not followed, which keeps each query constant.
+enum { MAX_POINTER_STEPS = 16 };
+
+// An access chain whose indices all select members: it stays within what its base points to.
+static inline bool is_access_chain(const Node *node) {
+  return node->opcode == SpvOpAccessChain || node->opcode == SpvOpInBoundsAccessChain;
+}
+
+// What a pointer is an access chain or copy of: a variable, a parameter, or any other pointer.
+Value pointer_root(const Module *m, Value pointer);
+
+// The type that an access chain's last index selects from, or none.
+Value chain_parent_type(const Module *m, const Node *chain);
+
+// Whether a variable or parameter is Volatile or Coherent, or for a global one, any part of it.
+bool is_declared_volatile(Module *m, Value declaration);
+
+// Whether each load or store through this pointer must happen.
+bool pointer_is_volatile(Module *m, Value pointer);
+
+// Whether a load or store has no part in synchronisation, and is not volatile.
+bool access_is_plain(Module *m, const Node *access);
+
+// Whether loads through this pointer give the same value for as long as the invocation runs.
+bool pointer_is_read_only(Module *m, Value pointer);

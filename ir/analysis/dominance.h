@@ -1,0 +1,56 @@
+// Which values are visible, during one walk over a function in the order of its text.
+//
+// All edges but `repeat` point forward, so the dominator tree can be built on the way: a region's
+// immediate dominator is the common ancestor of the places that jump to it. The path from the root
+// to the current place is kept, which makes each query one comparison. A walk looks like this:
+//
+//   visit(region):  dominance_enter(region)
+//                   for each node:  look at it;  dominance_step(node)
+//                                   visit(each of its regions);  dominance_enter(its merge)
+#pragma once
+
+#include "ir/core/ir.h"
+
+// A stretch of nodes that control enters only at the top and leaves only at the bottom.
+typedef struct {
+  uint32_t parent, depth;
+  uint32_t start, end; // an interval that holds those it dominates; see dominance_number()
+} Stretch;
+
+typedef struct {
+  Module *m;
+  VEC(Stretch) stretches; // 0 stands for all unreachable code
+  WordVec path;           // the stretches that dominate the current one, by depth
+  uint32_t current;
+  IdMap *home;     // value -> its stretch + 1
+  IdMap *ancestor; // region -> the deepest stretch that dominates every jump to it so far
+} Dominance;
+
+void dominance_begin(Dominance *d, Module *m);
+void dominance_end(Dominance *d);
+
+// Control reaches the start of a region, or the merge behind a node. Defines the inputs.
+void dominance_enter(Dominance *d, const Region *region);
+
+// Control passes an op or jump, or goes into a control node.
+void dominance_step(Dominance *d, const Node *node);
+
+static inline void dominance_define(Dominance *d, Value value) {
+  idmap_set(d->home, value.id, d->current + 1);
+}
+
+static inline bool dominance_on_path(const Dominance *d, uint32_t stretch) {
+  uint32_t depth = d->stretches.at[stretch].depth;
+  return depth < d->path.count && d->path.at[depth] == stretch;
+}
+
+// Whether a value is visible here. Unreachable code sees all that was defined before it.
+static inline bool dominance_sees(const Dominance *d, Value value) {
+  uint32_t home = idmap_get(d->home, value.id);
+  if (!home) return value_is_global(d->m, value);
+  return !d->current || dominance_on_path(d, home - 1);
+}
+
+// After the walk: numbers the tree, so that any stretch can be asked about.
+void dominance_number(Dominance *d);
+bool dominance_covers(const Dominance *d, Value local, uint32_t stretch);

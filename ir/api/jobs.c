@@ -1,0 +1,70 @@
+// The guards of jobs.h, and the public functions that make and end a module.
+#include "ir/api/jobs.h"
+
+#include "ir/api/accept.h"
+
+const char *spvt_version(void) {
+  return SPVT_VERSION;
+}
+
+const char *spvt_grammar_version(void) {
+  return spv_grammar_version;
+}
+
+static void begin(Module *m, void *unused) {
+  (void)unused;
+  module_begin(m);
+  m->editor = TEMP(m, Editor, 1);
+  temp_keep(m, m->editor);
+}
+
+spvt_module *spvt_module_create(void) {
+  Module *m = module_allocate();
+  if (module_edit(m, begin, NULL) == SPVT_OK) return m;
+  spvt_module_destroy(m);
+  return NULL;
+}
+
+void spvt_module_destroy(spvt_module *module) {
+  if (module) module_free(module);
+}
+
+spvt_status spvt_module_status(const spvt_module *module) {
+  if (!module) return SPVT_NO_MEMORY;
+  return module->is_broken ? module->failure : SPVT_OK;
+}
+
+static void accept_edits(Module *m, void *unused) {
+  (void)unused;
+  module_accept_edits(m);
+}
+
+spvt_status module_read(Module *m, Job *job, void *context) {
+  if (!m) return SPVT_NO_MEMORY;
+  spvt_status status = module_guard(m, accept_edits, NULL);
+  if (status == SPVT_NO_MEMORY) m->is_broken = true; // a rule that is broken can be mended
+  return status == SPVT_OK ? module_guard(m, job, context) : status;
+}
+
+spvt_status module_change(Module *m, Job *job, void *context) {
+  spvt_status status = module_read(m, job, context);
+  if (!m) return status;
+  m->is_broken |= status != SPVT_OK;
+  m->editor->knows_what_is_gone = false;
+  return status;
+}
+
+spvt_status module_edit(Module *m, Job *job, void *context) {
+  if (!m) return SPVT_NO_MEMORY;
+  spvt_status status = module_guard(m, job, context);
+  m->is_broken |= status != SPVT_OK;
+  return status;
+}
+
+static void set_name(Module *m, void *name) {
+  module_set_name(m, *(const char **)name);
+}
+
+void spvt_module_set_name(spvt_module *module, const char *name) {
+  module_edit(module, set_name, &name);
+}

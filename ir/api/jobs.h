@@ -1,0 +1,34 @@
+// How a public function does its work: as a job, inside one of the guards here.
+#pragma once
+
+#include "ir/core/lifetime.h"
+
+// Where the public API builds, as in a Builder.
+typedef struct {
+  RegionId region;
+  NodeId before;
+  Attrs place;
+  uint32_t origin;
+} EditCursor;
+
+// What the public API keeps between calls.
+typedef struct Editor {
+  EditCursor cursor;
+  ValueVec args;   // lasting
+  Value annotated; // whose attributes are the draft, which is not interned yet
+  Attrs draft;
+  WordVec draft_words; // lasting
+  uint64_t edits, verified_edits;
+  bool knows_what_is_gone; // until the library itself changes the module
+  bool has_replaced;
+  const struct UserPass *user_passes;
+  spvt_pass_observer observer;
+  void *observer_context;
+} Editor;
+
+// A failure of a job that changes the module leaves it broken: all later jobs fail.
+spvt_status module_change(Module *m, Job *job, void *context);
+spvt_status module_read(Module *m, Job *job, void *context);
+
+// Those two first verify what the user has edited. This one is for the calls that do the editing.
+spvt_status module_edit(Module *m, Job *job, void *context);

@@ -1,0 +1,87 @@
+// The public functions that list, register, observe and run passes.
+#include "ir/api/accept.h"
+#include "ir/api/jobs.h"
+#include "ir/core/attrs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/passes/manager.h"
+
+const char *spvt_pass_name(size_t index) {
+  return pass_at(index) ? pass_at(index)->name : NULL;
+}
+
+const char *spvt_pass_summary(size_t index) {
+  return pass_at(index) ? pass_at(index)->summary : NULL;
+}
+
+void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context) {
+  if (!module) return;
+  module->editor->observer = observer;
+  module->editor->observer_context = context;
+}
+
+static void call_observer(Module *m, const char *name, bool after, bool changed) {
+  Editor *editor = m->editor;
+  if (!editor->observer) return;
+  uint64_t edits = editor->edits;
+  editor->knows_what_is_gone = false;
+  spvt_status status = editor->observer(m, name, after, changed, editor->observer_context);
+  if (m->is_broken) give_up(m, m->failure);
+  if (editor->edits != edits) fail_misuse(m, "an observer of passes may not edit the module");
+  if (status == SPVT_OK) return;
+  report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
+  give_up(m, status);
+}
+
+typedef struct UserPass {
+  const char *name;
+  spvt_pass run;
+  void *context;
+  const struct UserPass *older;
+} UserPass;
+
+static void register_job(Module *m, void *context) {
+  UserPass pass = *(UserPass *)context;
+  if (!pass.name || !*pass.name || !pass.run)
+    fail_misuse(m, "spvt_register_pass: a pass needs a name and a function");
+  pass.name = str_text(m, str_intern(m, pass.name, strlen(pass.name)));
+  pass.older = m->editor->user_passes;
+  m->editor->user_passes = memcpy(ARENA(m, &m->heap.arena, UserPass, 1), &pass, sizeof pass);
+}
+
+spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
+                               void *context) {
+  return module_edit(module, register_job, &(UserPass){name, pass, context, NULL});
+}
+
+static void run_user_pass(PassManager *pm, const UserPass *pass) {
+  Module *m = pm->m;
+  pass_notify(pm, pass->name, false, false);
+  uint64_t edits = m->editor->edits;
+  m->editor->knows_what_is_gone = false;
+  spvt_status status = pass->run(m, pass->context);
+  if (m->is_broken) give_up(m, m->failure);
+  if (status != SPVT_OK) {
+    report(m, SPVT_ERROR, (Spot){0}, "the pass '%s' failed", pass->name);
+    give_up(m, status);
+  }
+  module_accept_edits(m);
+  pass_notify(pm, pass->name, true, m->editor->edits != edits);
+}
+
+static void run_job(Module *m, void *context) {
+  const char *name = *(const char **)context;
+  if (!name) fail_misuse(m, "spvt_run_pass: the name is null");
+  Editor *editor = m->editor;
+  const UserPass *own = editor->user_passes;
+  while (own && strcmp(own->name, name) != 0) own = own->older;
+  PassManager pm = passes_begin(m, editor->observer ? call_observer : NULL);
+  if (own)
+    run_user_pass(&pm, own);
+  else if (pass_run(&pm, name))
+    editor->edits = ++editor->verified_edits; // a user's pass that ran this one has made a change
+  passes_end(&pm);
+}
+
+spvt_status spvt_run_pass(spvt_module *module, const char *name) {
+  return module_change(module, run_job, &name);
+}

@@ -1,0 +1,129 @@
+// Making, moving and removing entities, and replacing values. builder.h is more convenient for
+// making whole nodes.
+#pragma once
+
+#include "ir/core/ir.h"
+
+// A value that nothing defines yet.
+static inline Value value_create(Module *m, Value type) {
+  Value value = {pages_add(m, &m->values, sizeof(ValueData))};
+  value_at(m, value)->type = type;
+  return value;
+}
+
+// Gives `to` the name and attributes of `from`.
+void value_copy_annotations(Module *m, Value to, Value from);
+
+// A node in no region, with a copy of the operands and no result.
+Node *node_create(Module *m, NodeKind kind, Inst inst);
+
+// The same in two steps, between which the caller fills in the operands.
+static inline Node *node_allocate(Module *m, NodeKind kind, uint32_t opcode, uint32_t arg_count,
+                                  uint32_t literal_count) {
+  uint32_t id = pages_add(m, &m->nodes, sizeof(Node));
+  Node *node = PAGES_AT(Node, m->nodes, id);
+  node->self.id = id;
+  node->kind = (uint8_t)kind;
+  node->opcode = (uint16_t)opcode;
+  node->args = ARENA(m, &m->heap.arena, Value, (size_t)arg_count + literal_count);
+  node->arg_count = arg_count;
+  node->literal_count = (uint16_t)literal_count;
+  return node;
+}
+
+void node_classify(const Module *m, Node *node);
+
+// Gives a node its result: `reserved`, or else a new value.
+static inline Value node_define(Module *m, Node *node, Value reserved, Value type) {
+  node->result = reserved.id ? reserved : value_create(m, type);
+  ValueData *data = value_at(m, node->result);
+  data->type = type;
+  data->node = node->self;
+  data->region.id = 0;
+  return node->result;
+}
+
+// Replaces opcode and operands, which may point into the node's own.
+void node_set_inst(Module *m, Node *node, Inst inst);
+
+// Amortised constant time at the end.
+void node_insert_arg(Module *m, Node *node, uint32_t index, Value value);
+
+static inline void node_add_arg(Module *m, Node *node, Value value) {
+  node_insert_arg(m, node, node->arg_count, value);
+}
+
+// Drops all args past `count`.
+void node_truncate_args(Node *node, uint32_t count);
+
+// Puts a node that is in no region before another, or last if that is null.
+void node_insert(Module *m, Region *region, Node *before, Node *node);
+
+// The same for a new node, and a caller that knows the region's last one.
+static inline void node_append(Region *region, Node *last, Node *node) {
+  node->parent = region->self;
+  node->prev = region->last;
+  region->last = *(last ? &last->next : &region->first) = node->self;
+}
+
+// Takes a node out of its region, to be inserted elsewhere.
+void node_unlink(Module *m, Node *node);
+
+// Takes a node out for good, with its regions.
+void node_remove(Module *m, Node *node);
+
+// Moves the nodes from `first` up to but excluding `end` (null: to the end of their region).
+void nodes_move(Module *m, Node *first, const Node *end, Region *to, Node *before);
+
+Region *region_create(Module *m, RegionKind kind);
+
+// Makes `region` the one after `previous` in a node, or its first if that is null.
+void node_add_region(Node *node, Region *previous, Region *region);
+
+// Makes `merge` the merge of a control node.
+void node_set_merge(Node *node, Region *merge);
+
+// Makes a value the region's last input. The caller gives each way into the region a value for it.
+void region_adopt_input(Module *m, Region *region, Value value);
+Value region_add_input(Module *m, Region *region, Value type);
+
+// Adds an input for each of the values, with its type and those decorations that follow a value.
+void region_add_inputs_like(Module *m, Region *region, Values values);
+
+void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count);
+
+// ---- Replacing values ----
+//
+// There are no use lists. value_replace() only notes the replacement; a pass calls node_resolve()
+// on each node before it looks at it, and the pass manager resolves what is left when the pass
+// ends.
+
+void value_replace(Module *m, Value old, Value replacement);
+
+// Replaces an input that stays in its region. A new, unused value takes its place there, since a
+// replaced one must never be used again: its replacement may no longer be visible by then.
+void input_replace(Module *m, const Region *region, uint32_t index, Value replacement);
+
+// Replaces an op's result and removes the op.
+void node_replace(Module *m, Node *node, Value replacement);
+
+Value value_follow_replacements(const Module *m, Value value);
+
+static inline Value value_resolve(const Module *m, Value value) {
+  return value_at(m, value)->replacement.id ? value_follow_replacements(m, value) : value;
+}
+
+static inline void node_resolve(const Module *m, Node *node) {
+  for (uint32_t i = 0; i < node->arg_count; i++) node->args[i] = value_resolve(m, node->args[i]);
+}
+
+// Resolves the args in one function: enough where only its own values were replaced.
+void function_resolve(Module *m, Node *function);
+
+// Spares function_resolve() its walk, after a pass that has resolved each node on its own way.
+static inline void function_note_resolved(Module *m) {
+  m->has_replacements = false;
+}
+
+// Resolves args, types, attributes and places everywhere.
+void module_resolve(Module *m);

@@ -1,0 +1,23 @@
+// A module's life, and the guard that errors jump back to.
+#pragma once
+
+#include "ir/core/ir.h"
+
+typedef void Job(Module *m, void *context);
+
+// Null if there is no memory. The first job on it must call module_begin().
+Module *module_allocate(void);
+void module_begin(Module *m);
+void module_free(Module *m);
+
+// Runs a job, and gives the status of its failure, if any. The outermost guard then frees all
+// temporary memory. A broken module runs no job.
+spvt_status module_guard(Module *m, Job *job, void *context);
+
+void module_set_name(Module *m, const char *name);
+
+// Names the input of an empty module; fails if the module is not empty.
+void module_begin_input(Module *m, const char *name, bool is_text);
+
+// Makes a vector's storage what a writer returns, in place of the one before.
+void module_set_output(Module *m, void *storage);

@@ -1,0 +1,73 @@
+// The passes. Each is one file, one line here and one row in the table of manager.c.
+//
+// A pass takes verified IR with no unreachable code and leaves it so, and returns whether it
+// changed anything. One that removes a jump calls function_prune(); one that adds a path around a
+// definition calls function_repair() (both in ir/transform/flow.h). The manager resolves replaced
+// values after a function pass; a module pass does so itself.
+#pragma once
+
+#include "ir/core/ir.h"
+
+// Is told that a pass is about to run, or has run.
+typedef void PassObserver(Module *m, const char *name, bool after, bool changed);
+
+// What the passes of one run share.
+typedef struct {
+  Module *m;
+  PassObserver *observer; // may be null
+  uint32_t first_new_node;
+  uint32_t unrolled_nodes; // so far, against the limit on growth
+} PassManager;
+
+typedef bool FunctionPass(PassManager *pm, Node *function);
+typedef bool ModulePass(PassManager *pm);
+
+typedef struct {
+  const char *name;
+  FunctionPass *on_function; // one of these two
+  ModulePass *on_module;
+  const char *summary;
+} Pass;
+
+// A row of the table, or null past its end.
+const Pass *pass_at(size_t index);
+
+// A run of passes stands between these two. The first removes unreachable code.
+PassManager passes_begin(Module *m, PassObserver *observer);
+void passes_end(PassManager *pm);
+
+// Runs a pass by name, with the observer around it.
+bool pass_run(PassManager *pm, const char *name);
+
+// Runs a function pass on a set of function nodes, likewise. Adds those that it changed to
+// `affected`, unless that is null.
+bool pass_run_on(PassManager *pm, FunctionPass *pass, const IdMap *functions, IdMap *affected);
+
+// Tells the observer, if there is one.
+void pass_notify(PassManager *pm, const char *name, bool after, bool changed);
+
+// As dead-globals, but the variables in the set go when unused even if a host would look at them.
+bool module_remove_dead_globals(Module *m, const IdMap *expendable);
+
+ModulePass pass_optimize;
+ModulePass pass_legalize;
+ModulePass pass_inline;
+FunctionPass pass_split_aggregates;
+FunctionPass pass_promote;
+ModulePass pass_promote_private;
+FunctionPass pass_simplify_control;
+FunctionPass pass_thread_flags;
+FunctionPass pass_if_to_select;
+FunctionPass pass_unroll;
+FunctionPass pass_single_exit;
+FunctionPass pass_close;
+FunctionPass pass_fold;
+FunctionPass pass_number_values;
+FunctionPass pass_forward_loads;
+FunctionPass pass_dead_code;
+ModulePass pass_dead_globals;
+ModulePass pass_strip_debug;
+ModulePass pass_strip_unused_interface;
+FunctionPass pass_split_values;
+FunctionPass pass_share_tables;
+FunctionPass pass_vectorize;

@@ -1,0 +1,13 @@
+// The IR's rules. The verifier fails on the first node that breaks one.
+//
+// It takes the operand layout of each instruction for granted (inst_check), and leaves the types of
+// an op's operands to spirv-val: passes must be safe on ops whose types make no sense.
+#pragma once
+
+#include "ir/core/ir.h"
+
+void module_verify(Module *m, spvt_form form);
+void function_verify(Module *m, const Node *function, spvt_form form);
+
+// For a function that still has blocks: every rule but those on where values are visible.
+void function_verify_blocks(Module *m, const Node *function);

@@ -1,0 +1,108 @@
+// A module as plain text, and on request what each line and word of it is. Colour, HTML and diffs
+// are made from a listing, so the syntax is printed in one place.
+#pragma once
+
+#include "ir/core/ir.h"
+
+typedef enum {
+  STYLE_PLAIN,
+  STYLE_KEYWORD,
+  STYLE_OPCODE,
+  STYLE_TYPE,
+  STYLE_NUMBER,
+  STYLE_STRING,
+  STYLE_ENUMERANT,
+  STYLE_LOCAL,  // the span's id is a Value
+  STYLE_GLOBAL, // likewise
+  STYLE_JUMP,   // a label, or a keyword that opens or leaves a node: the id is that NodeId
+  STYLE_PLACE,
+  STYLE_COUNT,
+} Style;
+
+// A word of the text. Spans are in order and lie within a line; what is between them is plain.
+typedef struct {
+  uint32_t start, end;
+  uint32_t id;
+  uint8_t style;
+  bool defines; // the id, as opposed to using it
+} Span;
+
+// Deep levels take one column, not two, so that code stays in view. The deepest take none, so that
+// the text grows no faster than the module.
+static inline uint32_t indent_width(uint32_t depth) {
+  return MIN(depth, 12U) + MIN(depth, 100U);
+}
+
+typedef enum {
+  LINE_CODE,
+  LINE_PLACE,
+  LINE_FILLER, // means nothing: a blank line, or the generator
+} LineKind;
+
+typedef struct {
+  uint32_t start, first_span;
+  uint32_t depth; // of indentation
+  NodeId node;    // that the line belongs to, if any
+  LineKind kind;
+} Line;
+
+// All of it is temporary memory. A last, empty line marks the end of the text and the spans.
+typedef struct {
+  const Module *module;
+  CharVec text;
+  VEC(Span) spans;
+  VEC(Line) lines;
+  // For each value, what tells it from others of its name, or from other unnamed ones: the 2 in
+  // %x#2 and %2. A named value shows no tag of 1.
+  uint32_t *tags;
+} Listing;
+
+typedef struct {
+  bool with_spans; // and lines
+  uint32_t *tags;  // to take over in place of counting; null for none
+  bool tags_are_hashes;
+  bool without_unused; // types and constants
+} ListingOptions;
+
+enum { HASH_TAG_BITS = 20 }; // such a tag is written as a decimal digit and then these bits
+
+// The text ends in a NUL, which its count leaves out.
+Listing listing_make(Module *m, ListingOptions options);
+void listing_free(Listing *listing);
+
+// The name by which the text refers to a value, if any. Very long ones are attributes instead.
+Str shown_name(const Module *m, Value value);
+
+// clang-format off
+typedef struct { uint32_t start, end; } Range; // of the text, or of lines
+typedef struct { const Span *at; uint32_t count; } Spans;
+// clang-format on
+typedef VEC(Range) RangeVec;
+
+static inline uint32_t listing_line_count(const Listing *listing) {
+  return listing->lines.count - 1;
+}
+
+static inline Spans line_spans(const Listing *listing, uint32_t line) {
+  uint32_t first = listing->lines.at[line].first_span;
+  return (Spans){listing->spans.at + first, listing->lines.at[line + 1].first_span - first};
+}
+
+// Without the newline.
+static inline Range line_range(const Listing *listing, uint32_t line) {
+  return (Range){listing->lines.at[line].start, listing->lines.at[line + 1].start - 1};
+}
+
+// Without the indentation too.
+static inline Range line_content(const Listing *listing, uint32_t line) {
+  Range range = line_range(listing, line);
+  range.start += indent_width(listing->lines.at[line].depth);
+  return range;
+}
+
+static inline bool span_is_value(const Span *span) {
+  return span->style == STYLE_LOCAL || span->style == STYLE_GLOBAL;
+}
+
+// What a line that opens a region is, in a few words: `if %3`, `else`, `loop`, `case 2`, `@main`.
+Range line_title(const Listing *listing, uint32_t line);

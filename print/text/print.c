@@ -1,0 +1,184 @@
+// The public printing functions: choosing what to print, and text for a terminal.
+#include "ir/api/jobs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/support/number_text.h"
+#include "print/html/render.h"
+#include "print/text/syntax.h"
+
+enum {
+  OTHER_FORMATS = SPVT_PRINT_HTML | SPVT_PRINT_DOT,
+  KNOWN_FLAGS = SPVT_PRINT_COLOR | SPVT_PRINT_STABLE_NAMES | OTHER_FORMATS,
+  MAX_SUGGESTIONS = 8,
+};
+
+// ---- Output ----
+
+void add_decimal(Output *out, uint64_t number) {
+  char digits[NUMBER_SIZE];
+  add_chars(out, digits, format_decimal(digits, number));
+}
+
+void add_printable(Output *out, const char *text, size_t length) {
+  for (size_t i = 0; i < length;) {
+    unsigned char c = (unsigned char)text[i];
+    size_t size = printable_length(text + i, length - i);
+    if (size)
+      add_chars(out, text + i, size);
+    else
+      add_chars(out, (char[]){'\\', 'x', hex_digit(c / 16), hex_digit(c % 16)}, 4);
+    i += MAX(size, (size_t)1);
+  }
+}
+
+void output_finish(Output *out, const char **text, size_t *size) {
+  PUSH(out->m, out->text, '\0');
+  module_set_output(out->m, out->text.at);
+  *text = out->text.at;
+  *size = out->text.count - 1;
+}
+
+static void add_colored_line(Output *out, const Listing *listing, uint32_t line) {
+  static const char *const colors[STYLE_COUNT] = {
+      [STYLE_KEYWORD] = "\033[1;35m", [STYLE_JUMP] = "\033[1;35m", [STYLE_OPCODE] = "\033[1m",
+      [STYLE_TYPE] = "\033[36m",      [STYLE_NUMBER] = "\033[31m", [STYLE_STRING] = "\033[32m",
+      [STYLE_ENUMERANT] = "\033[32m", [STYLE_LOCAL] = "\033[33m",  [STYLE_GLOBAL] = "\033[34m",
+      [STYLE_PLACE] = "\033[2m",
+  };
+  Range rest = line_range(listing, line);
+  bool is_place = listing->lines.at[line].kind == LINE_PLACE;
+  FOR_EACH (const Span, span, line_spans(listing, line)) {
+    add_range(out, listing, (Range){rest.start, span->start});
+    add(out, colors[is_place ? STYLE_PLACE : span->style]);
+    add_range(out, listing, (Range){span->start, span->end});
+    add(out, "\033[0m");
+    rest.start = span->end;
+  }
+  add_range(out, listing, rest);
+}
+
+static void render_text(Output *out, Selection selection, bool is_colored) {
+  FOR_EACH (const Range, lines, selection.lines) {
+    if (out->text.count) add(out, "\n");
+    for (uint32_t line = lines->start; line < lines->end; line++) {
+      if (is_colored)
+        add_colored_line(out, selection.listing, line);
+      else
+        add_range(out, selection.listing, line_range(selection.listing, line));
+      add(out, "\n");
+    }
+  }
+}
+
+// ---- Choosing functions ----
+
+static bool range_is(const Listing *listing, Range range, const char *text) {
+  return strlen(text) == range.end - range.start &&
+         memcmp(listing->text.at + range.start, text, range.end - range.start) == 0;
+}
+
+static IdMap *entry_points_named(Module *m, const char *name) {
+  IdMap *functions = idmap_take(m);
+  FOR_NODES (m, node, m->header) {
+    if (node->opcode == SpvOpEntryPoint &&
+        !strcmp((const char *)(node_literals(node).at + 1), name))
+      idmap_set(functions, node->args[0].id, true);
+  }
+  return functions;
+}
+
+// glslang appends the parameters to a function's name, as in "shade(vf3;".
+static bool has_name(const Listing *listing, const Item *function, const char *name) {
+  const char *own = str_text(listing->module, value_at(listing->module, function->value)->name);
+  size_t length = strlen(name);
+  Range printed = line_title(listing, function->head);
+  return (length && strncmp(own, name, length) == 0 && (!own[length] || own[length] == '(')) ||
+         range_is(listing, printed, name) ||
+         range_is(listing, (Range){printed.start + 1, printed.end}, name);
+}
+
+static _Noreturn void fail_no_function(Module *m, const Outline *outline, const char *name) {
+  Output known = {.m = m};
+  uint32_t count = 0;
+  FOR_EACH (const Item, item, outline->items) {
+    if (!item->is_function || count++ >= MAX_SUGGESTIONS) continue;
+    add(&known, count > 1 ? ", " : "");
+    add_range(&known, outline->listing, line_title(outline->listing, item->head));
+  }
+  if (count > MAX_SUGGESTIONS) add(&known, format_text(m, " and %u more", count - MAX_SUGGESTIONS));
+  PUSH(m, known.text, '\0');
+  fail_misuse(m, "there is no function '%s'; the module has %s", name,
+              count ? known.text.at : "none");
+}
+
+static RangeVec select_functions(Module *m, const Listing *listing, const char *name) {
+  Outline outline = outline_make(m, listing);
+  IdMap *entry_points = entry_points_named(m, name);
+  RangeVec lines = {0};
+  FOR_EACH (const Item, item, outline.items) {
+    if (item->is_function &&
+        (idmap_get(entry_points, item->value.id) || has_name(listing, item, name)))
+      PUSH(m, lines, (Range){item->first, item->end});
+  }
+  idmap_return(entry_points);
+  if (!lines.count) fail_no_function(m, &outline, name);
+  return lines;
+}
+
+// ---- Public functions ----
+
+typedef struct {
+  const char *function; // null for the whole module
+  uint32_t flags;
+  const char **text;
+  size_t *size;
+} PrintJob;
+
+static uint32_t *find_stable_tags(Module *m) {
+  Listing draft = listing_make(m, (ListingOptions){.with_spans = true});
+  Outline outline = outline_make(m, &draft);
+  uint32_t *tags = stable_tags(m, &outline);
+  outline_free(&outline);
+  listing_free(&draft);
+  return tags;
+}
+
+static void render(Output *out, const Listing *listing, const PrintJob *job) {
+  Selection selection = {.listing = listing};
+  if (job->function)
+    selection.lines = select_functions(out->m, listing, job->function);
+  else
+    PUSH(out->m, selection.lines, (Range){0, listing_line_count(listing)});
+  if (job->flags & SPVT_PRINT_HTML)
+    render_html(out, selection);
+  else if (job->flags & SPVT_PRINT_DOT)
+    render_dot(out, selection);
+  else
+    render_text(out, selection, job->flags & SPVT_PRINT_COLOR);
+}
+
+static void print_job(Module *m, void *context) {
+  const PrintJob *job = context;
+  if (!job->text || !job->size) fail_misuse(m, "the place for the printed text is null");
+  if (job->flags & ~(uint32_t)KNOWN_FLAGS) fail_misuse(m, "unknown flags for printing");
+  if ((job->flags & OTHER_FORMATS) == OTHER_FORMATS)
+    fail_misuse(m, "the output cannot be both a page and a graph");
+  bool is_stable = job->flags & SPVT_PRINT_STABLE_NAMES;
+  bool is_plain = !job->function && !(job->flags & (SPVT_PRINT_COLOR | OTHER_FORMATS));
+  Listing listing = listing_make(m, (ListingOptions){.with_spans = !is_plain,
+                                                     .tags = is_stable ? find_stable_tags(m) : NULL,
+                                                     .tags_are_hashes = is_stable});
+  Output out = {m, is_plain ? listing.text : (CharVec){0}};
+  if (!is_plain) render(&out, &listing, job);
+  output_finish(&out, job->text, job->size);
+  if (is_plain) listing.text = (CharVec){0};
+  listing_free(&listing);
+}
+
+spvt_status spvt_print(spvt_module *module, uint32_t flags, const char **text, size_t *size) {
+  return module_read(module, print_job, &(PrintJob){NULL, flags, text, size});
+}
+
+spvt_status spvt_print_function(spvt_module *module, const char *name, uint32_t flags,
+                                const char **text, size_t *size) {
+  return module_read(module, print_job, &(PrintJob){name ? name : "", flags, text, size});
+}
