@@ -29,11 +29,12 @@ get_target_property(spirv_include SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE
 list(GET spirv_include 0 spirv_include)
 set(grammar_dir ${spirv_include}/spirv/unified1)
 set(grammar_tables ${PROJECT_BINARY_DIR}/grammar_tables.c)
+file(GLOB table_sources CONFIGURE_DEPENDS ir/spv/*.py ir/spv/*.txt)
 add_custom_command(
   OUTPUT ${grammar_tables}
-  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/ir/spv/generate_grammar.py ${grammar_dir}
-          ${PROJECT_SOURCE_DIR}/ir/spv/opcodes.txt ${grammar_tables}
-  DEPENDS ir/spv/generate_grammar.py ir/spv/opcodes.txt ${grammar_dir}/spirv.core.grammar.json
+  COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/ir/spv/generate_grammar.py ${grammar_dir}
+          ${grammar_tables}
+  DEPENDS ${table_sources} ${grammar_dir}/spirv.core.grammar.json
   COMMENT "Generating the SPIR-V grammar tables")
 
 # The whole library with its internal symbols, for the tests and the installed libraries.

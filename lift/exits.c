@@ -23,7 +23,7 @@ static void wrap_in_scope(Module *m, Node *node) {
   Region *inner = node_merge(m, node);
   FOR_REGIONS (m, arm, node) {
     Node *end = region_terminator(m, arm);
-    if (node_goes_to(end, outer->self)) end->target = inner->self;
+    if (node_goes_to(end, outer->self)) jump_set_target(m, end, inner);
   }
   region_add_inputs_like(m, inner, region_inputs(outer));
   build_jump(&b, outer, region_inputs(inner));

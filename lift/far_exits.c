@@ -2,6 +2,7 @@
 // instead. That node gets one selector among its results, which says where control was really
 // going, and conditional exits behind it go on from there. Those may be too far in turn, and are
 // met next.
+#include "ir/analysis/edges.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"
@@ -16,8 +17,8 @@ typedef struct {
 
 typedef struct {
   Module *m;
-  IdMap *depth;                    // of each control node
-  IdMap *last_jump, *earlier_jump; // for each merge, the jumps that go to it or must go through it
+  IdMap *depth; // of each control node
+  Edges edges;  // for each merge, the jumps that go to it or must go through it
   bool changed;
 } Router;
 
@@ -46,16 +47,10 @@ static RegionId first_hop(const Router *r, const Node *jump, Context around) {
   return target->self;
 }
 
-static Node *next_jump(const Router *r, const FarExits *exits, const Node *jump) {
-  uint32_t id = jump ? idmap_get(r->earlier_jump, jump->self.id)
-                     : idmap_get(r->last_jump, exits->merge->self.id);
-  return node_at(r->m, (NodeId){id});
-}
-
 static void find_destinations(Router *r, FarExits *exits) {
   Module *m = r->m;
-  for (Node *jump = NULL; (jump = next_jump(r, exits, jump));) {
-    Region *target = jump_target(m, jump);
+  FOR_EDGES (&r->edges, edge, exits->merge) {
+    Region *target = jump_target(m, edge->node);
     exits->completes |= target == exits->merge;
     if (target == exits->merge || idmap_get(exits->index_of, target->self.id)) continue;
     PUSH(m, exits->far, (Destination){target, exits->merge->input_count});
@@ -83,7 +78,7 @@ static void redirect(Module *m, const FarExits *exits, Node *jump) {
            i - first < values.count ? values.at[i - first] : const_undef(m, type_of(m, input)));
   }
   node_set_inst(m, jump, (Inst){0, VALUES_OF(args), node_literals(jump)});
-  jump->target = exits->merge->self;
+  jump_set_target(m, jump, exits->merge);
   VEC_FREE(args);
 }
 
@@ -114,7 +109,7 @@ static void route_through(Router *r, Node *node) {
     if (exits.far.count + exits.completes > 1)
       exits.selector = region_add_input(
           m, exits.merge, has_two_ways(&exits) ? type_bool(m) : type_int(m, 32, false));
-    for (Node *jump = NULL; (jump = next_jump(r, &exits, jump));) redirect(m, &exits, jump);
+    FOR_EDGES (&r->edges, edge, exits.merge) redirect(m, &exits, edge->node);
     dispatch(m, &exits, node);
     r->changed = true;
   }
@@ -125,11 +120,7 @@ static void route_through(Router *r, Node *node) {
 static void visit(Router *r, const Region *region, Context around) {
   Module *m = r->m;
   FOR_NODES (m, node, region) {
-    if (node_is_jump(node)) {
-      RegionId hop = first_hop(r, node, around);
-      idmap_set(r->earlier_jump, node->self.id, idmap_get(r->last_jump, hop.id));
-      idmap_set(r->last_jump, hop.id, node->self.id);
-    }
+    if (node_is_jump(node)) edges_add_into(&r->edges, node, first_hop(r, node, around));
     if (!node_is_control(node)) continue;
     Context within = {node->kind == NODE_LOOP ? node : around.loop,
                       node->kind == NODE_IF ? around.breakable : node, around.depth + 1};
@@ -137,7 +128,7 @@ static void visit(Router *r, const Region *region, Context around) {
       fail_on(m, node, "control flow would be nested over %d deep, SPIR-V's limit", MAX_NESTING);
     idmap_set(r->depth, node->self.id, within.depth);
     FOR_REGIONS (m, inner, node) visit(r, inner, within);
-    if (node->kind == NODE_SCOPE && !idmap_get(r->last_jump, node->merge.id))
+    if (node->kind == NODE_SCOPE && !jumps_into(&r->edges, node->merge))
       scope_dissolve(m, node);
     else if (node->kind != NODE_IF)
       route_through(r, node);
@@ -145,10 +136,10 @@ static void visit(Router *r, const Region *region, Context around) {
 }
 
 bool function_route_far_exits(Module *m, Node *function) {
-  Router r = {m, idmap_take(m), idmap_take(m), idmap_take(m), false};
+  Router r = {m, .depth = idmap_take(m)};
+  edges_begin(&r.edges, m);
   visit(&r, first_region(m, function), (Context){0});
-  idmap_return(r.earlier_jump);
-  idmap_return(r.last_jump);
+  edges_end(&r.edges);
   idmap_return(r.depth);
   return r.changed;
 }

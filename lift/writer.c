@@ -40,7 +40,7 @@ static inline void put_operands(Writer *w, uint32_t *out, Inst inst) {
     inst = (Inst){.args = values_from(inst.args, 1)};
   } else if (inst.literals.count && inst.args.count &&
              (inst.args.count != spv_instruction(inst.opcode)->leading_ids ||
-              spv_is_annotation(inst.opcode))) {
+              spv_opcode_is(inst.opcode, OP_ANNOTATION))) {
     interleave_operands(w, out, inst);
     return;
   }

@@ -26,16 +26,28 @@ Value chain_parent_type(const Module *m, const Node *chain) {
 }
 
 bool is_declared_volatile(Module *m, Value declaration) {
-  if (value_is_global(m, declaration)) return has_trait(m, declaration, TRAIT_VOLATILE);
-  return value_at(m, declaration)->attrs.id &&
-         (value_decoration(m, declaration, SpvDecorationVolatile, NULL) ||
-          value_decoration(m, declaration, SpvDecorationCoherent, NULL));
+  if (value_is_global(m, declaration))
+    return has_trait(m, declaration, TRAIT_VOLATILE | TRAIT_UNKNOWN);
+  return value_is_decorated(m, declaration, DECORATION_VOLATILE | DECORATION_UNKNOWN);
+}
+
+// The pointer that an op casts or offsets, or none. Unlike a root, it may not hold the result.
+static Value pointer_source(const Module *m, const Node *op) {
+  bool is_untyped_chain = op->arg_count > 1 && value_is_type(m, op->args[0]);
+  Value source = node_arg(op, is_untyped_chain);
+  return op_is_pure(op) && op->opcode != SpvOpSelect && type_is_pointer(m, type_of(m, source))
+             ? source
+             : NO_VALUE;
 }
 
 bool pointer_is_volatile(Module *m, Value pointer) {
-  Value root = pointer_root(m, pointer);
-  if (is_declared_volatile(m, root)) return true;
-  if (opcode_of(m, root) == SpvOpVariable && value_is_global(m, root)) return false;
+  Value root = pointer;
+  for (int step = 0; pointer.id && step < MAX_POINTER_STEPS; step++) {
+    root = pointer_root(m, pointer);
+    if (is_declared_volatile(m, root)) return true;
+    if (spv_is_variable(opcode_of(m, root))) return false;
+    pointer = pointer_source(m, def_of(m, root));
+  }
   return module_facts(m)->has_volatile &&
          type_storage_class(m, type_of(m, root)) != SpvStorageClassFunction;
 }
@@ -45,15 +57,58 @@ bool access_is_plain(Module *m, const Node *access) {
   return !(node_literal(access, 0) & ~hints) && !pointer_is_volatile(m, access->args[0]);
 }
 
-bool pointer_is_read_only(Module *m, Value pointer) {
-  uint32_t storage = type_storage_class(m, type_of(m, pointer));
-  if (storage == SpvStorageClassInput || storage == SpvStorageClassUniformConstant ||
-      storage == SpvStorageClassPushConstant || storage == SpvStorageClassShaderRecordBufferKHR)
-    return true;
-  if (storage != SpvStorageClassUniform && storage != SpvStorageClassStorageBuffer) return false;
+static bool buffer_is_read_only(Module *m, Value pointer, uint32_t storage) {
   Value root = pointer_root(m, pointer);
   if (opcode_of(m, root) != SpvOpVariable) return false;
   if (storage == SpvStorageClassUniform && has_trait(m, root, TRAIT_BLOCK)) return true;
   // NonWritable speaks of one binding. The host may bind the same buffer again, for writing.
   return has_trait(m, root, TRAIT_NON_WRITABLE) && !module_facts(m)->has_writable_buffers;
+}
+
+Space pointer_space(Module *m, Value pointer) {
+  uint32_t storage = type_storage_class(m, type_of(m, pointer));
+  bool is_binding = storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer;
+  if (is_binding && buffer_is_read_only(m, pointer, storage)) return SPACE_READ_ONLY;
+  return spv_storage_class(storage)->space;
+}
+
+bool pointer_is_read_only(Module *m, Value pointer) {
+  return pointer_space(m, pointer) == SPACE_READ_ONLY;
+}
+
+MemoryUse op_memory(Module *m, const Node *op) {
+  uint32_t effects = op->effects, pointees = 0;
+  if (effects & OP_CALLS) return (MemoryUse){WRITABLE_SPACES, WRITABLE_SPACES};
+  for (uint32_t i = 0; i < op->arg_count && op_may(op, OP_READS_POINTEES | OP_WRITES_POINTEES);
+       i++) {
+    if (!type_is_pointer(m, type_of(m, op->args[i]))) continue;
+    Space space = pointer_space(m, op->args[i]);
+    pointees |= space == SPACE_UNKNOWN ? WRITABLE_SPACES : 1U << space & WRITABLE_SPACES;
+    if (pointer_is_volatile(m, op->args[i])) effects |= OP_READS_SHARED | OP_WRITES_SHARED;
+  }
+  // With physical addressing, a pointer to the invocation's own memory can be kept anywhere.
+  uint32_t shared =
+      module_facts(m)->has_logical_pointers ? WRITABLE_SPACES & ~OWN_SPACES : WRITABLE_SPACES;
+  return (MemoryUse){
+      (effects & OP_READS_POINTEES ? pointees : 0) | (effects & OP_READS_SHARED ? shared : 0),
+      (effects & OP_WRITES_POINTEES ? pointees : 0) | (effects & OP_WRITES_SHARED ? shared : 0)};
+}
+
+bool op_can_run_again(const Module *m, const Node *op) {
+  if (op->opcode != SpvOpLoad) return op_is_pure(op);
+  return type_storage_class(m, type_of(m, op->args[0])) == SpvStorageClassUniformConstant;
+}
+
+// Hosts bind one buffer to several variables, Workgroup blocks all share their memory, and an
+// import may turn out to be any other variable.
+bool variable_is_distinct(Module *m, Value pointer) {
+  if (opcode_of(m, pointer) != SpvOpVariable) return false;
+  if (!value_is_global(m, pointer)) return !value_is_decorated(m, pointer, DECORATION_ALIASED);
+  Space space = pointer_space(m, pointer);
+  Words linkage;
+  if (space == SPACE_BUFFERS ||
+      (value_decoration(m, pointer, SpvDecorationLinkageAttributes, &linkage) &&
+       LAST(linkage) == SpvLinkageTypeImport))
+    return false;
+  return !has_trait(m, pointer, TRAIT_ALIASED | (space == SPACE_WORKGROUP ? TRAIT_BLOCK : 0));
 }

@@ -8,7 +8,7 @@ enum { MAX_POINTER_STEPS = 16 };
 
 // An access chain whose indices all select members: it stays within what its base points to.
 static inline bool is_access_chain(const Node *node) {
-  return node->opcode == SpvOpAccessChain || node->opcode == SpvOpInBoundsAccessChain;
+  return spv_instruction(node->opcode)->properties & OP_ACCESS_CHAIN;
 }
 
 // What a pointer is an access chain or copy of: a variable, a parameter, or any other pointer.
@@ -18,6 +18,7 @@ Value pointer_root(const Module *m, Value pointer);
 Value chain_parent_type(const Module *m, const Node *chain);
 
 // Whether a variable or parameter is Volatile or Coherent, or for a global one, any part of it.
+// A decoration that is not known may mean as much.
 bool is_declared_volatile(Module *m, Value declaration);
 
 // Whether each load or store through this pointer must happen.
@@ -28,3 +29,26 @@ bool access_is_plain(Module *m, const Node *access);
 
 // Whether loads through this pointer give the same value for as long as the invocation runs.
 bool pointer_is_read_only(Module *m, Value pointer);
+
+Space pointer_space(Module *m, Value pointer);
+
+// Sets of spaces, with the bit 1 << space for each.
+enum {
+  OWN_SPACES = 1 << SPACE_FUNCTION | 1 << SPACE_PRIVATE, // no other invocation reaches these
+  WRITABLE_SPACES = (1 << SPACE_READ_ONLY) - (1 << SPACE_FUNCTION),
+};
+
+typedef struct {
+  uint32_t reads, writes;
+} MemoryUse;
+
+// The writable spaces that an op may read and write. Making the writes of other invocations
+// visible counts as writing, and publishing the invocation's own as reading.
+MemoryUse op_memory(Module *m, const Node *op);
+
+// Whether an op gives the same result wherever it runs. That is how a pointer or an image gets to
+// where no phi may take it.
+bool op_can_run_again(const Module *m, const Node *op);
+
+// Whether a pointer is a variable whose memory no other variable has too.
+bool variable_is_distinct(Module *m, Value pointer);

@@ -1,4 +1,5 @@
 #include "ir/analysis/dominance.h"
+#include "ir/analysis/cache.h"
 
 void dominance_begin(Dominance *d, Module *m) {
   *d = (Dominance){.m = m, .home = idmap_take(m), .ancestor = idmap_take(m), .current = 1};
@@ -60,8 +61,22 @@ void dominance_step(Dominance *d, const Node *node) {
   }
 }
 
+// ---- After the walk ----
+
+static void walk_region(DominatorTree *tree, const Region *region) {
+  Dominance *d = &tree->walk;
+  dominance_enter(d, region);
+  FOR_NODES (d->m, node, region) {
+    idmap_set(tree->stretch, node->self.id, d->current);
+    dominance_step(d, node);
+    if (!node_is_control(node)) continue;
+    FOR_REGIONS (d->m, inner, node) walk_region(tree, inner);
+    dominance_enter(d, node_merge(d->m, node));
+  }
+}
+
 // Parents come before their children, so two sweeps do: sizes upward, then intervals downward.
-void dominance_number(Dominance *d) {
+static void number_stretches(Dominance *d) {
   Stretch *stretches = d->stretches.at;
   uint32_t count = d->stretches.count;
   uint32_t *size = TEMP(d->m, uint32_t, count);
@@ -75,10 +90,35 @@ void dominance_number(Dominance *d) {
   temp_free(size);
 }
 
-bool dominance_covers(const Dominance *d, Value local, uint32_t stretch) {
+static void compute_dominators(Module *m, const Node *function, void *answer) {
+  DominatorTree *tree = answer;
+  if (tree->walk.m) dominance_end(&tree->walk);
+  dominance_begin(&tree->walk, m);
+  idmap_renew(m, &tree->stretch);
+  walk_region(tree, first_region(m, function));
+  number_stretches(&tree->walk);
+}
+
+const DominatorTree *function_dominators(Module *m, const Node *function) {
+  static const Analysis dominators = {ANALYSIS_DOMINATORS, sizeof(DominatorTree),
+                                      compute_dominators};
+  DominatorTree *tree = analysis_ask(m, &dominators, function, m->revisions.code);
+  tree->positions = function_positions(m, function);
+  return tree;
+}
+
+// Unreachable code sees all that was defined before it.
+static bool stretch_covers(const Dominance *d, Value local, uint32_t stretch) {
   uint32_t home = idmap_get(d->home, local.id);
   if (home <= 1 || !stretch) return home && !stretch;
   const Stretch *outer = &d->stretches.at[home - 1];
   uint32_t start = d->stretches.at[stretch].start;
   return outer->start <= start && start < outer->end;
+}
+
+bool value_dominates(const DominatorTree *tree, Value value, const Node *node) {
+  const Node *def = def_of(tree->walk.m, value);
+  if (node_is_global(def)) return true;
+  return stretch_covers(&tree->walk, value, idmap_get(tree->stretch, node->self.id)) &&
+         (!def->opcode || position_of(tree->positions, def) < position_of(tree->positions, node));
 }

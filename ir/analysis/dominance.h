@@ -1,4 +1,6 @@
-// Which values are visible, during one walk over a function in the order of its text.
+// Which values are visible where. function_dominators() answers that for any place in a function.
+// A pass that walks the function anyway, in the order of its text, can ask about the place that it
+// is at for less, and also while it edits.
 //
 // All edges but `repeat` point forward, so the dominator tree can be built on the way: a region's
 // immediate dominator is the common ancestor of the places that jump to it. The path from the root
@@ -9,12 +11,12 @@
 //                                   visit(each of its regions);  dominance_enter(its merge)
 #pragma once
 
-#include "ir/core/ir.h"
+#include "ir/analysis/positions.h"
 
 // A stretch of nodes that control enters only at the top and leaves only at the bottom.
 typedef struct {
   uint32_t parent, depth;
-  uint32_t start, end; // an interval that holds those it dominates; see dominance_number()
+  uint32_t start, end; // an interval that holds those it dominates; in a DominatorTree only
 } Stretch;
 
 typedef struct {
@@ -51,6 +53,21 @@ static inline bool dominance_sees(const Dominance *d, Value value) {
   return !d->current || dominance_on_path(d, home - 1);
 }
 
-// After the walk: numbers the tree, so that any stretch can be asked about.
-void dominance_number(Dominance *d);
-bool dominance_covers(const Dominance *d, Value local, uint32_t stretch);
+// ---- After the walk ----
+
+typedef struct {
+  Dominance walk;
+  IdMap *stretch; // node -> the stretch that it is in
+  const Positions *positions;
+} DominatorTree;
+
+// This asks for function_positions() too.
+const DominatorTree *function_dominators(Module *m, const Node *function);
+
+// Whether the function defines a value at all.
+static inline bool dominators_know(const DominatorTree *tree, Value local) {
+  return idmap_get(tree->walk.home, local.id);
+}
+
+// Whether every path to a node passes a value's definition first.
+bool value_dominates(const DominatorTree *tree, Value value, const Node *node);

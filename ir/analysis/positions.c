@@ -1,36 +1,34 @@
 #include "ir/analysis/positions.h"
 
+#include "ir/analysis/cache.h"
+
 // Returns the last number that it gave out.
-static uint32_t number_region(Positions *n, const Region *region, uint32_t count) {
-  Module *m = n->m;
-  idmap_set(n->start, region->self.id, count + 1);
+static uint32_t number_region(Positions *positions, const Region *region, uint32_t count) {
+  Module *m = positions->m;
+  idmap_set(positions->start, region->self.id, count + 1);
   FOR_NODES (m, node, region) {
-    idmap_set(n->position, node->self.id, ++count);
-    if (node_is_jump(node)) {
-      idmap_set(n->earlier_jump, node->self.id, idmap_get(n->last_jump, node->target.id));
-      idmap_set(n->last_jump, node->target.id, node->self.id);
-    }
+    idmap_set(positions->position, node->self.id, ++count);
+    positions->code_size += !op_is_debug(node);
     if (!node_is_control(node)) continue;
-    idmap_set(n->start, node->merge.id, count + 1);
-    FOR_REGIONS (m, inner, node) count = number_region(n, inner, count);
-    idmap_set(n->end, node->merge.id, count);
+    idmap_set(positions->start, node->merge.id, count + 1);
+    FOR_REGIONS (m, inner, node) count = number_region(positions, inner, count);
+    idmap_set(positions->end, node->merge.id, count);
   }
-  idmap_set(n->end, region->self.id, count);
+  idmap_set(positions->end, region->self.id, count);
   return count;
 }
 
-void positions_begin(Positions *positions, Module *m, const Node *function) {
-  *positions = (Positions){.m = m};
-  IdMap **maps[] = {&positions->position, &positions->last_jump, &positions->earlier_jump,
-                    &positions->start, &positions->end};
-  for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+static void compute_positions(Module *m, const Node *function, void *answer) {
+  Positions *positions = answer;
+  positions->m = m;
+  positions->code_size = 0;
+  idmap_renew(m, &positions->position);
+  idmap_renew(m, &positions->start);
+  idmap_renew(m, &positions->end);
   number_region(positions, first_region(m, function), 0);
 }
 
-void positions_end(Positions *positions) {
-  idmap_return(positions->end);
-  idmap_return(positions->start);
-  idmap_return(positions->earlier_jump);
-  idmap_return(positions->last_jump);
-  idmap_return(positions->position);
+const Positions *function_positions(Module *m, const Node *function) {
+  static const Analysis positions = {ANALYSIS_POSITIONS, sizeof(Positions), compute_positions};
+  return analysis_ask(m, &positions, function, m->revisions.code);
 }

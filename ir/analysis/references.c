@@ -1,46 +1,55 @@
 #include "ir/analysis/references.h"
 
-#include "ir/core/edit.h"
-#include "ir/core/types.h"
+#include "ir/analysis/cache.h"
 
-static void note_args(ReferenceGraph *graph, IdMap *seen, const Node *user) {
+// `index_of` has the index + 1 of each target that the same source has referred to.
+static void note_args(ReferenceGraph *graph, IdMap *index_of, const Node *user) {
   Module *m = graph->m;
-  FOR_EACH (const Value, arg, node_args(user)) {
-    const Node *def = def_of(m, *arg);
-    bool is_target = def->kind == NODE_FUNCTION
-                         ? !spv_is_debug_set(user->ext_set)
-                         : (spv_is_variable(def->opcode) && node_is_global(def));
-    if (!is_target || idmap_get(seen, arg->id)) continue;
-    idmap_set(seen, arg->id, true);
-    PUSH(m, graph->references, (Reference){*arg, user});
+  for (uint32_t i = 0; i < user->arg_count && !op_is_debug(user); i++) {
+    Value target = user->args[i];
+    const Node *def = def_of(m, target);
+    if (!node_is_global(def) || (def->kind != NODE_FUNCTION && !spv_is_variable(def->opcode)))
+      continue;
+    if (!idmap_get(index_of, target.id)) {
+      PUSH(m, graph->references, (Reference){.target = target, .user = user});
+      idmap_set(index_of, target.id, graph->references.count);
+    }
+    Reference *reference = &graph->references.at[idmap_get(index_of, target.id) - 1];
+    bool is_call = user->opcode == SpvOpFunctionCall && i == 0;
+    reference->calls += is_call;
+    reference->escapes |= !is_call;
   }
 }
 
-static void note_source(ReferenceGraph *graph, IdMap *seen, const Node *source) {
+static void note_source(ReferenceGraph *graph, IdMap *index_of, const Node *source) {
   const Region *body = first_region(graph->m, source);
   idmap_set(graph->start, source->result.id, graph->references.count);
-  note_args(graph, seen, source);
+  note_args(graph, index_of, source);
   if (body)
-    FOR_TREE (graph->m, node, body) note_args(graph, seen, node);
+    FOR_TREE (graph->m, node, body) note_args(graph, index_of, node);
   idmap_set(graph->end, source->result.id, graph->references.count);
-  idmap_clear(seen);
+  idmap_clear(index_of);
 }
 
-ReferenceGraph references_gather(Module *m) {
-  ReferenceGraph graph = {.m = m, .start = idmap_take(m), .end = idmap_take(m)};
-  IdMap *seen = idmap_take(m);
+static void compute_references(Module *m, const Node *none, void *answer) {
+  (void)none;
+  ReferenceGraph *graph = answer;
+  graph->m = m;
+  graph->references.count = 0;
+  idmap_renew(m, &graph->start);
+  idmap_renew(m, &graph->end);
+  IdMap *index_of = idmap_take(m);
   FOR_NODES (m, node, m->globals) {
-    if (spv_is_variable(node->opcode)) note_source(&graph, seen, node);
+    if (spv_is_variable(node->opcode)) note_source(graph, index_of, node);
   }
-  FOR_FUNCTIONS (m, function) note_source(&graph, seen, function);
-  idmap_return(seen);
-  return graph;
+  FOR_FUNCTIONS (m, function) note_source(graph, index_of, function);
+  idmap_return(index_of);
 }
 
-void references_free(ReferenceGraph *graph) {
-  VEC_FREE(graph->references);
-  idmap_return(graph->end);
-  idmap_return(graph->start);
+const ReferenceGraph *module_references(Module *m) {
+  static const Analysis references = {ANALYSIS_REFERENCES, sizeof(ReferenceGraph),
+                                      compute_references};
+  return analysis_ask(m, &references, NULL, m->revisions.code + m->revisions.declarations);
 }
 
 References references_of(const ReferenceGraph *graph, Value source) {
@@ -58,51 +67,54 @@ void references_follow(const ReferenceGraph *graph, IdMap *reached) {
   }
 }
 
-// ---- Interfaces ----
+// ---- The order of functions ----
 
-static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
-  if (!spv_is_variable(opcode_of(m, value))) return false;
-  switch (type_storage_class(m, type_of(m, value))) {
-  case SpvStorageClassInput:
-  case SpvStorageClassOutput: return true;
-  case SpvStorageClassUniformConstant:
-  case SpvStorageClassUniform:
-  case SpvStorageClassStorageBuffer:
-  case SpvStorageClassPushConstant:
-  case SpvStorageClassPrivate: return is_used && m->version >= SPIRV_1_4;
-  default: return m->version >= SPIRV_1_4; // a payload may be found by its location
+enum { ON_PATH = 1, ORDERED = 2 };
+
+typedef struct {
+  const ReferenceGraph *graph;
+  CycleVisitor *on_cycle;
+  void *context;
+  IdMap *state;        // by function
+  IdMap *followed;     // function -> how many of its references the search has followed
+  VEC(Reference) path; // the first has no user, and only names where the search began
+  ValueVec order;
+} CallSearch;
+
+static void search_from(CallSearch *s, Value root) {
+  Module *m = s->graph->m;
+  PUSH(m, s->path, (Reference){.target = root});
+  while (s->path.count) {
+    Value function = LAST(s->path).target;
+    References references = references_of(s->graph, function);
+    uint32_t followed = idmap_get(s->followed, function.id);
+    idmap_set(s->state, function.id, followed < references.count ? ON_PATH : ORDERED);
+    if (followed == references.count) {
+      PUSH(m, s->order, function);
+      s->path.count--;
+      continue;
+    }
+    idmap_set(s->followed, function.id, followed + 1);
+    const Node *callee = def_of(m, references.at[followed].target);
+    uint32_t state = idmap_get(s->state, callee->result.id);
+    if (callee->kind != NODE_FUNCTION || function_is_imported(m, callee) || state == ORDERED)
+      continue;
+    PUSH(m, s->path, references.at[followed]);
+    if (state != ON_PATH) continue;
+    s->on_cycle(s->graph, (References){s->path.at, s->path.count}, s->context);
+    s->path.count--;
   }
 }
 
-// What was listed keeps its order.
-static bool update_interface(const ReferenceGraph *graph, Node *entry_point) {
+ValueVec functions_callees_first(const ReferenceGraph *graph, CycleVisitor *on_cycle,
+                                 void *context) {
   Module *m = graph->m;
-  IdMap *used = idmap_take(m), *listed = idmap_take(m);
-  Value function = entry_point->args[0];
-  idmap_set(used, function.id, function.id);
-  references_follow(graph, used);
-  idmap_set(listed, function.id, true);
-  FOR_EACH (const Value, arg, node_args(entry_point)) {
-    if (belongs_in_interface(m, *arg, idmap_get(used, arg->id))) idmap_set(listed, arg->id, true);
+  CallSearch s = {graph, on_cycle, context, idmap_take(m), .followed = idmap_take(m)};
+  FOR_FUNCTIONS (m, function) {
+    if (!idmap_get(s.state, function->result.id)) search_from(&s, function->result);
   }
-  FOR_EACH (uint32_t, id, used->keys) {
-    if (belongs_in_interface(m, (Value){*id}, true)) idmap_set(listed, *id, true);
-  }
-  Inst inst = node_inst(entry_point);
-  inst.args = (Values){(const Value *)listed->keys.at, listed->keys.count};
-  bool changes = !values_equal(inst.args, node_args(entry_point));
-  if (changes) node_set_inst(m, entry_point, inst);
-  idmap_return(listed);
-  idmap_return(used);
-  return changes;
-}
-
-bool module_update_interfaces(Module *m) {
-  ReferenceGraph graph = references_gather(m);
-  bool changed = false;
-  FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpEntryPoint) changed |= update_interface(&graph, node);
-  }
-  references_free(&graph);
-  return changed;
+  VEC_FREE(s.path);
+  idmap_return(s.followed);
+  idmap_return(s.state);
+  return s.order;
 }

@@ -1,5 +1,5 @@
-// Which functions and global variables each function refers to, and what entry points reach by
-// that.
+// Which functions and global variables each function refers to, what entry points reach by that,
+// and the order of the call graph. Debug info refers to nothing.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -7,6 +7,8 @@
 typedef struct {
   Value target;     // a function or a global variable
   const Node *user; // the first to refer to it
+  uint32_t calls;   // how many of the references are calls
+  bool escapes;     // some other one is not
 } Reference;
 
 typedef struct {
@@ -20,8 +22,7 @@ typedef struct {
   IdMap *start, *end; // function or variable -> its part of `references`
 } ReferenceGraph;
 
-ReferenceGraph references_gather(Module *m);
-void references_free(ReferenceGraph *graph);
+const ReferenceGraph *module_references(Module *m);
 
 // Each target once. A variable refers to the variable or function that it starts as.
 References references_of(const ReferenceGraph *graph, Value source);
@@ -29,7 +30,10 @@ References references_of(const ReferenceGraph *graph, Value source);
 // Sets all that the keys of `reached` lead to, nearest first, each to the id of its first referrer.
 void references_follow(const ReferenceGraph *graph, IdMap *reached);
 
-// Makes each entry point list the variables that it uses, as the module's version asks: inputs and
-// outputs before SPIR-V 1.4, and all from then on. Listed inputs and outputs stay though unused,
-// since the neighbouring stages may count on them. Returns whether anything changed.
-bool module_update_interfaces(Module *m);
+// Is told of each reference that closes a cycle, which is the last in `path`. Those before it lead
+// there from the first one's target.
+typedef void CycleVisitor(const ReferenceGraph *graph, References path, void *context);
+
+// The functions with a body, each after those that it refers to, except around a cycle.
+ValueVec functions_callees_first(const ReferenceGraph *graph, CycleVisitor *on_cycle,
+                                 void *context);

@@ -65,7 +65,7 @@ void module_accept_edits(Module *m) {
     m->editor->has_replaced = false;
     module_mark_gone(m);
   }
-  m->facts = NULL;
+  m->revisions.declarations++; // a user may have decorated any of them
   module_verify(m, SPVT_FORM_OPEN);
   m->editor->verified_edits = m->editor->edits;
 }

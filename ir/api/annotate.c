@@ -7,7 +7,7 @@
 // A shared value may stand for others that the user never meant. There is only one u32, though.
 static ValueData *need_own_value(Module *m, const Call *call) {
   Node *def = def_of(m, need_value(m, call, call->value));
-  if ((def->flags & NODE_INTERNED) && !opcode_is_unique_type(def->opcode))
+  if ((def->flags & NODE_INTERNED) && !spv_opcode_is(def->opcode, OP_DECLARED_ONCE))
     fail_call(m, call, "%s is shared: spvt_declare() makes one that takes names and decorations",
               describe_value(m, call->value));
   if (def->self.id) def->flags &= (uint8_t)~NODE_INTERNED;
@@ -57,7 +57,7 @@ static void append_attr(Module *m, Value value, Inst attr) {
 
 static void add_attr(Module *m, const Call *call, Inst attr) {
   ValueData *data = need_own_value(m, call);
-  if (!spv_is_annotation(attr.opcode))
+  if (!spv_opcode_is(attr.opcode, OP_ANNOTATION))
     fail_call(m, call, "opcode %u is no annotation", attr.opcode);
   need_fit(m, call, attr);
   FOR_EACH (const Value, arg, attr.args) {

@@ -72,7 +72,7 @@ static uint32_t add_op(Module *m, const Call *call) {
   const SpvEntry *entry = spv_instruction(inst.opcode);
   if ((entry->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT)) || spv_section(inst.opcode) != SECTION_NONE)
     fail_call(m, call, "an Op%s stands outside functions: use spvt_declare()", entry->name);
-  if (entry->effect != EFFECT_ABORT)
+  if (!(entry->properties & OP_ABORTS))
     return build_op(&b, inst.opcode, call->type, inst.args, inst.literals).id;
   build_node(&b, NODE_ABORT, inst);
   return 0;
@@ -163,8 +163,7 @@ static uint32_t set_labels(Module *m, const Call *call) {
   Region *region = need_region(m, call, call->region);
   if (region->kind != REGION_CASE) fail_call(m, call, "the region is not a case");
   need_array(m, call, call->labels, call->literal_count);
-  region_set_labels(m, region, call->labels, (uint32_t)call->literal_count);
-  region->is_default = call->flag;
+  region_set_labels(m, region, call->labels, (uint32_t)call->literal_count, call->flag);
   return 0;
 }
 
@@ -177,7 +176,7 @@ void spvt_case_set_labels(spvt_module *module, spvt_region region, const uint64_
 static uint32_t add_block(Module *m, const Call *call) {
   Node *function = need_function(m, call, call->value);
   Region *block = region_create(m, REGION_BLOCK);
-  node_add_region(function, first_region(m, function), block);
+  node_add_region(m, function, first_region(m, function), block);
   return block->self.id;
 }
 

@@ -5,7 +5,7 @@
 
 // Equal shared values must stay one, so their operands are fixed.
 static bool is_shared(const Node *node) {
-  return (node->flags & NODE_INTERNED) || opcode_is_unique_type(node->opcode);
+  return (node->flags & NODE_INTERNED) || spv_opcode_is(node->opcode, OP_DECLARED_ONCE);
 }
 
 static uint32_t replace(Module *m, const Call *call) {
@@ -41,7 +41,7 @@ static uint32_t set_arg(Module *m, const Call *call) {
   if (node_is_global(node) && !value_is_global(m, value))
     fail_call(m, call, "%s is inside a function", describe_value(m, value));
   if (value_is_type(m, node->args[call->wide_number])) need_type(m, call, value);
-  node->args[call->wide_number] = value;
+  node_set_arg(m, node, (uint32_t)call->wide_number, value);
   return 0;
 }
 

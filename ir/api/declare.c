@@ -40,7 +40,7 @@ static Value add_to_header(Module *m, Inst inst) {
 static uint32_t declare(Module *m, const Call *call) {
   Inst inst = need_global_inst(m, call);
   if (spv_section(inst.opcode) != SECTION_NONE) return add_to_header(m, inst).id;
-  if (opcode_is_unique_type(inst.opcode)) return global_intern(m, inst, NO_VALUE).id;
+  if (spv_opcode_is(inst.opcode, OP_DECLARED_ONCE)) return global_intern(m, inst, NO_VALUE).id;
   Node *node = global_declare(m, inst, call->type, NO_VALUE, true);
   if (spv_is_variable(inst.opcode)) node->place = line_of_cursor(m);
   return node->result.id;
@@ -54,7 +54,7 @@ spvt_value spvt_declare(spvt_module *module, uint32_t opcode, spvt_value type,
 
 static uint32_t intern(Module *m, const Call *call) {
   Inst inst = need_global_inst(m, call);
-  if (!global_can_intern(inst.opcode))
+  if (!spv_opcode_is(inst.opcode, OP_INTERNED))
     fail_call(m, call, "an Op%s cannot be shared: use spvt_declare()",
               spvt_opcode_name(inst.opcode));
   return global_intern(m, inst, call->type).id;

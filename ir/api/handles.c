@@ -229,7 +229,7 @@ void need_fit(Module *m, const Call *call, Inst inst) {
 Inst need_inst(Module *m, const Call *call) {
   Inst inst = {call->opcode, need_args(m, call, NO_VALUE), need_literals(m, call)};
   const SpvEntry *entry = spv_find_opcode(inst.opcode);
-  if (entry && spv_is_structural(inst.opcode))
+  if (entry && spv_opcode_is(inst.opcode, OP_STRUCTURAL))
     fail_call(m, call, "the IR has no Op%s nodes, and other functions do their job", entry->name);
   need_fit(m, call, inst);
   if (spv_instruction(inst.opcode)->flags & SPV_HAS_TYPE)

@@ -96,7 +96,8 @@ spvt_value spvt_node_result(spvt_module *module, spvt_node node) {
 
 bool spvt_node_has_effect(spvt_module *module, spvt_node node) {
   const Node *found = NODE(node);
-  return found->self.id && (found->kind != NODE_OP || op_effect(found) <= EFFECT_ABORT);
+  return found->self.id &&
+         (found->kind != NODE_OP || op_may(found, OP_WRITES) || op_is_debug(found));
 }
 
 static SourceLine source_line(const Module *m, const Node *node) {

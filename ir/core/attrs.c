@@ -1,5 +1,7 @@
 #include "ir/core/attrs.h"
 
+#include "ir/core/edit.h"
+
 enum { MAX_UNDIGESTED_WORDS = 64 };
 
 typedef struct {
@@ -100,20 +102,28 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
   return false;
 }
 
+uint32_t attrs_classify(const Module *m, Attrs attrs) {
+  uint32_t properties = DECORATION_KNOWN;
+  FOR_ATTRS (m, attr, attrs) {
+    if (attr_decorates_value(attr)) properties |= spv_decoration_properties(attr.literals.at[0]);
+  }
+  return PAGES_AT(Blob, m->blobs, attrs.id)->decorations = properties;
+}
+
 void value_undecorate(Module *m, Value value, uint32_t decoration) {
   WordVec kept = {0};
   FOR_ATTRS (m, attr, value_at(m, value)->attrs) {
     if (!attr_decorates_value(attr) || attr.literals.at[0] != decoration) attrs_add(m, &kept, attr);
   }
-  value_at(m, value)->attrs = attrs_intern(m, &kept);
+  value_set_attrs(m, value, attrs_intern(m, &kept));
   VEC_FREE(kept);
 }
 
 Attrs attrs_for_phi(Module *m, Attrs attrs) {
   Attrs kept = {0};
   FOR_ATTRS (m, attr, attrs_digest(m, attrs)) {
-    if (attr.opcode == SpvOpDecorate && (attr.literals.at[0] == SpvDecorationNonUniform ||
-                                         attr.literals.at[0] == SpvDecorationRelaxedPrecision))
+    if (attr.opcode == SpvOpDecorate &&
+        (spv_decoration_properties(attr.literals.at[0]) & DECORATION_FOLLOWS_VALUE))
       kept = attrs_with(m, kept, attr);
   }
   return kept;

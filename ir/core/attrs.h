@@ -31,7 +31,8 @@ Attrs attrs_with(Module *m, Attrs attrs, Inst attr);
 typedef struct {
   const uint32_t *at;
   uint32_t count;
-  Attrs digest; // of a long list
+  Attrs digest;         // of a long list
+  uint32_t decorations; // see attrs_decorations(); 0 until that is asked
 } Blob;
 
 static inline Words attrs_words(const Module *m, Attrs attrs) {
@@ -75,10 +76,24 @@ static inline bool attr_decorates_value(Inst attr) {
          attr.opcode == SpvOpDecorateString;
 }
 
+uint32_t attrs_classify(const Module *m, Attrs attrs);
+
+// All the DecorationProperty bits of the decorations in a list, those of members aside.
+static inline uint32_t attrs_decorations(const Module *m, Attrs attrs) {
+  if (!attrs.id) return 0;
+  uint32_t known = PAGES_AT(Blob, m->blobs, attrs.id)->decorations;
+  return known ? known : attrs_classify(m, attrs);
+}
+
+// Whether a value has a decoration with any of these properties.
+static inline bool value_is_decorated(const Module *m, Value value, uint32_t properties) {
+  return attrs_decorations(m, value_at(m, value)->attrs) & properties;
+}
+
 // Removes each OpDecorate of this kind from a value, and each OpDecorateId or OpDecorateString.
 void value_undecorate(Module *m, Value value, uint32_t decoration);
 
-// What a phi that hands a value on takes from its attributes: NonUniform and RelaxedPrecision.
+// What a phi that hands a value on takes from its attributes: those that follow a value.
 Attrs attrs_for_phi(Module *m, Attrs attrs);
 
 // Whether `replacement`, an equal value, may stand for `old`: NonUniform must not get lost.

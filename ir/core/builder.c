@@ -58,13 +58,13 @@ Node *build_copy(Builder *b, const Node *op) {
 
 static Node *build_control(Builder *b, NodeKind kind, Values args) {
   Node *node = build_flow(b, kind, args, kind != NODE_SCOPE);
-  node_set_merge(node, region_create(b->m, REGION_MERGE));
+  node_set_merge(b->m, node, region_create(b->m, REGION_MERGE));
   return node;
 }
 
 static Region *add_region(Module *m, Node *node, Region *previous, RegionKind kind) {
   Region *region = region_create(m, kind);
-  node_add_region(node, previous, region);
+  node_add_region(m, node, previous, region);
   return region;
 }
 

@@ -18,6 +18,13 @@ bool const_get_bool(const Module *m, Value value, bool *truth);
 bool const_get_scalar(const Module *m, Value value, uint64_t *bits);
 bool const_get_int(const Module *m, Value value, uint64_t *bits);
 
+// A plain constant or undef: what a constant composite may hold.
+static inline bool is_constant(const Module *m, Value value) {
+  const Node *def = def_of(m, value);
+  return (spv_instruction(def->opcode)->properties & OP_PLAIN_CONSTANT) ||
+         (def->opcode == SpvOpUndef && node_is_global(def));
+}
+
 static inline bool value_is_undef(const Module *m, Value value) {
   return opcode_of(m, value) == SpvOpUndef;
 }

@@ -3,16 +3,54 @@
 #include "ir/core/attrs.h"
 #include "ir/core/diagnostic.h"
 
+// Interned values and debug info come and go all the time, and change no fact about the module.
+static void count_global_edit(Module *m, const Node *node) {
+  if (node->kind == NODE_FUNCTION)
+    m->revisions.code++, m->revisions.flow++;
+  else if (!spv_opcode_is(node->opcode, OP_INTERNED) && !op_is_debug(node))
+    m->revisions.declarations++;
+}
+
+static inline void count_edit(Module *m, const Node *node) {
+  if (node_is_global(node)) {
+    count_global_edit(m, node);
+    return;
+  }
+  m->revisions.code++;
+  m->revisions.flow += node->kind != NODE_OP;
+}
+
+static void count_flow_edit(Module *m) {
+  m->revisions.code++;
+  m->revisions.flow++;
+}
+
+static void count_value_edit(Module *m, Value value) {
+  m->revisions.code++;
+  m->revisions.declarations += value_is_global(m, value);
+}
+
+void value_set_type(Module *m, Value value, Value type) {
+  value_at(m, value)->type = type;
+  count_value_edit(m, value);
+}
+
+void value_set_attrs(Module *m, Value value, Attrs attrs) {
+  if (SAME(value_at(m, value)->attrs, attrs)) return;
+  value_at(m, value)->attrs = attrs;
+  count_value_edit(m, value);
+}
+
 void value_copy_annotations(Module *m, Value to, Value from) {
   value_at(m, to)->name = value_at(m, from)->name;
-  value_at(m, to)->attrs = value_at(m, from)->attrs;
+  value_set_attrs(m, to, value_at(m, from)->attrs);
 }
 
 void node_classify(const Module *m, Node *node) {
   node->ext_set = 0;
   if (node->opcode == SpvOpExtInstImport) node->ext_set = spv_find_set(node_string(node));
   if (spv_is_ext_inst(node->opcode)) node->ext_set = def_of(m, node_arg(node, 0))->ext_set;
-  node->effect = (uint8_t)node_derive_effect(node);
+  node->effects = node_derive_effects(node);
 }
 
 // Few operands are usual, for which a plain loop is faster than memcpy().
@@ -44,6 +82,59 @@ void node_set_inst(Module *m, Node *node, Inst inst) {
   node->flags &= (uint8_t)~NODE_ROOMY;
   copy_operands(node, inst);
   node_classify(m, node);
+  count_edit(m, node);
+}
+
+void node_become(Module *m, Node *node, NodeKind kind, Inst inst, const Region *target) {
+  count_edit(m, node);
+  node->kind = (uint8_t)kind;
+  node->target = target ? target->self : (RegionId){0};
+  if (kind != NODE_JUMP_IF) node->flags &= (uint8_t)~NODE_NEGATED;
+  node_set_inst(m, node, inst);
+}
+
+void node_become_scope(Module *m, Node *node, Region *region) {
+  node->kind = NODE_SCOPE;
+  node->regions = region->self;
+  node_set_inst(m, node, (Inst){0});
+  region->kind = REGION_ARM;
+  region->owner = node->self;
+  region->next.id = 0;
+  region->input_count = region->label_count = 0;
+  region->is_default = false;
+}
+
+void node_set_arg(Module *m, Node *node, uint32_t index, Value value) {
+  node->args[index] = value;
+  if (node_is_global(node)) count_global_edit(m, node);
+  m->revisions.code++;
+}
+
+void jump_set_target(Module *m, Node *jump, const Region *target) {
+  jump->target = target->self;
+  count_flow_edit(m);
+}
+
+void jump_set_negated(Module *m, Node *jump, bool negated) {
+  jump->flags = (uint8_t)(negated ? jump->flags | NODE_NEGATED : jump->flags & ~NODE_NEGATED);
+  count_flow_edit(m);
+}
+
+void branch_invert(Module *m, Node *branch, Value opposite) {
+  branch->args[0] = opposite;
+  if (branch->literal_count >= 2) { // the last two are the weights for true and false
+    uint32_t *end = (uint32_t *)(branch->args + branch->arg_count) + branch->literal_count;
+    uint32_t weight = end[-1];
+    end[-1] = end[-2];
+    end[-2] = weight;
+  }
+  if (branch->kind == NODE_JUMP_IF) {
+    jump_set_negated(m, branch, !jump_is_negated(branch));
+    return;
+  }
+  Region *then = first_region(m, branch);
+  node_remove_region(m, branch, NULL);
+  node_add_region(m, branch, first_region(m, branch), then);
 }
 
 // Returns storage for one more value. Storage that is `roomy` is full only at a power of two.
@@ -63,11 +154,22 @@ void node_insert_arg(Module *m, Node *node, uint32_t index, Value value) {
   memmove(node->args + index + 1, node->args + index, (count - index) * sizeof(Value));
   node->args[index] = value;
   node->arg_count++;
+  count_edit(m, node);
 }
 
-void node_truncate_args(Node *node, uint32_t count) {
+void node_truncate_args(Module *m, Node *node, uint32_t count) {
+  if (count == node->arg_count) return;
   memmove(node->args + count, node->args + node->arg_count, node->literal_count * sizeof(uint32_t));
   node->arg_count = count;
+  count_edit(m, node);
+}
+
+void node_drop_blank_args(Module *m, Node *node) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < node->arg_count; i++) {
+    if (node->args[i].id) node->args[kept++] = node->args[i];
+  }
+  node_truncate_args(m, node, kept);
 }
 
 static void link_run(Module *m, Region *region, Node *before, Node *first, Node *last) {
@@ -87,10 +189,12 @@ static void unlink_run(Module *m, Region *region, const Node *first, const Node 
 void node_insert(Module *m, Region *region, Node *before, Node *node) {
   node->parent = region->self;
   link_run(m, region, before, node, node);
+  count_edit(m, node);
 }
 
 void node_unlink(Module *m, Node *node) {
   unlink_run(m, node_parent(m, node), node, node);
+  count_edit(m, node);
 }
 
 void node_remove(Module *m, Node *node) {
@@ -103,6 +207,7 @@ void nodes_move(Module *m, Node *first, const Node *end, Region *to, Node *befor
   Region *from = node_parent(m, first);
   Node *last = first;
   for (Node *node = first; node != end; node = node_at(m, node->next)) {
+    count_edit(m, node);
     node->parent = to->self;
     last = node;
   }
@@ -118,16 +223,24 @@ Region *region_create(Module *m, RegionKind kind) {
   return region;
 }
 
-void node_add_region(Node *node, Region *previous, Region *region) {
+void node_add_region(Module *m, Node *node, Region *previous, Region *region) {
   RegionId *link = previous ? &previous->next : &node->regions;
   region->owner = node->self;
   region->next = *link;
   *link = region->self;
+  count_flow_edit(m);
 }
 
-void node_set_merge(Node *node, Region *merge) {
+void node_remove_region(Module *m, Node *node, Region *previous) {
+  RegionId *link = previous ? &previous->next : &node->regions;
+  *link = region_at(m, *link)->next;
+  count_flow_edit(m);
+}
+
+void node_set_merge(Module *m, Node *node, Region *merge) {
   merge->owner = node->self;
   node->merge = merge->self;
+  count_flow_edit(m);
 }
 
 void region_adopt_input(Module *m, Region *region, Value value) {
@@ -136,6 +249,7 @@ void region_adopt_input(Module *m, Region *region, Value value) {
   region->inputs[region->input_count++] = value;
   value_at(m, value)->region = region->self;
   value_at(m, value)->node.id = 0;
+  count_flow_edit(m);
 }
 
 Value region_add_input(Module *m, Region *region, Value type) {
@@ -151,13 +265,25 @@ void region_add_inputs_like(Module *m, Region *region, Values values) {
   }
 }
 
-void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count) {
+void region_keep_inputs(Module *m, Region *region, const IdMap *kept) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; kept && i < region->input_count; i++) {
+    if (idmap_get(kept, region->inputs[i].id)) region->inputs[count++] = region->inputs[i];
+  }
+  if (count < region->input_count) count_flow_edit(m);
+  region->input_count = count;
+}
+
+void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count,
+                       bool is_default) {
   if (count > MAX_INSTRUCTION_WORDS / 2)
     fail(m, "a case has %u labels, more than fit in an OpSwitch", count);
   uint64_t *copy = ARENA(m, &m->heap.arena, uint64_t, count);
   copy_array(copy, 0, labels, count, sizeof *labels);
   region->labels = copy;
   region->label_count = (uint16_t)count;
+  region->is_default = is_default;
+  count_flow_edit(m);
 }
 
 void value_replace(Module *m, Value old, Value replacement) {
@@ -165,6 +291,7 @@ void value_replace(Module *m, Value old, Value replacement) {
   if (SAME(old, replacement)) return;
   value_at(m, old)->replacement = replacement;
   m->has_replacements = true;
+  m->revisions.code++;
 }
 
 void input_replace(Module *m, const Region *region, uint32_t index, Value replacement) {
@@ -229,5 +356,6 @@ void module_resolve(Module *m) {
     node->place = resolve_attrs(m, known, node->place);
   }
   idmap_return(known);
+  m->revisions.declarations++;
   m->has_replacements = false;
 }

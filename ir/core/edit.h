@@ -1,5 +1,9 @@
 // Making, moving and removing entities, and replacing values. builder.h is more convenient for
 // making whole nodes.
+//
+// Every change to IR that is already in a module goes through these functions, which count it in
+// the module's Revisions. Only names, places and origins, on which no analysis depends, may be
+// written directly.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -10,6 +14,9 @@ static inline Value value_create(Module *m, Value type) {
   value_at(m, value)->type = type;
   return value;
 }
+
+void value_set_type(Module *m, Value value, Value type);
+void value_set_attrs(Module *m, Value value, Attrs attrs);
 
 // Gives `to` the name and attributes of `from`.
 void value_copy_annotations(Module *m, Value to, Value from);
@@ -40,11 +47,28 @@ static inline Value node_define(Module *m, Node *node, Value reserved, Value typ
   data->type = type;
   data->node = node->self;
   data->region.id = 0;
+  m->revisions.code++;
   return node->result;
 }
 
 // Replaces opcode and operands, which may point into the node's own.
 void node_set_inst(Module *m, Node *node, Inst inst);
+
+// Turns an op or a terminator into another, in its place. `target` is null unless that is a jump.
+void node_become(Module *m, Node *node, NodeKind kind, Inst inst, const Region *target);
+
+// Turns a control node into a scope around one of its regions, or around a new one. The inputs of
+// that region must be unused.
+void node_become_scope(Module *m, Node *node, Region *region);
+
+void node_set_arg(Module *m, Node *node, uint32_t index, Value value);
+void jump_set_target(Module *m, Node *jump, const Region *target);
+
+// Gives an if or a conditional exit the opposite condition, and swaps its two ways to make up.
+void branch_invert(Module *m, Node *branch, Value opposite);
+
+// Makes a conditional exit leave when its condition is false.
+void jump_set_negated(Module *m, Node *jump, bool negated);
 
 // Amortised constant time at the end.
 void node_insert_arg(Module *m, Node *node, uint32_t index, Value value);
@@ -54,12 +78,15 @@ static inline void node_add_arg(Module *m, Node *node, Value value) {
 }
 
 // Drops all args past `count`.
-void node_truncate_args(Node *node, uint32_t count);
+void node_truncate_args(Module *m, Node *node, uint32_t count);
+
+// Drops the args that were set to NO_VALUE, all in one go.
+void node_drop_blank_args(Module *m, Node *node);
 
 // Puts a node that is in no region before another, or last if that is null.
 void node_insert(Module *m, Region *region, Node *before, Node *node);
 
-// The same for a new node, and a caller that knows the region's last one.
+// The same for a reader, which has a new node in a new function and knows the region's last one.
 static inline void node_append(Region *region, Node *last, Node *node) {
   node->parent = region->self;
   node->prev = region->last;
@@ -78,10 +105,13 @@ void nodes_move(Module *m, Node *first, const Node *end, Region *to, Node *befor
 Region *region_create(Module *m, RegionKind kind);
 
 // Makes `region` the one after `previous` in a node, or its first if that is null.
-void node_add_region(Node *node, Region *previous, Region *region);
+void node_add_region(Module *m, Node *node, Region *previous, Region *region);
+
+// Takes the region after `previous` out of a node, or its first if that is null.
+void node_remove_region(Module *m, Node *node, Region *previous);
 
 // Makes `merge` the merge of a control node.
-void node_set_merge(Node *node, Region *merge);
+void node_set_merge(Module *m, Node *node, Region *merge);
 
 // Makes a value the region's last input. The caller gives each way into the region a value for it.
 void region_adopt_input(Module *m, Region *region, Value value);
@@ -90,7 +120,11 @@ Value region_add_input(Module *m, Region *region, Value type);
 // Adds an input for each of the values, with its type and those decorations that follow a value.
 void region_add_inputs_like(Module *m, Region *region, Values values);
 
-void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count);
+// Removes the inputs that are not in `kept`, or all if that is null. The caller sees to the jumps.
+void region_keep_inputs(Module *m, Region *region, const IdMap *kept);
+
+void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count,
+                       bool is_default);
 
 // ---- Replacing values ----
 //

@@ -3,40 +3,8 @@
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
 
-bool opcode_is_unique_type(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpTypeVoid:
-  case SpvOpTypeBool:
-  case SpvOpTypeInt:
-  case SpvOpTypeFloat:
-  case SpvOpTypeVector:
-  case SpvOpTypeMatrix:
-  case SpvOpTypeImage:
-  case SpvOpTypeSampler:
-  case SpvOpTypeSampledImage:
-  case SpvOpTypeFunction:
-  case SpvOpTypeRayQueryKHR:
-  case SpvOpTypeAccelerationStructureKHR: return true;
-  default: return false;
-  }
-}
-
 static bool is_array(uint32_t opcode) {
   return opcode == SpvOpTypeArray || opcode == SpvOpTypeRuntimeArray;
-}
-
-bool global_can_intern(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpTypePointer:
-  case OP_TYPE_UNTYPED_POINTER:
-  case SpvOpConstantTrue:
-  case SpvOpConstantFalse:
-  case SpvOpConstant:
-  case SpvOpConstantComposite:
-  case SpvOpConstantNull:
-  case SpvOpUndef: return true;
-  default: return is_array(opcode) || opcode_is_unique_type(opcode);
-  }
 }
 
 typedef struct {
@@ -74,8 +42,8 @@ Value global_intern(Module *m, Inst inst, Value type) {
 }
 
 Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool distinct) {
-  if (reserved.id || !global_can_intern(inst.opcode) ||
-      (distinct && !opcode_is_unique_type(inst.opcode)))
+  if (reserved.id || !spv_opcode_is(inst.opcode, OP_INTERNED) ||
+      (distinct && !spv_opcode_is(inst.opcode, OP_DECLARED_ONCE)))
     return append_global(m, inst, type, reserved);
   uint32_t known_nodes = m->nodes.count;
   Node *node = def_of(m, global_intern(m, inst, type));
@@ -90,7 +58,7 @@ bool globals_reindex(Module *m) {
   hash_free(&m->global_index);
   FOR_NODES (m, node, m->globals) {
     node_resolve(m, node);
-    if (!(node->flags & NODE_INTERNED) && !opcode_is_unique_type(node->opcode)) continue;
+    if (!(node->flags & NODE_INTERNED) && !spv_opcode_is(node->opcode, OP_DECLARED_ONCE)) continue;
     ValueData *data = value_at(m, node->result);
     data->type = value_resolve(m, data->type);
     uint32_t *id = find_global(m, node_inst(node), data->type);

@@ -7,10 +7,7 @@
 
 #include "ir/core/ir.h"
 
-// Whether equal anonymous declarations with this opcode mean the same.
-bool global_can_intern(uint32_t opcode);
-
-// The interned type or constant for an instruction, which global_can_intern().
+// The interned type or constant for an instruction, which is OP_INTERNED.
 Value global_intern(Module *m, Inst inst, Value type);
 
 // A declaration that a reader found, appended to the globals. It is interned unless it is
@@ -29,6 +26,3 @@ bool globals_reindex(Module *m);
 // Moves header instructions into the order of their sections, and globals before their first use.
 // What is in order stays as it is, and so does a cycle, for the verifier to find.
 void module_sort_declarations(Module *m);
-
-// Types of which SPIR-V allows only one declaration for given operands.
-bool opcode_is_unique_type(uint32_t opcode);

@@ -15,21 +15,32 @@ const SpvEntry *node_entry(const Node *node) {
   return entry ? entry : spv_instruction(node->opcode);
 }
 
-// Loads and image reads have their mask of optional operands as the first literal.
-static bool is_ordered_read(const Node *op) {
-  uint32_t mask = node_literal(op, 0);
-  if (op->opcode == SpvOpLoad)
-    return mask & (SpvMemoryAccessVolatileMask | SpvMemoryAccessMakePointerVisibleMask);
-  if (op->opcode == SpvOpImageRead || op->opcode == SpvOpImageSparseRead)
-    return mask & (SpvImageOperandsVolatileTexelMask | SpvImageOperandsMakeTexelVisibleMask);
-  return false;
+// Whether an access is volatile, takes part in synchronisation, or has an operand that is unknown
+// here. Its mask of optional operands is its first literal.
+static bool is_ordered_access(const Node *op, const SpvEntry *entry) {
+  const uint32_t plain_memory = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask |
+                                SpvMemoryAccessNonPrivatePointerMask;
+  const uint32_t plain_image = SpvImageOperandsBiasMask | SpvImageOperandsLodMask |
+                               SpvImageOperandsGradMask | SpvImageOperandsConstOffsetMask |
+                               SpvImageOperandsOffsetMask | SpvImageOperandsConstOffsetsMask |
+                               SpvImageOperandsOffsetsMask | SpvImageOperandsSampleMask |
+                               SpvImageOperandsMinLodMask | SpvImageOperandsNonPrivateTexelMask |
+                               SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
+                               SpvImageOperandsNontemporalMask;
+  const SpvKind *kind = entry->operands[entry->leading_ids].kind;
+  if (kind == &spv_kind_MemoryAccess) // a copy may have a second mask
+    return (node_literal(op, 0) & ~plain_memory) || (op->arg_count > 1 && op->opcode != SpvOpStore);
+  return kind == &spv_kind_ImageOperands && (node_literal(op, 0) & ~plain_image);
 }
 
-Effect node_derive_effect(const Node *op) {
-  if (spv_is_variable(op->opcode)) return EFFECT_READS;
+uint8_t node_derive_effects(const Node *op) {
+  if (!op->opcode) return 0;
+  if (op_is_debug(op)) return OP_UNIQUE;
   const SpvEntry *entry = node_entry(op);
-  Effect effect = entry ? entry->effect : EFFECT_ANY;
-  return effect == EFFECT_READS && is_ordered_read(op) ? EFFECT_ANY : effect;
+  uint8_t effects = entry->properties & OP_ANY_EFFECT;
+  if (op->literal_count && is_ordered_access(op, entry))
+    effects |= OP_READS_SHARED | OP_WRITES_SHARED;
+  return effects;
 }
 
 Region *value_region(const Module *m, Value value) {
@@ -52,18 +63,4 @@ Region *switch_case_for(const Module *m, const Node *node, uint64_t selector) {
 Node *loop_repeat_test(const Module *m, const Node *loop) {
   Node *test = node_at(m, region_terminator(m, second_region(m, loop))->prev);
   return test && test->kind == NODE_JUMP_IF && SAME(test->target, loop->merge) ? test : NULL;
-}
-
-bool module_has_capability(const Module *m, uint32_t capability) {
-  FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpCapability && node_literal(node, 0) == capability) return true;
-  }
-  return false;
-}
-
-SpvAddressingModel module_addressing(const Module *m) {
-  FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpMemoryModel) return (SpvAddressingModel)node_literal(node, 0);
-  }
-  return SpvAddressingModelLogical;
 }

@@ -14,6 +14,7 @@ enum {
   MAX_NESTING = 1023, // control nodes around any node: SPIR-V's limit, and what bounds recursion
   MAX_INPUT_BYTES = SPVT_MAX_INPUT_BYTES,
   MAX_INSTRUCTION_WORDS = 0xFFFF,
+  MAX_PHI_ENTRIES = (MAX_INSTRUCTION_WORDS - 3) / 2,
   MAX_ID_BOUND = 0x3FFFFF,
 };
 
@@ -78,7 +79,7 @@ typedef enum {
   // Terminators: each region of a function ends in one, and has no other.
   NODE_JUMP,   // goes to `target`; the args are its inputs
   NODE_RETURN, // args: the value, if any
-  NODE_ABORT,  // an instruction with EFFECT_ABORT
+  NODE_ABORT,  // an instruction with OP_ABORTS
   NODE_UNREACHABLE,
 
   // args: the function type. Literals: FunctionControl. The result's type is the return type.
@@ -102,7 +103,7 @@ typedef struct {
   uint8_t kind;
   uint8_t flags;
   uint8_t ext_set; // of an OpExtInstImport and its instructions: the index in spv_sets
-  uint8_t effect;  // see op_effect()
+  uint8_t effects; // see op_may()
   NodeId self, prev, next;
   RegionId parent;
   Value result;
@@ -161,6 +162,13 @@ typedef struct {
   size_t text_size;
 } Input;
 
+// Counts of edits, which the functions in edit.h keep. By them an analysis knows that it is stale.
+typedef struct {
+  uint64_t code;         // any edit within a function, and the coming and going of functions
+  uint64_t flow;         // those that touch a region, a control node or a terminator
+  uint64_t declarations; // the header, and globals other than interned ones and debug info
+} Revisions;
+
 struct spvt_module {
   Heap heap;
   uint32_t version, generator; // as in SPIR-V's header
@@ -171,6 +179,7 @@ struct spvt_module {
   Pages values, nodes, regions, blobs;
   HashIndex blob_index, global_index;
   bool has_replacements;
+  Revisions revisions;
 
   Input input;
   Pages trails; // trail.h
@@ -180,7 +189,7 @@ struct spvt_module {
   void *output; // what a writer last returned
 
   // What later folders keep for the module. The core never looks inside.
-  const struct Facts *facts; // temporary
+  struct Analyses *analyses; // temporary
   struct Editor *editor;
 };
 
@@ -295,14 +304,34 @@ static inline const char *node_string(const Node *node) {
 // The grammar's entry for an op; for an extended instruction, that of its set if it has one.
 const SpvEntry *node_entry(const Node *node);
 
-// What an op may do. Calls, volatile accesses and debug instructions have EFFECT_ANY.
-// A variable has EFFECT_READS: it may go when unused, but no two are the same.
-static inline Effect op_effect(const Node *op) {
-  return (Effect)op->effect;
+// Whether an op may do any of these, which are OpEffect bits. They are those of its opcode; an
+// operand such as Volatile adds reads and writes of shared memory. Control flow has none.
+static inline bool op_may(const Node *op, uint32_t effects) {
+  return op->effects & effects;
 }
 
-// The same from the node's instruction, for whoever sets that.
-Effect node_derive_effect(const Node *op);
+// Whether a node is an op whose result depends on its operands alone.
+static inline bool op_is_pure(const Node *node) {
+  return node->opcode && !op_may(node, OP_ANY_EFFECT & ~OP_PARTIAL);
+}
+
+// Whether an op has any of these OpProperty bits.
+static inline bool op_is(const Node *op, uint32_t properties) {
+  return (op->ext_set ? node_entry(op) : spv_instruction(op->opcode))->properties & properties;
+}
+
+// An instruction of one of the debug sets. It changes no code, and keeps nothing alive.
+static inline bool op_is_debug(const Node *node) {
+  return spv_is_debug_set(node->ext_set);
+}
+
+// What an op computes on: its args, less the set of an extended instruction.
+static inline Values op_operands(const Node *op) {
+  return values_from(node_args(op), spv_is_ext_inst(op->opcode));
+}
+
+// The effects from the node's instruction, for whoever sets that.
+uint8_t node_derive_effects(const Node *op);
 
 // ---- Regions and the tree ----
 
@@ -342,6 +371,11 @@ static inline Region *jump_target(const Module *m, const Node *jump) {
 
 static inline bool function_is_imported(const Module *m, const Node *function) {
   return !first_region(m, function)->first.id;
+}
+
+// Whether a conditional exit leaves when its condition is false.
+static inline bool jump_is_negated(const Node *jump) {
+  return jump->flags & NODE_NEGATED;
 }
 
 // Whether a node is an unconditional jump to the region. False for null.
@@ -398,7 +432,32 @@ static inline Node *tree_next(const Module *m, const Node *node, const Region *r
   FOR_NODES (m, function, (m)->functions)                                                          \
     if (function->kind == NODE_FUNCTION && !function_is_imported(m, function))
 
-// ---- The header ----
+// ---- Looking past debug info ----
+//
+// A pass that asks what stands next to a node uses these, so that debug info changes no code.
 
-bool module_has_capability(const Module *m, uint32_t capability);
-SpvAddressingModel module_addressing(const Module *m);
+// The node itself, or the first behind it that is no debug instruction.
+static inline Node *skip_debug(const Module *m, Node *node) {
+  while (node && op_is_debug(node)) node = node_at(m, node->next);
+  return node;
+}
+
+static inline Node *code_first(const Module *m, const Region *region) {
+  return skip_debug(m, node_at(m, region->first));
+}
+
+static inline Node *code_after(const Module *m, const Node *node) {
+  return skip_debug(m, node_at(m, node->next));
+}
+
+static inline Node *code_before(const Module *m, const Node *node) {
+  Node *before = node_at(m, node->prev);
+  while (before && op_is_debug(before)) before = node_at(m, before->prev);
+  return before;
+}
+
+// The terminator of a region that has no other code, or null.
+static inline Node *lone_terminator(const Module *m, const Region *region) {
+  Node *first = code_first(m, region);
+  return first->next.id ? NULL : first;
+}

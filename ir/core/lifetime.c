@@ -53,7 +53,7 @@ spvt_status module_guard(Module *m, Job *job, void *context) {
   m->heap.on_failure = outer;
   if (!outer) {
     heap_free_temporary(&m->heap);
-    m->facts = NULL;
+    m->analyses = NULL;
     m->input.text = NULL;
   }
   return status;

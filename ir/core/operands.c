@@ -3,7 +3,7 @@
 static const SpvOperand any_ids[] = {{&spv_plain_kinds[SPV_OPERAND_ID], SPV_MANY}, {0}};
 
 void layout_begin(Layout *layout, uint32_t opcode) {
-  layout_begin_at(layout, spv_instruction(opcode)->operands + spv_is_annotation(opcode));
+  layout_begin_at(layout, spv_instruction(opcode)->operands + spv_opcode_is(opcode, OP_ANNOTATION));
 }
 
 static bool push_parameters(Layout *layout, const SpvKind *kind, uint32_t number) {
@@ -36,7 +36,7 @@ static const SpvOperand *extended_operands(const Node *set, uint32_t number) {
 static const SpvOperand *spec_constant_operands(uint32_t opcode) {
   const SpvEntry *entry = spv_find_opcode(opcode);
   bool computes = entry && (entry->flags & SPV_HAS_TYPE) && !(entry->flags & SPV_IS_CONSTANT) &&
-                  !spv_is_ext_inst(opcode) && !spv_is_structural(opcode);
+                  !spv_is_ext_inst(opcode) && !spv_opcode_is(opcode, OP_STRUCTURAL);
   return computes ? entry->operands : NULL;
 }
 

@@ -34,6 +34,21 @@ Value type_pointer(Module *m, uint32_t storage_class, Value pointee) {
                        NO_VALUE);
 }
 
+bool type_shape(const Module *m, Value type, Shape *shape) {
+  const Node *def = def_of(m, type);
+  uint32_t lanes = 1;
+  if (def->opcode == SpvOpTypeVector) {
+    lanes = node_literal(def, 0);
+    def = def_of(m, def->args[0]);
+    if (lanes < 2) return false;
+  }
+  uint32_t width = def->opcode == SpvOpTypeBool ? 1 : node_literal(def, 0);
+  *shape = (Shape){def->result, def->opcode, width, lanes};
+  if (def->opcode == SpvOpTypeFloat) // a second literal names another encoding than IEEE's
+    return def->literal_count == 1 && (width == 16 || width == 32 || width == 64);
+  return def->opcode == SpvOpTypeBool || (def->opcode == SpvOpTypeInt && width && width <= 64);
+}
+
 uint32_t type_width(const Module *m, Value scalar) {
   const Node *def = def_of(m, scalar);
   return def->opcode == SpvOpTypeInt || def->opcode == SpvOpTypeFloat ? node_literal(def, 0) : 0;
@@ -63,45 +78,20 @@ uint32_t type_member_count(const Module *m, Value composite) {
 
 Value type_member(const Module *m, Value composite, uint32_t index) {
   const Node *def = def_of(m, composite);
-  switch (def->opcode) {
-  case SpvOpTypeVector:
-  case SpvOpTypeMatrix:
-  case SpvOpTypeArray:
-  case SpvOpTypeRuntimeArray: return def->args[0];
-  case SpvOpTypeStruct: return node_arg(def, index);
-  default: return NO_VALUE;
-  }
+  if (def->opcode == SpvOpTypeStruct) return node_arg(def, index);
+  return op_is(def, OP_SEQUENCE) ? def->args[0] : NO_VALUE;
 }
 
 bool type_is_handle(const Module *m, Value type) {
   enum { MAX_ARRAY_DIMENSIONS = 8 }; // Vulkan allows one; the bound keeps this query constant
   for (int i = 0; i < MAX_ARRAY_DIMENSIONS && is_array(opcode_of(m, type)); i++)
     type = type_member(m, type, 0);
-  switch (opcode_of(m, type)) {
-  case SpvOpTypeImage:
-  case SpvOpTypeSampler:
-  case SpvOpTypeSampledImage:
-  case SpvOpTypeRayQueryKHR:
-  case SpvOpTypeAccelerationStructureKHR: return true;
-  default: return false;
-  }
+  return type_is(m, type, OP_HANDLE);
 }
 
-static bool pointer_allows_phi(const Module *m, uint32_t storage_class) {
-  if (storage_class == SpvStorageClassPhysicalStorageBuffer) return true;
-  SpvAddressingModel addressing = module_addressing(m);
-  if (addressing == SpvAddressingModelPhysical32 || addressing == SpvAddressingModelPhysical64)
-    return true;
-  if (storage_class != SpvStorageClassStorageBuffer && storage_class != SpvStorageClassWorkgroup)
-    return false;
-  return module_has_capability(m, SpvCapabilityVariablePointers) ||
-         (storage_class == SpvStorageClassStorageBuffer &&
-          module_has_capability(m, SpvCapabilityVariablePointersStorageBuffer));
-}
-
-bool type_allows_phi(const Module *m, Value type) {
-  if (type_is_pointer(m, type)) return pointer_allows_phi(m, type_storage_class(m, type));
-  return type.id && opcode_of(m, type) != SpvOpTypeVoid && !type_is_handle(m, type);
+Value variable_type(const Module *m, const Node *variable) {
+  if (variable->opcode == OP_UNTYPED_VARIABLE) return node_arg(variable, 0);
+  return type_pointee(m, type_of(m, variable->result));
 }
 
 NumberType number_type_of(const Module *m, Value type) {

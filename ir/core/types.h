@@ -17,15 +17,39 @@ static inline bool value_is_type(const Module *m, Value value) {
   return (spv_instruction(opcode_of(m, value))->flags & SPV_IS_TYPE) && value_is_global(m, value);
 }
 
-static inline bool type_is_pointer(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypePointer || opcode_of(m, type) == OP_TYPE_UNTYPED_POINTER;
+// Whether a type has any of these OpProperty bits.
+static inline bool type_is(const Module *m, Value type, uint32_t properties) {
+  return spv_instruction(opcode_of(m, type))->properties & properties;
 }
 
-// These give 0 for a type of another kind.
+static inline bool type_is_pointer(const Module *m, Value type) {
+  return type_is(m, type, OP_POINTER);
+}
+
+// A scalar or a vector of bools, integers of up to 64 bits, or IEEE floats of 16, 32 or 64 bits:
+// the types that arithmetic is evaluated and rewritten on.
+typedef struct {
+  Value lane;      // the scalar type
+  uint32_t opcode; // of that type
+  uint32_t width;  // 1 for bool
+  uint32_t lanes;  // 1 for a scalar
+} Shape;
+
+// False for any other type, such as a cooperative matrix or a vector whose length is an id.
+bool type_shape(const Module *m, Value type, Shape *shape);
+
+// The width of an integer or float type, and 0 for any other.
 uint32_t type_width(const Module *m, Value scalar);
+
+// None for a type that is no typed pointer.
 Value type_pointee(const Module *m, Value pointer);
-// The members of a vector, matrix, struct, or array whose length is a plain constant.
+
+// How many members of a type can be named by a constant index: all those of a vector, a matrix, a
+// struct, or an array whose length is a plain constant. Any other type may have parts, but none
+// that a pass may count on.
 uint32_t type_member_count(const Module *m, Value composite);
+
+// None where the members' types are not known. An array of any length has an answer.
 Value type_member(const Module *m, Value composite, uint32_t index);
 
 // SpvStorageClassMax for a type that is no pointer.
@@ -34,8 +58,13 @@ uint32_t type_storage_class(const Module *m, Value pointer);
 // Images, samplers and the like, and arrays of them.
 bool type_is_handle(const Module *m, Value type);
 
-// Whether the module's addressing model and capabilities let a phi or select have this type.
-bool type_allows_phi(const Module *m, Value type);
+// The type of what a variable holds. None for an untyped variable that does not say.
+Value variable_type(const Module *m, const Node *variable);
+
+// None if a variable has no initializer.
+static inline Value variable_initializer(const Node *variable) {
+  return node_arg(variable, variable->opcode == OP_UNTYPED_VARIABLE);
+}
 
 // How the text form spells the numbers of a type, and the other way round.
 NumberType number_type_of(const Module *m, Value type);

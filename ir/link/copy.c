@@ -57,8 +57,8 @@ static Region *copy_region(Copier *c, const Region *region) {
   Region *copy = map_region(c, region);
   FOR_EACH (const Value, input, region_inputs(region))
     region_adopt_input(c->m, copy, copy_value(c, *input));
-  if (region->label_count) region_set_labels(c->m, copy, region->labels, region->label_count);
-  copy->is_default = region->is_default;
+  if (region->kind == REGION_CASE)
+    region_set_labels(c->m, copy, region->labels, region->label_count, region->is_default);
   FOR_NODES (c->from, node, region) copy_node(c, node, copy);
   return copy;
 }
@@ -67,7 +67,6 @@ static Node *copy_flat_node(Copier *c, const Node *node) {
   Module *m = c->m;
   Node *copy = node_create(m, node->kind, map_inst(c, node_inst(node)));
   copy->flags |= node->flags & (NODE_NEGATED | NODE_INTERNED);
-  copy->ext_set = node->ext_set;
   copy->place = map_attrs(c, node->place);
   if (node->result.id) {
     Value result = copy_value(c, node->result);
@@ -80,11 +79,11 @@ static Node *copy_flat_node(Copier *c, const Node *node) {
 static Node *copy_node(Copier *c, const Node *node, Region *parent) {
   Node *copy = copy_flat_node(c, node);
   node_insert(c->m, parent, NULL, copy);
-  if (node_is_control(node)) node_set_merge(copy, copy_region(c, node_merge(c->from, node)));
+  if (node_is_control(node)) node_set_merge(c->m, copy, copy_region(c, node_merge(c->from, node)));
   Region *previous = NULL;
   FOR_REGIONS (c->from, region, node) {
     Region *next = copy_region(c, region);
-    node_add_region(copy, previous, next);
+    node_add_region(c->m, copy, previous, next);
     previous = next;
   }
   return copy;

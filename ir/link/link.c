@@ -1,7 +1,8 @@
 // Linking: the steps, in order.
-#include "ir/analysis/references.h"
+#include "ir/core/edit.h"
 #include "ir/core/globals.h"
 #include "ir/link/linker.h"
+#include "ir/transform/interfaces.h"
 #include "ir/verify/verify.h"
 
 const char *input_name(const Linker *l, uint32_t index) {
@@ -29,7 +30,7 @@ static void mend_logical_copies(Module *m) {
     FOR_TREE (m, node, body) {
       if (node->opcode == SpvOpCopyLogical &&
           SAME(type_of(m, node->result), type_of(m, node->args[0])))
-        node->opcode = SpvOpCopyObject;
+        node_set_inst(m, node, (Inst){SpvOpCopyObject, node_args(node), NO_WORDS});
     }
   }
 }

@@ -10,10 +10,8 @@
 #include "ir/analysis/edges.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/constants.h"
-#include "ir/core/edit.h"
 #include "ir/passes/manager.h"
-
-enum { DEBUG_VALUE_ARG = 2 };
+#include "ir/transform/debug_info.h"
 
 typedef struct {
   Module *m;
@@ -49,10 +47,10 @@ static inline void mark_value(Sweeper *s, Value value) {
 static Value written_local(Module *m, const Node *op) {
   bool is_plain_copy =
       op->opcode == SpvOpCopyMemory && !op->literal_count && !pointer_is_volatile(m, op->args[1]);
-  if (op->opcode != SpvOpStore && !is_plain_copy) return NO_VALUE;
-  Value root = pointer_root(m, op->args[0]);
-  bool is_local = opcode_of(m, root) == SpvOpVariable && !value_is_global(m, root);
-  return is_local && access_is_plain(m, op) ? root : NO_VALUE;
+  bool is_plain =
+      op->opcode == SpvOpStore || is_plain_copy ? access_is_plain(m, op) : op_is(op, OP_LIFETIME);
+  Value root = is_plain ? pointer_root(m, op->args[0]) : NO_VALUE;
+  return opcode_of(m, root) == SpvOpVariable && !value_is_global(m, root) ? root : NO_VALUE;
 }
 
 // An image is as volatile as the variable that it is loaded from.
@@ -61,16 +59,18 @@ static bool is_volatile_read(Module *m, const Node *op) {
     op = def_of(m, pointer_root(m, op->args[0]));
     if (op->opcode != SpvOpLoad) return module_facts(m)->has_volatile;
   }
-  return op->opcode == SpvOpLoad && pointer_is_volatile(m, op->args[0]);
+  if (op->opcode == SpvOpLoad) return pointer_is_volatile(m, op->args[0]);
+  return op_memory(m, op).writes;
 }
 
 static void survey_op(Sweeper *s, Node *op) {
   Module *m = s->m;
-  if (op_effect(op) != EFFECT_ANY) {
-    if (is_volatile_read(m, op)) mark_node(s, op);
+  if (!op_may(op, OP_WRITES)) {
+    if ((op_may(op, OP_READS) && is_volatile_read(m, op)) ||
+        value_is_decorated(m, op->result, DECORATION_UNKNOWN))
+      mark_node(s, op);
     return;
   }
-  if (op->opcode == SpvOpNop || spv_is_debug_set(op->ext_set)) return;
   // What is there may stand for the undefined value.
   if (op->opcode == SpvOpStore && value_is_undef(m, op->args[1]) && access_is_plain(m, op)) return;
   Value variable = written_local(m, op);
@@ -134,7 +134,7 @@ static void follow_input(Sweeper *s, Value input) {
   if (region->kind == REGION_FUNCTION) return;
   mark_node(s, region_owner(s->m, region));
   uint32_t index = idmap_get(s->position, input.id);
-  FOR_EDGES (&s->edges, edge, region) mark_value(s, *edge_arg(edge, index));
+  FOR_EDGES (&s->edges, edge, region) mark_value(s, edge_arg(edge, index));
 }
 
 static void mark(Sweeper *s) {
@@ -154,50 +154,35 @@ static bool survives(const Sweeper *s, Value value) {
   return value_is_global(s->m, value) || idmap_get(s->live_nodes, def_of(s->m, value)->self.id);
 }
 
-// A DebugValue of something dead becomes one of undef, lest a debugger show the value before.
-static bool keep_debug_op(Sweeper *s, Node *op) {
-  Module *m = s->m;
+static void sweep_debug_op(Sweeper *s, Node *op) {
   for (uint32_t i = 0; i < op->arg_count; i++) {
     if (survives(s, op->args[i])) continue;
-    Value type = type_of(m, op->args[i]);
-    if (node_literal(op, 0) != DEBUG_VALUE || i != DEBUG_VALUE_ARG || type_is_pointer(m, type) ||
-        !type_allows_phi(m, type) || has_trait(m, type, TRAIT_STORAGE_ONLY))
-      return false;
-    op->args[i] = const_undef(m, type);
     s->changed = true;
+    if (!debug_forget_arg(s->m, op, i)) return;
   }
-  idmap_set(s->live_nodes, op->self.id, true);
-  return true;
 }
 
-// Blanks the args that go to dead inputs, for drop_blank_args().
+// Blanks the args that go to dead inputs, for the sweep to drop when it comes to their nodes.
 static void sweep_inputs(Sweeper *s, Region *region) {
-  uint32_t kept = 0;
   for (uint32_t i = 0; i < region->input_count; i++) {
-    if (idmap_get(s->live_inputs, region->inputs[i].id)) {
-      region->inputs[kept++] = region->inputs[i];
-      continue;
-    }
-    FOR_EDGES (&s->edges, edge, region) *edge_arg(edge, i) = NO_VALUE;
+    if (idmap_get(s->live_inputs, region->inputs[i].id)) continue;
+    FOR_EDGES (&s->edges, edge, region)
+      node_set_arg(s->m, edge->node, edge_arg_index(edge, i), NO_VALUE);
     s->changed = true;
   }
-  region->input_count = kept;
-}
-
-static void drop_blank_args(Node *node) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < node->arg_count; i++) {
-    if (node->args[i].id) node->args[kept++] = node->args[i];
-  }
-  if (kept < node->arg_count) node_truncate_args(node, kept);
+  region_keep_inputs(s->m, region, s->live_inputs);
 }
 
 static void sweep(Sweeper *s, const Region *body) {
   Module *m = s->m;
   FOR_TREE (m, node, body) {
-    bool stays = idmap_get(s->live_nodes, node->self.id) || node_is_terminator(node) ||
-                 (spv_is_debug_set(node->ext_set) && keep_debug_op(s, node));
-    if (!stays) {
+    if (op_is_debug(node)) {
+      sweep_debug_op(s, node);
+      continue;
+    }
+    if (!idmap_get(s->live_nodes, node->self.id) && !node_is_terminator(node)) {
+      Node *behind = node_at(m, node->next);
+      FOR_REGIONS (m, inner, node) debug_leave_region(m, inner, behind); // they are swept next
       node_remove(m, node);
       s->changed = true;
       continue;
@@ -206,7 +191,7 @@ static void sweep(Sweeper *s, const Region *body) {
       FOR_REGIONS (m, inner, node) sweep_inputs(s, inner);
       sweep_inputs(s, node_merge(m, node));
     }
-    if (node->kind != NODE_OP) drop_blank_args(node);
+    if (node->kind != NODE_OP) node_drop_blank_args(m, node);
   }
 }
 

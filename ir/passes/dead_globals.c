@@ -2,9 +2,10 @@
 // strip-unused-interface does the same, without sparing what only a host would look at.
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
-#include "ir/core/builder.h"
 #include "ir/core/globals.h"
+#include "ir/core/types.h"
 #include "ir/passes/manager.h"
+#include "ir/transform/debug_info.h"
 
 typedef struct {
   Module *m;
@@ -12,8 +13,7 @@ typedef struct {
   const IdMap *expendable; // exceptions to that; may be null
   IdMap *live_nodes, *seen_attrs;
   NodeVec pending;
-  IdMap *info_none; // debug set -> a DebugInfoNone that the sweep has passed
-  bool changed;
+  IdMap *removed; // values
 } Collector;
 
 static bool is_live(const Collector *c, Value global) {
@@ -46,10 +46,9 @@ static inline void mark_type_and_attrs(Collector *c, Value value) {
 // Whether an arg only lists or describes something, and can do without it.
 static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
   if (node->opcode == SpvOpEntryPoint) return index > 0;
-  if (!spv_is_debug_set(node->ext_set) || !node_is_global(node)) return false;
-  uint32_t number = node_literal(node, 0), opcode = opcode_of(m, node->args[index]);
-  return (number == DEBUG_FUNCTION && opcode == SpvOpFunction) ||
-         (number == DEBUG_GLOBAL_VARIABLE && spv_is_variable(opcode));
+  if (!op_is_debug(node) || !node_is_global(node)) return false;
+  uint32_t opcode = opcode_of(m, node->args[index]);
+  return opcode == SpvOpFunction || spv_is_variable(opcode);
 }
 
 static void mark_uses(Collector *c, const Node *node) {
@@ -85,6 +84,13 @@ static bool is_exported(const Module *m, Value value) {
          LAST(linkage) != SpvLinkageTypeImport;
 }
 
+// An initializer does its work though no code uses the variable, if something else sees the memory.
+static bool initializes_for_others(Module *m, const Node *variable, Space space) {
+  return variable_initializer(variable).id &&
+         (space == SPACE_OUTPUT || (space == SPACE_WORKGROUP &&
+                                    has_trait(m, variable->result, TRAIT_BLOCK | TRAIT_ALIASED)));
+}
+
 // These change how a shader runs, even if it never looks at them.
 static bool works_unused(Module *m, const Node *node) {
   Words built_in;
@@ -92,26 +98,26 @@ static bool works_unused(Module *m, const Node *node) {
       (!spv_is_variable(node->opcode) || built_in.at[0] == SpvBuiltInSampleId ||
        built_in.at[0] == SpvBuiltInSamplePosition))
     return true;
-  if (node->opcode != SpvOpVariable) return false;
-  bool is_initialised_output = node_literal(node, 0) == SpvStorageClassOutput && node->arg_count;
-  return is_initialised_output || has_trait(m, node->result, TRAIT_SAMPLE);
+  if (!spv_is_variable(node->opcode)) return false;
+  Space space = spv_storage_class(node_literal(node, 0))->space;
+  // OpTraceNV names its payload by a location, and not by the variable.
+  bool is_found_by_location =
+      space == SPACE_PAYLOADS && module_has_capability(m, SpvCapabilityRayTracingNV);
+  return space == SPACE_UNKNOWN || is_found_by_location || initializes_for_others(m, node, space) ||
+         has_trait(m, node->result, TRAIT_WORKS_UNUSED | TRAIT_UNKNOWN);
 }
 
 static bool is_host_interface(const Module *m, const Node *node) {
-  static const uint32_t bindings[] = {SpvDecorationSpecId, SpvDecorationBuiltIn,
-                                      SpvDecorationLocation, SpvDecorationBinding,
-                                      SpvDecorationDescriptorSet};
-  for (size_t i = 0; i < LENGTH(bindings); i++) {
-    if (value_decoration(m, node->result, bindings[i], NULL)) return true;
-  }
-  uint32_t storage = node_literal(node, 0);
-  return spv_is_variable(node->opcode) && storage != SpvStorageClassPrivate &&
-         storage != SpvStorageClassWorkgroup &&
+  if (value_is_decorated(m, node->result, DECORATION_BINDS)) return true;
+  return spv_is_variable(node->opcode) &&
+         !(spv_storage_class(node_literal(node, 0))->properties & STORAGE_INTERNAL) &&
          !value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
 }
 
 static bool is_root(const Collector *c, const Node *node) {
   Module *m = c->m;
+  if (node->opcode != SpvOpExtInstImport && op_is_debug_number(node, DEBUG_INLINED_AT))
+    return false;
   bool is_declaration = node->kind == NODE_FUNCTION || node->opcode == SpvOpUndef ||
                         node->opcode == SpvOpExtInstImport || spv_is_variable(node->opcode) ||
                         (spv_instruction(node->opcode)->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT));
@@ -127,41 +133,25 @@ static bool is_root(const Collector *c, const Node *node) {
 
 // ---- Sweeping ----
 
-static Value info_none_before(Collector *c, Node *user) {
-  Value set = user->args[0], none = {idmap_get(c->info_none, set.id)};
-  if (none.id) return none;
-  Builder b = builder_before(c->m, user);
-  none =
-      build_op(&b, SpvOpExtInst, type_of(c->m, user->result), VALUES(set), WORDS(DEBUG_INFO_NONE));
-  idmap_set(c->info_none, set.id, none.id);
-  return none;
-}
-
-static void drop_dead_args(Collector *c, Node *node) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < node->arg_count; i++) {
-    if (!is_weak_arg(c->m, node, i) || is_live(c, node->args[i]))
-      node->args[kept++] = node->args[i];
-    else if (node->opcode != SpvOpEntryPoint)
-      node->args[kept++] = info_none_before(c, node);
+static void drop_dead_interface(const Collector *c, Node *entry_point) {
+  for (uint32_t i = 1; i < entry_point->arg_count; i++) {
+    if (!is_live(c, entry_point->args[i])) node_set_arg(c->m, entry_point, i, NO_VALUE);
   }
-  if (kept < node->arg_count) node_truncate_args(node, kept);
+  node_drop_blank_args(c->m, entry_point);
 }
 
 static void sweep(Collector *c, const Region *region) {
   FOR_NODES (c->m, node, region) {
-    if (idmap_get(c->live_nodes, node->self.id)) {
-      drop_dead_args(c, node);
-    } else {
-      node_remove(c->m, node);
-      c->changed = true;
-    }
+    if (node->opcode == SpvOpEntryPoint) drop_dead_interface(c, node);
+    if (idmap_get(c->live_nodes, node->self.id)) continue;
+    node_remove(c->m, node);
+    idmap_set(c->removed, node->result.id, true);
   }
 }
 
 static bool collect(Module *m, bool keeps_interface, const IdMap *expendable) {
   Collector c = {
-      m, keeps_interface, expendable, idmap_take(m), idmap_take(m), .info_none = idmap_take(m)};
+      m, keeps_interface, expendable, idmap_take(m), idmap_take(m), .removed = idmap_take(m)};
   const Region *regions[] = {m->header, m->globals, m->functions};
   for (size_t i = 0; i < LENGTH(regions); i++) {
     FOR_NODES (m, node, regions[i]) {
@@ -170,12 +160,14 @@ static bool collect(Module *m, bool keeps_interface, const IdMap *expendable) {
   }
   mark(&c);
   for (size_t i = 0; i < LENGTH(regions); i++) sweep(&c, regions[i]);
-  if (c.changed && globals_reindex(m)) module_resolve(m);
+  debug_forget_globals(m, c.removed);
+  bool changed = c.removed->keys.count != 0;
+  if (changed && globals_reindex(m)) module_resolve(m);
   VEC_FREE(c.pending);
-  idmap_return(c.info_none);
+  idmap_return(c.removed);
   idmap_return(c.seen_attrs);
   idmap_return(c.live_nodes);
-  return c.changed;
+  return changed;
 }
 
 bool pass_dead_globals(PassManager *pm) {

@@ -1,17 +1,19 @@
 // if-to-select: an if whose arms hold only a few ops that are safe to run either way becomes those
 // ops and a select for each result. In any other if, a result that is true from one arm and false
 // from the other becomes the condition.
+#include "ir/analysis/edges.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/passes/manager.h"
+#include "ir/transform/debug_info.h"
 
 enum { MAX_SPECULATED = 8, MAX_SPECULATED_IF_ASKED = 64 };
 
 typedef struct {
   Module *m;
-  IdMap *jump_count; // by region
+  Edges edges;
   bool changed;
 } Selector;
 
@@ -21,49 +23,33 @@ static Node *arm_yield(const Module *m, const Region *arm) {
   return end->kind == NODE_JUMP && jump_is_yield(m, end) ? end : NULL;
 }
 
-// These decorations make a promise that may hold only under the if's condition.
-static bool can_speculate(const Module *m, const Node *op) {
-  static const uint32_t promises[] = {SpvDecorationNoSignedWrap, SpvDecorationNoUnsignedWrap,
-                                      SpvDecorationUniform};
-  for (size_t i = 0; i < LENGTH(promises); i++) {
-    if (value_decoration(m, op->result, promises[i], NULL)) return false;
-  }
-  return op->kind == NODE_OP && op_effect(op) == EFFECT_NONE &&
-         !attrs_have_opcode(m, value_at(m, op->result)->attrs, SpvOpDecorateId); // UniformId
+// What a decoration promises may hold only under the if's condition.
+static bool can_speculate(Module *m, const Node *op) {
+  const uint32_t binding = DECORATION_PROMISES_VALUE | DECORATION_PROMISES_OP | DECORATION_UNKNOWN;
+  return op->kind == NODE_OP && !op_may(op, OP_ANY_EFFECT) &&
+         !value_is_decorated(m, op->result, binding) &&
+         !has_trait(m, type_of(m, op->result), TRAIT_UNKNOWN);
 }
 
-static bool arms_can_speculate(const Module *m, const Node *node) {
+static bool arms_can_speculate(Module *m, const Node *node) {
   uint32_t control = node_literal(node, 0);
   uint32_t room =
       control & SpvSelectionControlFlattenMask ? MAX_SPECULATED_IF_ASKED : MAX_SPECULATED;
   FOR_REGIONS (m, arm, node) {
     FOR_NODES (m, op, arm) {
-      if (op->next.id && (!can_speculate(m, op) || !room--)) return false;
+      if (op->next.id && !op_is_debug(op) && (!can_speculate(m, op) || !room--)) return false;
     }
   }
   return !(control & SpvSelectionControlDontFlattenMask);
 }
 
-static bool can_select(Module *m, Value type) {
-  if (has_trait(m, type, TRAIT_STORAGE_ONLY)) return false;
-  switch (opcode_of(m, type)) {
-  case SpvOpTypeBool:
-  case SpvOpTypeInt:
-  case SpvOpTypeFloat:
-  case SpvOpTypeVector: return true;
-  case SpvOpTypeMatrix:
-  case SpvOpTypeStruct:
-  case SpvOpTypeArray: return m->version >= SPIRV_1_4 && type_allows_phi(m, type);
-  default: return false;
-  }
-}
-
+// SPIR-V 1.4 can select any composite, but Naga cannot.
 static bool results_can_be_selected(Module *m, const Node *node) {
-  enum { MAX_LANES = 16 };
+  enum { MAX_SELECTED_LANES = 16 };
   FOR_EACH (const Value, result, region_inputs(node_merge(m, node))) {
-    Value type = type_of(m, *result);
-    if (!can_select(m, type)) return false;
-    if (opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_LANES)
+    Shape shape;
+    if (!type_shape(m, type_of(m, *result), &shape) || shape.lanes > MAX_SELECTED_LANES ||
+        !type_is_computable(m, shape.lane))
       return false;
   }
   return true;
@@ -82,8 +68,10 @@ static Value condition_for(Builder *b, Value condition, Value type) {
 
 static void flatten(Module *m, Node *node, const Node *yes, const Node *no) {
   Builder b = builder_before(m, node);
-  FOR_REGIONS (m, arm, node)
+  FOR_REGIONS (m, arm, node) {
+    debug_leave_region(m, arm, node);
     nodes_move(m, node_at(m, arm->first), region_terminator(m, arm), b.region, node);
+  }
   Values results = region_inputs(node_merge(m, node));
   for (uint32_t i = 0; i < results.count; i++) {
     Value type = type_of(m, results.at[i]);
@@ -97,24 +85,26 @@ static void flatten(Module *m, Node *node, const Node *yes, const Node *no) {
 
 static bool replace_flags(Module *m, Node *node, Node *yes, Node *no) {
   Region *merge = node_merge(m, node);
-  uint32_t kept = 0;
+  IdMap *kept = idmap_take(m);
   for (uint32_t i = 0; i < merge->input_count; i++) {
-    bool if_true = false;
-    bool if_false = false;
-    if (const_get_bool(m, yes->args[i], &if_true) && const_get_bool(m, no->args[i], &if_false) &&
-        if_true != if_false) {
-      Builder b = builder_before(m, node);
-      Value flag = node->args[0];
-      if (if_false) flag = build_op(&b, SpvOpLogicalNot, type_of(m, flag), VALUES(flag), NO_WORDS);
-      build_replacement(&b, merge->inputs[i], flag);
+    bool if_true = false, if_false = false;
+    if (!const_get_bool(m, yes->args[i], &if_true) || !const_get_bool(m, no->args[i], &if_false) ||
+        if_true == if_false) {
+      idmap_set(kept, merge->inputs[i].id, true);
       continue;
     }
-    merge->inputs[kept] = merge->inputs[i];
-    yes->args[kept] = yes->args[i];
-    no->args[kept++] = no->args[i];
+    Builder b = builder_before(m, node);
+    Value flag = node->args[0];
+    if (if_false) flag = build_op(&b, SpvOpLogicalNot, type_of(m, flag), VALUES(flag), NO_WORDS);
+    build_replacement(&b, merge->inputs[i], flag);
+    node_set_arg(m, yes, i, NO_VALUE);
+    node_set_arg(m, no, i, NO_VALUE);
   }
-  bool changed = kept < merge->input_count;
-  merge->input_count = yes->arg_count = no->arg_count = kept;
+  bool changed = kept->keys.count < merge->input_count;
+  region_keep_inputs(m, merge, kept);
+  node_drop_blank_args(m, yes);
+  node_drop_blank_args(m, no);
+  idmap_return(kept);
   return changed;
 }
 
@@ -122,19 +112,18 @@ static void convert(Selector *s, Node *node) {
   Module *m = s->m;
   Node *yes = arm_yield(m, first_region(m, node));
   Node *no = arm_yield(m, second_region(m, node));
-  if (!yes || !no || idmap_get(s->jump_count, node->merge.id) != 2) return;
+  if (!yes || !no || jumps_into(&s->edges, node->merge) != 2) return;
   if (arms_can_speculate(m, node) && results_can_be_selected(m, node)) {
     flatten(m, node, yes, no);
     s->changed = true;
-  } else {
+  } else if (yes->arg_count) {
     s->changed |= replace_flags(m, node, yes, no);
   }
 }
 
 static void visit(Selector *s, const Region *region) {
   FOR_NODES (s->m, node, region) {
-    if (node_is_jump(node))
-      idmap_set(s->jump_count, node->target.id, idmap_get(s->jump_count, node->target.id) + 1);
+    if (node_is_jump(node)) edges_add(&s->edges, node);
     FOR_REGIONS (s->m, inner, node) visit(s, inner);
     if (node->kind == NODE_IF) convert(s, node);
   }
@@ -142,8 +131,9 @@ static void visit(Selector *s, const Region *region) {
 
 bool pass_if_to_select(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  Selector s = {m, idmap_take(m), false};
+  Selector s = {.m = m};
+  edges_begin(&s.edges, m);
   visit(&s, first_region(m, function));
-  idmap_return(s.jump_count);
+  edges_end(&s.edges);
   return s.changed;
 }

@@ -1,35 +1,46 @@
 // The table of passes, and running them.
 #include "ir/passes/manager.h"
+#include "ir/analysis/summary.h"
 #include "ir/core/diagnostic.h"
 #include "ir/core/edit.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
 
 static const Pass passes[] = {
-    {"optimize", NULL, pass_optimize, "all of -O"},
-    {"legalize", NULL, pass_legalize, "make logical addressing legal, or say why it is not"},
-    {"close", pass_close, NULL, "make values leave regions through results only"},
-    {"single-exit", pass_single_exit, NULL, "make every region yield or abort, and close it"},
-    {"inline", NULL, pass_inline, "inline every call that may be inlined"},
-    {"split-aggregates", pass_split_aggregates, NULL, "split struct and array variables by member"},
-    {"promote", pass_promote, NULL, "turn Function variables into values"},
-    {"promote-private", NULL, pass_promote_private,
-     "turn an entry point's own Private variables into values"},
-    {"simplify-control", pass_simplify_control, NULL,
-     "remove constant branches, needless scopes and one-trip loops"},
-    {"thread-flags", pass_thread_flags, NULL, "remove branches on flags that each path sets"},
-    {"if-to-select", pass_if_to_select, NULL, "turn small ifs into selects"},
-    {"unroll", pass_unroll, NULL, "write out constant loops that ask for it or shrink"},
-    {"fold", pass_fold, NULL, "evaluate constants, and simplify ops by their operands"},
-    {"number-values", pass_number_values, NULL, "share equal ops, and use known conditions"},
-    {"forward-loads", pass_forward_loads, NULL, "remove redundant loads and stores"},
-    {"dead-code", pass_dead_code, NULL, "remove what no effect depends on"},
-    {"split-values", pass_split_values, NULL, "hand on the members of small structs one by one"},
-    {"share-tables", pass_share_tables, NULL, "initialize and share constant local variables"},
-    {"vectorize", pass_vectorize, NULL, "join equal ops on the lanes of a vector into one"},
-    {"dead-globals", NULL, pass_dead_globals, "remove unused functions and declarations"},
-    {"strip-debug", NULL, pass_strip_debug, "remove names, lines, sources and debug info"},
-    {"strip-unused-interface", NULL, pass_strip_unused_interface,
-     "remove unused inputs, outputs, bindings and specialization constants"},
+    {"optimize", "all of -O", .on_module = pass_optimize},
+    {"legalize", "make logical addressing legal, or say why it is not", .on_module = pass_legalize},
+    {"close", "make values leave regions through results only", .on_function = pass_close,
+     .makes_form = true},
+    {"single-exit", "make every region yield or abort, and close it",
+     .on_function = pass_single_exit, .makes_form = true},
+    {"inline", "inline every call that may be inlined", .on_module = pass_inline},
+    {"split-aggregates", "split struct and array variables by member",
+     .on_function = pass_split_aggregates},
+    {"promote", "turn Function variables into values", .on_function = pass_promote},
+    {"promote-private", "turn an entry point's own Private variables into values",
+     .on_module = pass_promote_private},
+    {"simplify-control", "remove constant branches, needless scopes and one-trip loops",
+     .on_function = pass_simplify_control},
+    {"thread-flags", "remove branches on flags that each path sets",
+     .on_function = pass_thread_flags},
+    {"if-to-select", "turn small ifs into selects", .on_function = pass_if_to_select},
+    {"unroll", "write out constant loops that ask for it or shrink", .on_function = pass_unroll},
+    {"fold", "evaluate constants, and simplify ops by their operands", .on_function = pass_fold},
+    {"number-values", "share equal ops, and use known conditions",
+     .on_function = pass_number_values},
+    {"forward-loads", "remove redundant loads and stores", .on_function = pass_forward_loads},
+    {"dead-code", "remove what no effect depends on", .on_function = pass_dead_code},
+    {"split-values", "hand on the members of small structs one by one",
+     .on_function = pass_split_values},
+    {"share-tables", "initialize and share constant local variables",
+     .on_function = pass_share_tables},
+    {"vectorize", "join equal ops on the lanes of a vector into one",
+     .on_function = pass_vectorize},
+    {"dead-globals", "remove unused functions and declarations", .on_module = pass_dead_globals},
+    {"strip-debug", "remove names, lines, sources and debug info", .on_module = pass_strip_debug},
+    {"strip-unused-interface",
+     "remove unused inputs, outputs, bindings and specialization constants",
+     .on_module = pass_strip_unused_interface},
 };
 
 const Pass *pass_at(size_t index) {
@@ -56,7 +67,8 @@ PassManager passes_begin(Module *m, PassObserver *observer) {
     function_prune(m, function);
     function_resolve(m, function);
   }
-  return (PassManager){m, observer, .first_new_node = m->nodes.count};
+  return (PassManager){m, observer, .first_new_node = m->nodes.count,
+                       .debug_room = debug_room_for(m)};
 }
 
 void passes_end(PassManager *pm) {
@@ -69,8 +81,13 @@ void pass_notify(PassManager *pm, const char *name, bool after, bool changed) {
   pm->observer(pm->m, name, after, changed);
 }
 
-static bool run_on_function(PassManager *pm, FunctionPass *pass, Node *function) {
-  bool changed = pass(pm, function);
+bool pass_may_optimize(const PassManager *pm, const Node *function) {
+  return pm->overrides_opt_none || !function_is_opt_none(function);
+}
+
+static bool run_on_function(PassManager *pm, const Pass *pass, Node *function) {
+  if (!pass->makes_form && !pass_may_optimize(pm, function)) return false;
+  bool changed = pass->on_function(pm, function);
   function_resolve(pm->m, function);
   return changed;
 }
@@ -82,27 +99,28 @@ bool pass_run(PassManager *pm, const char *name) {
   if (pass->on_module) {
     changed = pass->on_module(pm);
   } else {
-    FOR_FUNCTIONS (pm->m, function) changed |= run_on_function(pm, pass->on_function, function);
+    FOR_FUNCTIONS (pm->m, function) changed |= run_on_function(pm, pass, function);
   }
   pass_notify(pm, name, true, changed);
   return changed;
 }
 
-static const char *name_of(FunctionPass *pass) {
+static const Pass *row_of(FunctionPass *pass) {
   const Pass *row = passes;
   while (row->on_function != pass) row++;
-  return row->name;
+  return row;
 }
 
 bool pass_run_on(PassManager *pm, FunctionPass *pass, const IdMap *functions, IdMap *affected) {
   if (!functions->keys.count) return false;
-  if (pm->observer) pass_notify(pm, name_of(pass), false, false);
+  const Pass *row = row_of(pass);
+  pass_notify(pm, row->name, false, false);
   bool changed = false;
   FOR_EACH (const uint32_t, id, functions->keys) {
-    bool has_changed = run_on_function(pm, pass, node_at(pm->m, (NodeId){*id}));
+    bool has_changed = run_on_function(pm, row, node_at(pm->m, (NodeId){*id}));
     if (has_changed && affected) idmap_set(affected, *id, true);
     changed |= has_changed;
   }
-  if (pm->observer) pass_notify(pm, name_of(pass), true, changed);
+  pass_notify(pm, row->name, true, changed);
   return changed;
 }

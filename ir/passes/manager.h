@@ -17,6 +17,8 @@ typedef struct {
   PassObserver *observer; // may be null
   uint32_t first_new_node;
   uint32_t unrolled_nodes; // so far, against the limit on growth
+  uint64_t debug_room;     // see debug_limit_copies()
+  bool overrides_opt_none; // the passes are needed to make the code legal
 } PassManager;
 
 typedef bool FunctionPass(PassManager *pm, Node *function);
@@ -24,9 +26,10 @@ typedef bool ModulePass(PassManager *pm);
 
 typedef struct {
   const char *name;
+  const char *summary;
   FunctionPass *on_function; // one of these two
   ModulePass *on_module;
-  const char *summary;
+  bool makes_form; // it is no optimization, and so runs on OptNoneEXT functions too
 } Pass;
 
 // A row of the table, or null past its end.
@@ -35,6 +38,9 @@ const Pass *pass_at(size_t index);
 // A run of passes stands between these two. The first removes unreachable code.
 PassManager passes_begin(Module *m, PassObserver *observer);
 void passes_end(PassManager *pm);
+
+// Whether an optimization may change a function.
+bool pass_may_optimize(const PassManager *pm, const Node *function);
 
 // Runs a pass by name, with the observer around it.
 bool pass_run(PassManager *pm, const char *name);

@@ -3,8 +3,8 @@
 // After inlining, functions are simplified in rounds. One takes part in a further round only if the
 // last removed a variable or some control flow, since that is what gives the other passes new work.
 // A large function also stops once a round barely changes its size.
+#include "ir/analysis/summary.h"
 #include "ir/passes/inline/inline.h"
-#include "ir/transform/reshape.h"
 
 enum {
   MAX_ROUNDS = 6,

@@ -8,11 +8,12 @@
 #include "ir/core/constants.h"
 #include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
+#include "ir/transform/debug_info.h"
 
 enum {
   MAX_WHOLE_MEMBERS = 32, // a whole load or store costs two ops for each member
   MAX_ROUNDS = 6,         // each splits one level of nested aggregates
-  MAX_GROWTH = 64,        // no further round past so many new nodes for each first access
+  MAX_GROWTH = 32,        // no further round past so many accesses for each first access
 };
 
 enum { IS_CANDIDATE = 1, MUST_STAY = 2 };
@@ -22,16 +23,18 @@ typedef struct {
   Node *function;
   IdMap *state;  // by variable
   IdMap *inside; // with physical addressing: an access chain -> the variable that it points into
-  NodeVec users;
+  NodeVec users, debug_users;
+  NodeVec aligned; // accesses through those chains that promise an alignment
   PairMap members; // (variable, index) -> its variable
   ValueVec made;
+  uint64_t growth; // members that whole loads and stores have come to name
 } AggregateSplitter;
 
 static Value stored_type(const Module *m, Value pointer) {
   return type_pointee(m, type_of(m, pointer));
 }
 
-static bool is_candidate(const Module *m, Value variable) {
+static bool is_candidate(Module *m, Value variable) {
   Value type = stored_type(m, variable);
   Value initial = node_arg(def_of(m, variable), 0);
   uint32_t start = opcode_of(m, initial);
@@ -39,12 +42,14 @@ static bool is_candidate(const Module *m, Value variable) {
                    (start == SpvOpConstantComposite &&
                     def_of(m, initial)->arg_count == type_member_count(m, type));
   return (opcode_of(m, type) == SpvOpTypeStruct || opcode_of(m, type) == SpvOpTypeArray) &&
-         type_member_count(m, type) && can_start;
+         type_member_count(m, type) && can_start && !has_trait(m, type, TRAIT_UNKNOWN) &&
+         !is_declared_volatile(m, variable);
 }
 
 static uint32_t classify_use(Module *m, const Node *user, uint32_t index) {
   Value type = stored_type(m, user->args[index]);
   uint64_t member = 0;
+  if (op_is(user, OP_LIFETIME)) return 0;
   if (is_access_chain(user) && index == 0) {
     if (!const_get_int(m, node_arg(user, 1), &member) || member >= type_member_count(m, type))
       return MUST_STAY;
@@ -59,22 +64,32 @@ static uint32_t classify_use(Module *m, const Node *user, uint32_t index) {
 }
 
 // With physical addressing, whoever gets a pointer to one member can step from it to the others.
-static void watch_for_escapes(AggregateSplitter *s, const Node *user) {
+static void watch_for_escapes(AggregateSplitter *s, Node *user) {
   for (uint32_t i = 0; i < user->arg_count; i++) {
     uint32_t pointer = user->args[i].id, variable = idmap_get(s->inside, pointer);
     if (i == 0 && is_access_chain(user))
       idmap_set(s->inside, user->result.id, idmap_get(s->state, pointer) ? pointer : variable);
     else if (variable && (op_derives_pointer(user) || !use_is_promotable(s->m, user, i)))
       idmap_set(s->state, variable, MUST_STAY);
+    else if (variable && !op_is(user, OP_LIFETIME) &&
+             (node_literal(user, 0) & SpvMemoryAccessAlignedMask))
+      PUSH(s->m, s->aligned, user);
   }
+  Value whole = {idmap_get(s->inside, user->result.id)};
+  if (whole.id && value_is_decorated(s->m, user->result, DECORATION_PROMISES_VALUE))
+    idmap_set(s->state, whole.id, MUST_STAY);
 }
 
 static void survey(AggregateSplitter *s) {
   const Region *body = first_region(s->m, s->function);
-  s->users.count = 0;
+  s->users.count = s->debug_users.count = s->aligned.count = 0;
   idmap_clear(s->inside);
   FOR_TREE (s->m, node, body) {
     node_resolve(s->m, node);
+    if (op_is_debug(node)) {
+      PUSH(s->m, s->debug_users, node);
+      continue;
+    }
     if (!module_facts(s->m)->has_logical_pointers) watch_for_escapes(s, node);
     for (uint32_t i = 0; i < node->arg_count; i++) {
       uint32_t state = idmap_get(s->state, node->args[i].id);
@@ -106,7 +121,7 @@ static Value member_variable(AggregateSplitter *s, Value variable, uint32_t inde
   if (*member) return (Value){*member};
   Value type = type_member(m, stored_type(m, variable), index);
   Value made = build_variable(m, s->function, type);
-  value_at(m, made)->attrs = member_attrs(m, variable, type);
+  value_set_attrs(m, made, member_attrs(m, variable, type));
   const Node *initial = def_of(m, node_arg(def_of(m, variable), 0));
   Value start =
       initial->opcode == SpvOpConstantNull ? const_null(m, type) : node_arg(initial, index);
@@ -124,7 +139,7 @@ static void split_chain(AggregateSplitter *s, Node *chain) {
     node_replace(s->m, chain, member);
     return;
   }
-  chain->args[1] = member;
+  node_set_arg(s->m, chain, 1, member);
   node_set_inst(s->m, chain, (Inst){chain->opcode, values_from(node_args(chain), 1), NO_WORDS});
 }
 
@@ -153,12 +168,51 @@ static void split_user(AggregateSplitter *s, Node *user) {
   if (user->opcode == SpvOpCopyMemory && (is_split(s, user->args[0]) || is_split(s, user->args[1])))
     split_user(s, copy_become_load_and_store(s->m, user));
   if (!is_split(s, user->args[0])) return;
-  if (user->opcode == SpvOpLoad)
+  if (!is_access_chain(user))
+    s->growth += type_member_count(s->m, stored_type(s->m, user->args[0]));
+  if (op_is(user, OP_LIFETIME))
+    node_remove(s->m, user);
+  else if (user->opcode == SpvOpLoad)
     split_load(s, user);
   else if (user->opcode == SpvOpStore)
     split_store(s, user);
   else
     split_chain(s, user);
+}
+
+// A member's own variable may be less aligned than its place in the whole was.
+static void drop_alignments(AggregateSplitter *s) {
+  FOR_EACH (Node *, entry, s->aligned) {
+    Node *access = *entry;
+    if (!is_split(s, (Value){idmap_get(s->inside, access->args[0].id)})) continue;
+    uint32_t mask = node_literal(access, 0) & ~(uint32_t)SpvMemoryAccessAlignedMask;
+    node_set_inst(s->m, access, (Inst){access->opcode, node_args(access), {&mask, mask != 0}});
+  }
+}
+
+// The first DebugDeclare of a variable becomes one for each member, in the set that can name parts.
+static void split_debug_info(AggregateSplitter *s, uint32_t first_new_member) {
+  Module *m = s->m;
+  IdMap *declare_of = idmap_take(m);
+  FOR_EACH (Node *, op, s->debug_users) {
+    Value variable = node_arg(*op, DEBUG_ARG_VALUE);
+    if ((*op)->ext_set == SPV_SET_SHADER_DEBUG && op_declares(m, *op, variable) &&
+        !idmap_get(declare_of, variable.id))
+      idmap_set(declare_of, variable.id, (*op)->self.id);
+  }
+  for (uint32_t i = first_new_member; i < s->members.entries.count; i++) {
+    PairEntry member = s->members.entries.at[i];
+    Node *declare = node_at(m, (NodeId){idmap_get(declare_of, member.first)});
+    if (!declare) continue;
+    Builder b = builder_before(m, declare);
+    build_debug_part(&b, declare, DEBUG_DECLARE, (Value){member.value}, WORDS(member.second));
+  }
+  FOR_EACH (Node *, op, s->debug_users) {
+    bool names_whole = false;
+    FOR_EACH (const Value, arg, node_args(*op)) names_whole |= is_split(s, *arg);
+    if (names_whole) node_remove(m, *op);
+  }
+  idmap_return(declare_of);
 }
 
 // Splits what it can of `variables`, and leaves their members in `made`.
@@ -171,7 +225,10 @@ static bool split_round(AggregateSplitter *s, Values variables) {
   s->made.count = 0;
   if (!s->state->keys.count) return false;
   survey(s);
+  drop_alignments(s);
+  uint32_t first_new_member = s->members.entries.count;
   FOR_EACH (Node *, user, s->users) split_user(s, *user);
+  split_debug_info(s, first_new_member);
   bool changed = false;
   FOR_EACH (uint32_t, id, s->state->keys) {
     if (!is_split(s, (Value){*id})) continue;
@@ -185,16 +242,17 @@ bool pass_split_aggregates(PassManager *pm, Node *function) {
   Module *m = pm->m;
   AggregateSplitter s = {m, function, idmap_take(m), idmap_take(m),
                          .made = function_variables(m, function)};
-  uint32_t first_new_node = m->nodes.count;
   bool changed = split_round(&s, VALUES_OF(s.made));
-  size_t budget = (size_t)MAX_GROWTH * s.users.count;
-  for (int round = 1; round < MAX_ROUNDS && m->nodes.count - first_new_node < budget; round++) {
+  uint64_t budget = (uint64_t)MAX_GROWTH * s.users.count;
+  for (int round = 1; round < MAX_ROUNDS && s.growth < budget; round++) {
     if (!split_round(&s, VALUES_OF(s.made))) break;
   }
   idmap_return(s.inside);
   idmap_return(s.state);
   pairmap_free(&s.members);
   VEC_FREE(s.users);
+  VEC_FREE(s.debug_users);
+  VEC_FREE(s.aligned);
   VEC_FREE(s.made);
   return changed;
 }

@@ -35,7 +35,8 @@ static uint32_t member_count(const Module *m, Value value) {
 static bool can_split(Module *m, Value value) {
   const Node *type = def_of(m, type_of(m, value));
   if (type->opcode != SpvOpTypeStruct || !type->arg_count || type->arg_count > MAX_MEMBERS ||
-      value_at(m, value)->attrs.id || has_trait(m, type->result, TRAIT_STORAGE_ONLY))
+      value_is_decorated(m, value, ~(uint32_t)DECORATION_KNOWN) ||
+      !type_is_computable(m, type->result))
     return false;
   FOR_EACH (const Value, member, node_args(type)) {
     if (type_is_pointer(m, *member) || !type_allows_phi(m, *member)) return false;
@@ -95,7 +96,7 @@ static void survey_op(ValueSplitter *s, const Node *op) {
   } else if (op->opcode == SpvOpCompositeExtract) {
     Strand *web = web_of(s, op->args[0]);
     if (web) web->saved++;
-  } else if (s->strands.count) {
+  } else if (s->strands.count && !op_is_debug(op)) {
     add_whole_uses(s, node_args(op));
   }
 }
@@ -110,7 +111,7 @@ static void add_inputs(ValueSplitter *s, const Region *region) {
 static void add_flows_into(ValueSplitter *s, const Region *region) {
   for (uint32_t i = 0; i < region->input_count; i++) {
     if (!idmap_get(s->strand_of, region->inputs[i].id)) continue;
-    FOR_EDGES (&s->edges, edge, region) add_flow(s, *edge_arg(edge, i), region->inputs[i]);
+    FOR_EDGES (&s->edges, edge, region) add_flow(s, edge_arg(edge, i), region->inputs[i]);
   }
 }
 
@@ -156,7 +157,7 @@ static void split_input(ValueSplitter *s, Region *region, uint32_t index) {
     members[i] = region_add_input(m, region, type);
     FOR_EDGES (&s->edges, edge, region) {
       Builder b = builder_for_edge(m, edge->node);
-      Value member = build_member(&b, *edge_arg(edge, index), type, i);
+      Value member = build_member(&b, edge_arg(edge, index), type, i);
       node_add_arg(m, edge->node, member);
     }
   }

@@ -32,7 +32,7 @@ static void strip_values(Stripper *s, Values values) {
     Attrs attrs = without_names(s, data->attrs);
     s->changed |= data->name.id || !SAME(attrs, data->attrs);
     data->name.id = 0;
-    data->attrs = attrs;
+    value_set_attrs(s->m, *value, attrs);
   }
 }
 
@@ -47,7 +47,7 @@ static void strip_node(Stripper *s, Node *node) {
 }
 
 static bool is_debug_only(const Node *node) {
-  return spv_is_debug_set(node->ext_set) || spv_section(node->opcode) == SECTION_SOURCES ||
+  return op_is_debug(node) || spv_section(node->opcode) == SECTION_SOURCES ||
          spv_section(node->opcode) == SECTION_PROCESSES;
 }
 

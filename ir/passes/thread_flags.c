@@ -9,11 +9,14 @@
 // on the same condition as the if before it is known in the same way.
 //
 // The node's results no longer dominate what they did, so they are closed first.
+#include "ir/analysis/edges.h"
+#include "ir/analysis/summary.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/manager.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
 #include "ir/transform/reshape.h"
 
@@ -29,7 +32,7 @@ typedef struct {
 
 typedef struct {
   Module *m;
-  IdMap *last_jump, *earlier_jump;
+  Edges edges;     // the jumps that were passed
   IdMap *index_of; // a result -> its index
   IdMap *closed;
   uint32_t first_new_value; // those that closing made are closed too
@@ -42,11 +45,6 @@ typedef struct {
   uint32_t between_count, path_count;
   Path paths[MAX_JUMPS];
 } Threader;
-
-static void note_jump(Threader *t, const Node *jump) {
-  idmap_set(t->earlier_jump, jump->self.id, idmap_get(t->last_jump, jump->target.id));
-  idmap_set(t->last_jump, jump->target.id, jump->self.id);
-}
 
 // What a value behind the merge is on one path.
 static Value value_on(const Threader *t, const Path *path, Value value) {
@@ -64,10 +62,10 @@ static Value value_on(const Threader *t, const Path *path, Value value) {
 static bool find_branch(Threader *t) {
   Module *m = t->m;
   t->between_count = 0;
-  Node *next = node_at(m, t->node->next);
-  for (; next->kind == NODE_OP; next = node_at(m, next->next)) {
+  Node *next = code_after(m, t->node);
+  for (; next->kind == NODE_OP; next = code_after(m, next)) {
     if (t->between_count == MAX_OPS_BETWEEN || next->arg_count > MAX_OP_ARGS ||
-        op_effect(next) != EFFECT_NONE)
+        op_may(next, OP_ANY_EFFECT))
       return false;
     t->between[t->between_count++] = next;
   }
@@ -110,7 +108,7 @@ static bool choose_way(Threader *t, Path *path) {
   if (t->branch->kind == NODE_IF)
     path->arm = truth ? first_region(m, t->branch) : second_region(m, t->branch);
   else
-    path->exits = truth != !!(t->branch->flags & NODE_NEGATED);
+    path->exits = truth != jump_is_negated(t->branch);
   return true;
 }
 
@@ -132,7 +130,7 @@ static bool can_follow(const Threader *t, const Path *path, uint32_t depth) {
   const Node *end = region_terminator(m, path->arm);
   if (end->kind == NODE_JUMP && jump_target(m, end)->kind == REGION_CASE) return false;
   // An abort counts as code: OpEmitMeshTasksEXT must be run by all invocations together.
-  if (SAME(path->arm->first, path->arm->last) && end->kind != NODE_ABORT)
+  if (lone_terminator(m, path->arm) && end->kind != NODE_ABORT)
     return end->kind == NODE_JUMP || path->jump->kind == NODE_JUMP;
   for (uint32_t i = 0; i < t->path_count; i++) {
     if (&t->paths[i] != path && t->paths[i].arm == path->arm) return false;
@@ -148,11 +146,10 @@ static bool find_paths(Threader *t, uint32_t depth) {
   Module *m = t->m;
   if (!find_branch(t)) return false;
   t->path_count = 0;
-  for (NodeId id = {idmap_get(t->last_jump, t->node->merge.id)}; id.id;
-       id.id = idmap_get(t->earlier_jump, id.id)) {
-    if (t->path_count == MAX_JUMPS) return false;
+  if (jumps_into(&t->edges, t->node->merge) > MAX_JUMPS) return false;
+  FOR_EDGES (&t->edges, edge, node_merge(m, t->node)) {
     Path *path = &t->paths[t->path_count++];
-    *path = (Path){.jump = node_at(m, id)};
+    *path = (Path){.jump = edge->node};
     if (!choose_way(t, path)) return false;
   }
   for (uint32_t i = 0; i < t->path_count; i++) {
@@ -172,13 +169,11 @@ static void redirect(Threader *t, const Path *path, const Node *end) {
   if (is_conditional) PUSH(m, args, jump->args[0]);
   FOR_EACH (const Value, arg, jump_values(end)) PUSH(m, args, value_on(t, path, *arg));
   if (node_is_jump(end)) {
-    node_set_inst(m, jump, (Inst){0, VALUES_OF(args), node_literals(jump)});
-    jump->target = end->target;
-    note_jump(t, jump);
+    node_become(m, jump, jump->kind, (Inst){0, VALUES_OF(args), node_literals(jump)},
+                jump_target(m, end));
+    edges_add(&t->edges, jump);
   } else {
-    node_set_inst(m, jump, (Inst){end->opcode, VALUES_OF(args), node_literals(end)});
-    jump->kind = end->kind;
-    jump->target.id = 0;
+    node_become(m, jump, end->kind, (Inst){end->opcode, VALUES_OF(args), node_literals(end)}, NULL);
     jump->place = end->place;
   }
   VEC_FREE(args);
@@ -187,10 +182,13 @@ static void redirect(Threader *t, const Path *path, const Node *end) {
 static void follow_arm(Threader *t, const Path *path) {
   Module *m = t->m;
   Node *end = region_terminator(m, path->arm);
+  // Several paths may take an arm that has no code, and some only under a condition.
+  if (lone_terminator(m, path->arm)) debug_drop_run(m, node_at(m, path->arm->first));
   FOR_TREE (m, node, path->arm) {
     if (node == end) break;
-    for (uint32_t i = 0; i < node->arg_count; i++) node->args[i] = value_on(t, path, node->args[i]);
-    if (node_is_jump(node)) note_jump(t, node);
+    for (uint32_t i = 0; i < node->arg_count; i++)
+      node_set_arg(m, node, i, value_on(t, path, node->args[i]));
+    if (node_is_jump(node)) edges_add(&t->edges, node);
   }
   nodes_move(m, node_at(m, path->arm->first), end, node_parent(m, path->jump), path->jump);
   if (!node_goes_to(end, t->branch->merge)) {
@@ -198,21 +196,18 @@ static void follow_arm(Threader *t, const Path *path) {
     return;
   }
   FOR_EACH (const Value, arg, node_args(end)) node_add_arg(m, path->jump, value_on(t, path, *arg));
-  note_jump(t, path->jump);
 }
 
 static void thread(Threader *t) {
   Module *m = t->m;
-  idmap_set(t->last_jump, t->node->merge.id, 0);
   for (uint32_t i = 0; i < t->path_count; i++) {
     const Path *path = &t->paths[i];
     if (path->arm)
       follow_arm(t, path);
     else if (path->exits)
       redirect(t, path, t->branch);
-    else
-      note_jump(t, path->jump);
   }
+  edges_refresh(&t->edges, t->node->merge);
   if (t->branch->kind != NODE_JUMP_IF) {
     Region *merge = node_merge(m, t->node);
     FOR_EACH (const Value, result, region_inputs(node_merge(m, t->branch))) {
@@ -264,9 +259,10 @@ static bool raise_repeat_test(Threader *t, Node *loop) {
   Region *continuing = second_region(m, loop);
   Node *test = loop_repeat_test(m, loop);
   Node *end = region_terminator(m, first_region(m, loop));
-  const Node *before = node_at(m, end->prev);
-  if (!test || test->prev.id || continuing->input_count || !before || !node_is_control(before) ||
-      !node_goes_to(end, continuing->self) || idmap_get(t->earlier_jump, end->self.id))
+  const Node *before = code_before(m, end);
+  if (!test || code_before(m, test) || continuing->input_count || !before ||
+      !node_is_control(before) || !node_goes_to(end, continuing->self) ||
+      jumps_into(&t->edges, continuing->self) > 1)
     return false;
   nodes_move(m, test, node_at(m, test->next), first_region(m, loop), end);
   return true;
@@ -275,7 +271,7 @@ static bool raise_repeat_test(Threader *t, Node *loop) {
 static void visit(Threader *t, const Region *region, uint32_t depth) {
   Module *m = t->m;
   FOR_NODES (m, node, region) {
-    if (node_is_jump(node)) note_jump(t, node);
+    if (node_is_jump(node)) edges_add(&t->edges, node);
     if (!node_is_control(node)) continue;
     FOR_REGIONS (m, inner, node) {
       visit(t, inner, depth + 1);
@@ -283,9 +279,9 @@ static void visit(Threader *t, const Region *region, uint32_t depth) {
       Node *test = node_at(m, region_terminator(m, inner)->prev);
       bool had_candidates = t->has_candidates;
       t->has_candidates = false;
-      try_node(t, node_at(m, test->prev), depth + 1);
+      try_node(t, code_before(m, test), depth + 1);
       if (t->has_candidates)
-        note_jump(t, test);
+        edges_add(&t->edges, test);
       else
         loop_sink_test(m, node);
       t->has_candidates |= had_candidates;
@@ -296,18 +292,19 @@ static void visit(Threader *t, const Region *region, uint32_t depth) {
 
 bool pass_thread_flags(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  Threader t = {.m = m, .first_new_value = UINT32_MAX};
-  IdMap **maps[] = {&t.last_jump, &t.earlier_jump, &t.index_of, &t.closed};
-  for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
+  Threader t = {m, .index_of = idmap_take(m), .closed = idmap_take(m),
+                .first_new_value = UINT32_MAX};
+  edges_begin(&t.edges, m);
   visit(&t, first_region(m, function), 0);
-  if (t.has_candidates) {
-    t.first_new_value = m->values.count;
-    function_close_values(m, function, t.closed);
-    idmap_clear(t.last_jump);
+  t.first_new_value = m->values.count;
+  if (t.has_candidates && function_close_values(m, function, t.closed)) {
+    edges_clear(&t.edges);
     t.applies = true;
     visit(&t, first_region(m, function), 0);
     function_prune(m, function);
   }
-  for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
+  edges_end(&t.edges);
+  idmap_return(t.closed);
+  idmap_return(t.index_of);
   return t.has_candidates;
 }

@@ -3,13 +3,14 @@
 //
 // The trips are found by running the loop's own top-level ops on constants, until a conditional
 // break is taken. The loop becomes a scope, so that its other breaks stay what they are.
+#include "ir/analysis/loops.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/manager.h"
 #include "ir/transform/clone.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
-#include "ir/transform/reshape.h"
 
 enum {
   MAX_ASKED_NODES = 1 << 15, // of one unrolled loop
@@ -47,8 +48,7 @@ static bool run_op(Unroller *u, const Node *op) {
   for (uint32_t i = 0; are_known && i < op->arg_count; i++)
     are_known = (args[i] = known(u, op->args[i])).id;
   Value result = NO_VALUE;
-  if (are_known && op_effect(op) >= EFFECT_PARTIAL)
-    result = fold_with_args(u->m, op, (Values){args, op->arg_count});
+  if (are_known && op_is_pure(op)) result = fold_with_args(u->m, op, (Values){args, op->arg_count});
   if (result.id) idmap_set(u->known, op->result.id, result.id);
   return result.id;
 }
@@ -62,6 +62,7 @@ typedef struct {
 static void run_region(Unroller *u, const Node *loop, const Region *region, Trip *trip) {
   FOR_NODES (u->m, node, region) {
     bool truth = false;
+    if (op_is_debug(node)) continue;
     if (trip->exit) {
       trip->folded++;
     } else if (node->kind == NODE_OP) {
@@ -70,7 +71,7 @@ static void run_region(Unroller *u, const Node *loop, const Region *region, Trip
                const_get_bool(u->m, known(u, node->args[0]), &truth)) {
       trip->folded++;
       trip->has_test = true;
-      if (truth != !!(node->flags & NODE_NEGATED)) trip->exit = node;
+      if (truth != jump_is_negated(node)) trip->exit = node;
     }
   }
 }
@@ -147,19 +148,17 @@ static bool close_loop(Unroller *u, const Node *loop) {
   return true;
 }
 
-// Returns the number of nodes in the region.
-static uint32_t find_loops(Unroller *u, const Region *region) {
-  uint32_t total = 0;
-  FOR_NODES (u->m, node, region) {
-    uint32_t size = 0;
-    uint32_t plans_before = u->plans.count;
-    FOR_REGIONS (u->m, inner, node) size += find_loops(u, inner);
-    total += size + 1;
-    if (node->kind != NODE_LOOP || u->plans.count > plans_before) continue;
-    Plan plan = plan_loop(u, node, size);
-    if (plan.trips && close_loop(u, node)) PUSH(u->m, u->plans, plan);
+// A loop waits for the next round if one within it is unrolled.
+static void plan_loops(Unroller *u, const Loops *loops) {
+  uint32_t planned_up_to = 0;
+  for (uint32_t i = 0; i < loops->all.count; i++) {
+    const Loop *loop = &loops->all.at[i];
+    if (planned_up_to > loop->first_inner) continue;
+    Plan plan = plan_loop(u, loop->node, loop->size);
+    if (!plan.trips || !close_loop(u, loop->node)) continue;
+    PUSH(u->m, u->plans, plan);
+    planned_up_to = i + 1;
   }
-  return total;
 }
 
 // ---- Copying ----
@@ -218,7 +217,6 @@ static void unroll(Module *m, Plan plan) {
   Node *loop = plan.loop;
   const Region *continuing = second_region(m, loop);
   Region *unrolled = region_create(m, REGION_ARM);
-  unrolled->owner = loop->self;
   Builder b = {m, unrolled, NULL, loop->place, loop->origin};
   Cloner cloner = cloner_begin(m);
   Values inputs = node_args(loop);
@@ -239,10 +237,13 @@ static bool unroll_innermost(Unroller *u, Node *function) {
   Module *m = u->m;
   u->plans.count = 0;
   idmap_clear(u->to_close);
-  find_loops(u, first_region(m, function));
-  if (!u->plans.count) return false;
-  function_close_values(m, function, u->to_close);
-  FOR_EACH (Plan, plan, u->plans) unroll(m, *plan);
+  plan_loops(u, function_loops(m, function));
+  if (!u->plans.count || !function_close_values(m, function, u->to_close)) return false;
+  FOR_EACH (Plan, plan, u->plans) {
+    FOR_REGIONS (m, region, plan->loop)
+      debug_limit_copies(m, region, plan->trips, &u->pm->debug_room);
+    unroll(m, *plan);
+  }
   function_resolve(m, function);
   function_prune(m, function);
   pass_simplify_control(u->pm, function);

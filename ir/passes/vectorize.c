@@ -7,47 +7,39 @@
 // into constants or shuffles, or are treated in the same way. Lanes and rows that were extracted
 // one by one are likewise taken as whole vectors. What is no longer used is left to dead-code.
 #include "ir/analysis/facts.h"
+#include "ir/analysis/positions.h"
+#include "ir/analysis/uses.h"
 #include "ir/core/builder.h"
 #include "ir/core/globals.h"
 #include "ir/core/types.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/manager.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 enum { MAX_WIDTH = 4, MAX_ARGS = 4 };
 
 typedef struct {
   Module *m;
-  IdMap *uses;     // local value -> how many
-  IdMap *position; // op -> its number in the order of the text
-  IdMap *gathered; // scalar op -> the last new construction that it is the first lane of
+  const Uses *uses; // as they were before the pass
+  const Positions *positions;
+  IdMap *added_uses; // by local value; it wraps around where more have gone than come
+  IdMap *gathered;   // scalar op -> the last new construction that it is the first lane of
   NodeVec pending;
   bool changed;
 } Vectorizer;
 
-static bool is_lanewise_call(uint32_t number) {
-  return (number >= GLSLstd450Round && number <= GLSLstd450InverseSqrt) ||
-         (number >= GLSLstd450FMin && number <= GLSLstd450FMix) ||
-         (number >= GLSLstd450Step && number <= GLSLstd450Fma) ||
-         (number >= GLSLstd450NMin && number <= GLSLstd450NClamp);
+static uint32_t uses_now(const Vectorizer *v, Value value) {
+  return use_count(v->uses, value) + idmap_get(v->added_uses, value.id);
 }
 
-// Whether the op, given vectors, does the same to each lane.
 static bool is_lanewise(const Module *m, const Node *op) {
-  uint32_t opcode = op->opcode;
-  if (opcode == SpvOpExtInst)
-    return op->ext_set == SPV_SET_GLSL && is_lanewise_call(node_literal(op, 0));
-  if (opcode == SpvOpBitcast)
-    return type_width(m, type_of(m, op->args[0])) == type_width(m, type_of(m, op->result));
-  return (opcode >= SpvOpConvertFToU && opcode <= SpvOpQuantizeToF16) ||
-         (opcode >= SpvOpSNegate && opcode <= SpvOpFMod) ||
-         (opcode >= SpvOpLogicalEqual && opcode <= SpvOpNot);
+  if (value_is_decorated(m, op->result, DECORATION_UNKNOWN)) return false;
+  if (op->opcode != SpvOpBitcast) return op_is(op, OP_LANEWISE);
+  return type_width(m, type_of(m, op->args[0])) == type_width(m, type_of(m, op->result));
 }
 
 static bool fits_in_a_lane(Module *m, Value type) {
-  return (type_width(m, type) || opcode_of(m, type) == SpvOpTypeBool) &&
-         !has_trait(m, type, TRAIT_STORAGE_ONLY);
+  Shape shape;
+  return type_shape(m, type, &shape) && shape.lanes == 1 && type_is_computable(m, type);
 }
 
 static uint32_t first_operand(const Node *op) {
@@ -75,8 +67,7 @@ static uint32_t count_alike(const Vectorizer *v, const Node *construct) {
       !SAME(first->parent, construct->parent) || !fits_in_a_lane(m, type_of(m, first->result)))
     return 0;
   uint32_t count = 0;
-  while (count < MIN(construct->arg_count, MAX_WIDTH) &&
-         idmap_get(v->uses, construct->args[count].id) == 1 &&
+  while (count < MIN(construct->arg_count, MAX_WIDTH) && uses_now(v, construct->args[count]) == 1 &&
          are_alike(m, first, def_of(m, construct->args[count])))
     count++;
   return count;
@@ -85,7 +76,7 @@ static uint32_t count_alike(const Vectorizer *v, const Node *construct) {
 static void count_uses(Vectorizer *v, Values values, uint32_t change) {
   FOR_EACH (const Value, value, values) {
     if (!value_is_global(v->m, *value))
-      idmap_set(v->uses, value->id, idmap_get(v->uses, value->id) + change);
+      idmap_set(v->added_uses, value->id, idmap_get(v->added_uses, value->id) + change);
   }
 }
 
@@ -94,9 +85,9 @@ static Node *last_of_one_region(const Vectorizer *v, Values lanes) {
   Node *last = def_of(v->m, lanes.at[0]);
   FOR_EACH (const Value, lane, lanes) {
     Node *def = def_of(v->m, *lane);
-    uint32_t position = idmap_get(v->position, def->self.id);
+    uint32_t position = position_of(v->positions, def);
     if (!position || !SAME(def->parent, last->parent)) return NULL;
-    if (position > idmap_get(v->position, last->self.id)) last = def;
+    if (position > position_of(v->positions, last)) last = def;
   }
   return last;
 }
@@ -176,7 +167,7 @@ static void join_ops(Vectorizer *v, Node *construct) {
     for (uint32_t i = 0; i < op->arg_count; i++)
       columns.at[i][lane] = def_of(m, construct->args[lane])->args[i];
   }
-  ValueData *result = value_at(m, construct->result);
+  const ValueData *result = value_at(m, construct->result);
   Attrs attrs = value_at(m, op->result)->attrs;
   bool is_partial = width < construct->arg_count;
   if (count_constructions(m, &columns, op, width) + is_partial > width ||
@@ -191,7 +182,7 @@ static void join_ops(Vectorizer *v, Node *construct) {
     count_uses(v, node_args(def_of(m, *lane)), -1u);
   Value args[MAX_ARGS];
   node_set_inst(m, construct, vector_inst(v, construct, op, &columns, width, args));
-  result->attrs = attrs;
+  value_set_attrs(m, construct->result, attrs);
   construct->place = op->place;
 }
 
@@ -235,7 +226,7 @@ static void shuffle_from_source(Vectorizer *v, Node *construct) {
 
 static bool are_used_once(const Vectorizer *v, Values values) {
   FOR_EACH (const Value, value, values) {
-    if (idmap_get(v->uses, value->id) != 1) return false;
+    if (uses_now(v, *value) != 1) return false;
   }
   return true;
 }
@@ -283,18 +274,19 @@ static void vectorize(Vectorizer *v, Node *construct) {
 
 bool pass_vectorize(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  Vectorizer v = {m, idmap_take(m), idmap_take(m), .gathered = idmap_take(m)};
+  Vectorizer v = {.m = m};
   const Region *body = first_region(m, function);
-  uint32_t position = 0;
   FOR_TREE (m, node, body) {
-    count_uses(&v, node_args(node), 1);
-    if (node->kind == NODE_OP) idmap_set(v.position, node->self.id, ++position);
     if (node->opcode == SpvOpCompositeConstruct) PUSH(m, v.pending, node);
   }
+  if (!v.pending.count) return false;
+  v.uses = function_uses(m, function);
+  v.positions = function_positions(m, function);
+  v.added_uses = idmap_take(m);
+  v.gathered = idmap_take(m);
   while (v.pending.count) vectorize(&v, POP(v.pending));
   VEC_FREE(v.pending);
   idmap_return(v.gathered);
-  idmap_return(v.position);
-  idmap_return(v.uses);
+  idmap_return(v.added_uses);
   return v.changed;
 }

@@ -1,16 +1,19 @@
 """Writes the C tables that grammar.h declares, from SPIRV-Headers' JSON grammars.
 
-usage: generate_grammar.py GRAMMAR_FOLDER EFFECTS_FILE OUTPUT_FILE
+Each entry also gets what opcodes.txt or enumerants.txt, beside this script, says about it.
+
+usage: generate_grammar.py GRAMMAR_FOLDER OUTPUT_FILE
 """
 
 from __future__ import annotations
 
 import json
 import sys
-from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+from property_tables import PropertyTable, Row, constant
 
 Json = dict[str, Any]
 
@@ -35,6 +38,9 @@ PLAIN_KINDS = {
     "PairIdRefLiteralInteger": "NUMBER",
 }
 QUANTIFIERS = {None: "SPV_ONE", "?": "SPV_OPTIONAL", "*": "SPV_MANY"}
+CLASSIFIED_KINDS = {"StorageClass": "STORAGE", "Decoration": "DECORATION"}
+NO_BITS = {"pure", "commutative"}  # headings that set no property of their own
+UNTOUCHABLE = {"header", "structural", "aborts", "calls"}  # these stand for every effect too
 
 
 def quoted(name: str) -> str:
@@ -62,16 +68,38 @@ def by_number(entries: list[Json], name_key: str, number_key: str) -> dict[int, 
     return dict(sorted(groups.items()))
 
 
-def read_effects(path: Path) -> list[tuple[str, str]]:
-    """(name pattern, effect) for each pattern in the table."""
-    patterns, effect = [], ""
-    for line in path.read_text().splitlines():
-        for word in line.partition("#")[0].split():
-            if word.endswith(":"):
-                effect = word[:-1].upper()
-            else:
-                patterns.append((word, effect))
-    return patterns
+def designated(fields: dict[str, object]) -> str:
+    """A C initializer, without the fields that are zero."""
+    return "{" + ", ".join(f".{name} = {value}" for name, value in fields.items() if value) + "}"
+
+
+def op_fields(row: Row | None, opcode: int, opcodes: dict[str, int]) -> dict[str, object]:
+    if row is None:
+        return {"properties": "OP_ANY_EFFECT"}
+    words = ["known", *(word for word in row.properties if word not in NO_BITS)]
+    if UNTOUCHABLE & {*words}:
+        words.append("any-effect")
+    settings = row.settings
+    fields: dict[str, object] = {
+        k: opcodes[settings[k]] for k in ("mirror", "opposite") if k in settings
+    }
+    fields["properties"] = " | ".join(constant("OP", word) for word in words)
+    if "commutative" in row.properties:
+        fields["mirror"] = opcode
+    if "section" in settings:
+        fields["section"] = constant("SECTION", settings["section"])
+    return fields
+
+
+def enumerant_fields(row: Row | None, prefix: str) -> dict[str, object]:
+    if row is None:
+        return {}
+    space = row.settings.get("space")
+    words = sorted({"known", *row.properties})
+    return {
+        "properties": " | ".join(constant(prefix, word) for word in words),
+        "space": space and constant("SPACE", space),
+    }
 
 
 def implying_shader(capabilities: list[Json]) -> set[str]:
@@ -85,8 +113,12 @@ def implying_shader(capabilities: list[Json]) -> set[str]:
 
 
 class Tables:
-    def __init__(self, effects: list[tuple[str, str]]) -> None:
-        self.effects = effects
+    def __init__(self) -> None:
+        self.opcodes = PropertyTable(Path(__file__).with_name("opcodes.txt"))
+        self.enumerants = PropertyTable(Path(__file__).with_name("enumerants.txt"))
+        self.capability_numbers: dict[str, int] = {}
+        self.capability_lists = [0]  # each is a count, then that many capabilities
+        self.capability_list_starts: dict[tuple[int, ...], int] = {(): 0}
         self.lines: list[str] = []
         self.kinds: dict[str, str] = {}  # operand kind -> the C object that describes it
         self.lists: dict[str, str] = {}  # operand list, as C -> its name
@@ -114,6 +146,27 @@ class Tables:
         self.lines.append(f"static const SpvSpelling {symbol}_names[] = {{{spellings}}};")
         return f"{{{symbol}_entries, {symbol}_names, {len(rows)}, {len(names)}}}"
 
+    def capability_list(self, entry: Json) -> int:
+        known = self.capability_numbers
+        numbers = tuple(known[name] for name in entry.get("capabilities", []) if name in known)
+        if numbers not in self.capability_list_starts:
+            self.capability_list_starts[numbers] = len(self.capability_lists)
+            self.capability_lists += [len(numbers), *numbers]
+        return self.capability_list_starts[numbers]
+
+    def enumerant(self, kind: str, entry: Json, implies_shader: bool) -> str:
+        row = self.enumerants.find(f"{kind}/{entry['name']}") if kind in CLASSIFIED_KINDS else None
+        return designated(
+            {
+                "name": quoted(entry["name"]),
+                "operands": self.operand_list(entry.get("parameters", [])),
+                "number": f"{number(entry['value'])}u",
+                "flags": implies_shader and "SPV_IMPLIES_SHADER",
+                "capabilities": self.capability_list(entry),
+                **enumerant_fields(row, CLASSIFIED_KINDS.get(kind, "")),
+            }
+        )
+
     def enums(self, grammar: Json, prefix: str) -> None:
         enums = [k for k in grammar.get("operand_kinds", []) if k["category"].endswith("Enum")]
         for kind in enums:
@@ -126,22 +179,14 @@ class Tables:
         symbol = self.kinds[kind["kind"]]
         groups = by_number(kind.get("enumerants", []), "enumerant", "value")
         shaders = implying_shader(kind["enumerants"]) if kind["kind"] == "Capability" else set()
-        rows = [
-            f"{{{quoted(e['name'])}, {self.operand_list(e.get('parameters', []))}, {value}u, "
-            f"{'SPV_IMPLIES_SHADER' if e['enumerant'] in shaders else 0}, 0, 0}}"
-            for value, (e, *_) in groups.items()
-        ]
+        rows = [self.enumerant(kind["kind"], e, e["name"] in shaders) for e, *_ in groups.values()]
         table = self.name_table(symbol, groups, rows) if rows else "{0}"
         form = "SPV_OPERAND_MASK" if kind["category"] == "BitEnum" else "SPV_OPERAND_ENUM"
         has_parameters = int(any(group[0].get("parameters") for group in groups.values()))
         fields = f"{quoted(kind['kind'])}, {form}, {has_parameters}, {table}"
         self.lines.append(f"const SpvKind {symbol} = {{{fields}}};")
 
-    def effect(self, name: str) -> str:
-        matches = (effect for pattern, effect in self.effects if fnmatchcase(name, pattern))
-        return next(matches, "ANY")
-
-    def instruction(self, inst: Json, scope: str) -> str:
+    def instruction(self, inst: Json, scope: str, opcodes: dict[str, int]) -> str:
         kinds = [o["kind"] for o in inst.get("operands", [])]
         operands = [o for o in inst.get("operands", []) if not o["kind"].startswith("IdResult")]
         name = inst["name"]
@@ -153,19 +198,31 @@ class Tables:
             "SPV_IS_CONSTANT": not scope and name.startswith(("Constant", "SpecConstant")),
             "SPV_HAS_CHOICE": any(map(is_choice, operands[leading_ids : leading_ids + 1])),
         }
-        flag_text = " | ".join(flag for flag, is_set in flags.items() if is_set) or "0"
-        fields = f"{self.operand_list(operands)}, {inst['opcode']}, {flag_text}"
-        return f"{{{quoted(name)}, {fields}, EFFECT_{self.effect(scope + name)}, {leading_ids}}}"
+        return designated(
+            {
+                "name": quoted(name),
+                "operands": self.operand_list(operands),
+                "number": inst["opcode"],
+                "flags": " | ".join(flag for flag, is_set in flags.items() if is_set),
+                "leading_ids": leading_ids,
+                "capabilities": self.capability_list(inst),
+                **op_fields(self.opcodes.find(scope + name), inst["opcode"], opcodes),
+            }
+        )
 
     def instructions(self, grammar: Json, symbol: str, scope: str) -> str:
         groups = by_number(grammar["instructions"], "opname", "opcode")
         if not scope:
             for entry in (e for group in groups.values() for e in group):
                 entry["name"] = entry["name"].removeprefix("Op")
-        rows = [self.instruction(group[0], scope) for group in groups.values()]
+        opcodes = {entry["name"]: opcode for opcode, group in groups.items() for entry in group}
+        rows = [self.instruction(group[0], scope, opcodes) for group in groups.values()]
         return self.name_table(symbol, groups, rows)
 
     def core(self, grammar: Json) -> None:
+        [kind] = [kind for kind in grammar["operand_kinds"] if kind["kind"] == "Capability"]
+        groups = by_number(kind["enumerants"], "enumerant", "value")
+        self.capability_numbers = {e["name"]: n for n, group in groups.items() for e in group}
         self.enums(grammar, "kind")
         table = self.instructions(grammar, "spv_core", "")
         self.lines.append(f"const SpvTable spv_core = {table};")
@@ -196,10 +253,12 @@ class Tables:
         self.lines.append(f"const uint32_t spv_set_count = {len(rows)};")
 
 
-def main(folder: Path, effects: Path, output: Path) -> None:
-    tables = Tables(read_effects(effects))
+def main(folder: Path, output: Path) -> None:
+    tables = Tables()
     tables.core(json.loads((folder / "spirv.core.grammar.json").read_text()))
     tables.extended_sets(folder)
+    lists = ", ".join(map(str, tables.capability_lists))
+    tables.lines.append(f"const uint32_t spv_capability_lists[] = {{{lists}}};")
     head = ["// Generated by generate_grammar.py.", '#include "ir/spv/grammar.h"']
     output.write_text("\n".join([*head, *tables.lines, ""]))
 

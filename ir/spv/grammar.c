@@ -65,70 +65,13 @@ uint8_t spv_find_set(const char *import_name) {
   return SPV_SET_UNKNOWN;
 }
 
-bool spv_is_annotation(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpName:
-  case SpvOpMemberName:
-  case SpvOpDecorate:
-  case SpvOpDecorateId:
-  case SpvOpDecorateString:
-  case SpvOpMemberDecorate:
-  case SpvOpMemberDecorateString:
-  case OP_MEMBER_DECORATE_ID:
-  case SpvOpTypeForwardPointer: return true;
-  default: return false;
-  }
+const SpvEntry *spv_storage_class(uint32_t storage_class) {
+  static const SpvEntry unknown = {.name = ""};
+  const SpvEntry *entry = spv_find_number(&spv_kind_StorageClass.enumerants, storage_class);
+  return entry ? entry : &unknown;
 }
 
-bool spv_is_plain_terminator(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpBranch:
-  case SpvOpBranchConditional:
-  case SpvOpSwitch:
-  case SpvOpReturn:
-  case SpvOpReturnValue:
-  case SpvOpUnreachable: return true;
-  default: return false;
-  }
-}
-
-bool spv_is_structural(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpNop:
-  case SpvOpLine:
-  case SpvOpNoLine:
-  case SpvOpDecorationGroup:
-  case SpvOpGroupDecorate:
-  case SpvOpGroupMemberDecorate:
-  case SpvOpFunction:
-  case SpvOpFunctionParameter:
-  case SpvOpFunctionEnd:
-  case SpvOpLabel:
-  case SpvOpPhi:
-  case SpvOpLoopMerge:
-  case SpvOpSelectionMerge: return true;
-  default: return spv_is_plain_terminator(opcode) || spv_is_annotation(opcode);
-  }
-}
-
-SpvSection spv_section(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpCapability:
-  case OP_CONDITIONAL_CAPABILITY: return SECTION_CAPABILITIES;
-  case SpvOpExtension:
-  case OP_CONDITIONAL_EXTENSION: return SECTION_EXTENSIONS;
-  case SpvOpExtInstImport: return SECTION_IMPORTS;
-  case SpvOpMemoryModel: return SECTION_MEMORY_MODEL;
-  case SpvOpSamplerImageAddressingModeNV: return SECTION_ADDRESSING_MODE;
-  case SpvOpEntryPoint:
-  case OP_CONDITIONAL_ENTRY_POINT: return SECTION_ENTRY_POINTS;
-  case SpvOpExecutionMode:
-  case SpvOpExecutionModeId: return SECTION_MODES;
-  case SpvOpString:
-  case SpvOpSource:
-  case SpvOpSourceContinued:
-  case SpvOpSourceExtension: return SECTION_SOURCES;
-  case SpvOpModuleProcessed: return SECTION_PROCESSES;
-  default: return SECTION_NONE;
-  }
+uint32_t spv_decoration_properties(uint32_t decoration) {
+  const SpvEntry *entry = spv_find_number(&spv_kind_Decoration.enumerants, decoration);
+  return entry && entry->properties ? entry->properties : DECORATION_UNKNOWN;
 }

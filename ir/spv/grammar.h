@@ -1,6 +1,9 @@
 // SPIR-V's grammar: the name and operand layout of every instruction and enumerant.
-// generate_grammar.py writes the tables at build time, so newer headers bring new opcodes.
+// generate_grammar.py writes the tables at build time, so newer headers bring new opcodes. It adds
+// the properties in properties.h.
 #pragma once
+
+#include "ir/spv/properties.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
@@ -21,15 +24,8 @@ enum {
   OP_CONDITIONAL_CAPABILITY = 6250,
 };
 
-// What an instruction may do, from effects.txt. All but the first two may go when unused.
-typedef enum {
-  EFFECT_ANY,        // may read and write any memory, and is convergent
-  EFFECT_ABORT,      // ends the invocation, and so its region
-  EFFECT_CONVERGENT, // depends on which other invocations run it
-  EFFECT_READS,      // depends on memory that can change
-  EFFECT_PARTIAL,    // depends on its operands alone, but some operands are undefined behaviour
-  EFFECT_NONE,       // depends on its operands alone, and may run speculatively
-} Effect;
+// Enumerants, likewise.
+enum { MODE_FP_FAST_MATH_DEFAULT = 6028, FUNCTION_CONTROL_OPT_NONE = 0x10000 };
 
 typedef enum {
   SPV_OPERAND_ID,
@@ -68,9 +64,14 @@ typedef struct {
   const char *name;           // without "Op"
   const SpvOperand *operands; // without result type and result
   uint32_t number;
+  uint32_t properties;   // from properties.h, of the enum that suits the entry
+  uint16_t capabilities; // see spv_capabilities()
+  uint16_t mirror;   // gives the same result from the two operands swapped; itself if commutative
+  uint16_t opposite; // of a comparison: holds just where this one does not, for NaNs too
   uint8_t flags;
-  uint8_t effect;
   uint8_t leading_ids; // how many of the first operands are required ids
+  uint8_t section;     // of a header instruction
+  uint8_t space;       // of a storage class
 } SpvEntry;
 
 typedef struct {
@@ -144,10 +145,12 @@ extern const char spv_grammar_version[];
 extern const SpvEntry spv_core_entries[];
 extern const uint16_t spv_opcode_index[]; // into those
 extern const uint32_t spv_opcode_bound;
+extern const uint32_t spv_capability_lists[];
 
 // Every core enumeration is defined as spv_kind_<Name>.
 extern const SpvKind spv_kind_StorageClass, spv_kind_Decoration, spv_kind_FunctionControl,
-    spv_kind_SelectionControl, spv_kind_LoopControl, spv_kind_Capability;
+    spv_kind_SelectionControl, spv_kind_LoopControl, spv_kind_Capability, spv_kind_MemoryAccess,
+    spv_kind_ImageOperands;
 
 // For an opcode that the grammar is known to have, as that of every node is.
 static inline const SpvEntry *spv_instruction(uint32_t opcode) {
@@ -174,17 +177,37 @@ static inline bool spv_is_ext_inst(uint32_t opcode) {
   return opcode == SpvOpExtInst || opcode == OP_EXT_INST_WITH_FORWARD_REFS;
 }
 
+// Whether a core instruction has any of these properties.
+static inline bool spv_opcode_is(uint32_t opcode, uint32_t properties) {
+  const SpvEntry *entry = spv_find_opcode(opcode);
+  return entry && (entry->properties & properties);
+}
+
 static inline bool spv_is_variable(uint32_t opcode) {
   return opcode == SpvOpVariable || opcode == OP_UNTYPED_VARIABLE;
 }
 
-// Instructions whose first operand is the id that they name or decorate.
-bool spv_is_annotation(uint32_t opcode);
+static inline bool spv_is_commutative(const SpvEntry *entry) {
+  return entry->mirror && entry->mirror == entry->number;
+}
 
-// What ends a block, other than the instructions with EFFECT_ABORT.
-bool spv_is_plain_terminator(uint32_t opcode);
+static inline SpvSection spv_section(uint32_t opcode) {
+  return spv_opcode_is(opcode, OP_HEADER) ? spv_instruction(opcode)->section : SECTION_NONE;
+}
 
-// Instructions that the IR expresses by other means, and that no op node may hold.
-bool spv_is_structural(uint32_t opcode);
+// One that the grammar lacks has a blank entry: no properties, and SPACE_UNKNOWN.
+const SpvEntry *spv_storage_class(uint32_t storage_class);
 
-SpvSection spv_section(uint32_t opcode);
+// The DecorationProperty bits of a decoration.
+uint32_t spv_decoration_properties(uint32_t decoration);
+
+typedef struct {
+  const uint32_t *at;
+  uint32_t count;
+} SpvCapabilities;
+
+// An entry needs any one of these. For a capability, they are those that it declares implicitly.
+static inline SpvCapabilities spv_capabilities(const SpvEntry *entry) {
+  const uint32_t *list = spv_capability_lists + entry->capabilities;
+  return (SpvCapabilities){list + 1, list[0]};
+}

@@ -128,6 +128,14 @@ void idmap_clear(IdMap *map);
 void idmap_return(IdMap *map);
 void idmap_grow(IdMap *map, uint32_t key);
 
+// Empties a table, or takes one if there is none yet.
+static inline void idmap_renew(Module *m, IdMap **map) {
+  if (*map)
+    idmap_clear(*map);
+  else
+    *map = idmap_take(m);
+}
+
 static inline uint32_t idmap_get(const IdMap *map, uint32_t key) {
   return key < map->capacity ? map->values[key] : 0;
 }

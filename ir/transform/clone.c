@@ -13,9 +13,8 @@ void cloner_end(Cloner *cloner) {
 // An empty region with the same inputs and labels.
 static Region *clone_head(Module *m, Cloner *cloner, const Region *region) {
   Region *copy = region_create(m, region->kind);
-  copy->labels = region->labels;
-  copy->label_count = region->label_count;
-  copy->is_default = region->is_default;
+  if (region->kind == REGION_CASE)
+    region_set_labels(m, copy, region->labels, region->label_count, region->is_default);
   FOR_EACH (const Value, input, region_inputs(region)) {
     Value value = region_add_input(m, copy, type_of(m, *input));
     value_copy_annotations(m, value, *input);
@@ -26,11 +25,11 @@ static Region *clone_head(Module *m, Cloner *cloner, const Region *region) {
 }
 
 static void clone_regions(Module *m, Cloner *cloner, const Node *node, Node *copy) {
-  node_set_merge(copy, clone_head(m, cloner, node_merge(m, node)));
+  node_set_merge(m, copy, clone_head(m, cloner, node_merge(m, node)));
   Region *previous = NULL;
   FOR_REGIONS (m, region, node) {
     Region *head = clone_head(m, cloner, region);
-    node_add_region(copy, previous, head);
+    node_add_region(m, copy, previous, head);
     previous = head;
   }
   FOR_REGIONS (m, region, node) {
@@ -43,13 +42,13 @@ static void clone_regions(Module *m, Cloner *cloner, const Node *node, Node *cop
 Node *clone_node(Cloner *cloner, Builder *b, const Node *node) {
   Module *m = b->m;
   Node *copy = build_copy(b, node);
-  copy->flags |= node->flags & NODE_NEGATED;
+  if (jump_is_negated(node)) jump_set_negated(m, copy, true);
   for (uint32_t i = 0; i < copy->arg_count; i++)
-    copy->args[i] = cloned_value(m, cloner, copy->args[i]);
+    node_set_arg(m, copy, i, cloned_value(m, cloner, copy->args[i]));
   if (node->result.id) idmap_set(cloner->values, node->result.id, copy->result.id);
   if (node_is_jump(node)) {
     uint32_t target = idmap_get(cloner->regions, node->target.id);
-    copy->target = target ? (RegionId){target} : node->target;
+    jump_set_target(m, copy, region_at(m, target ? (RegionId){target} : node->target));
   }
   if (node_is_control(node)) clone_regions(m, cloner, node, copy);
   return copy;

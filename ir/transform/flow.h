@@ -1,10 +1,10 @@
-// Restoring the IR's rules after control flow has changed. Both return whether they had to.
+// Restoring the IR's rules after control flow has changed.
 #pragma once
 
 #include "ir/core/ir.h"
 
 // Removes what no path reaches: the rest of a region behind a node that never completes, and the
-// code of a continuing region that nothing continues to.
+// code of a continuing region that nothing continues to. Returns whether there was any.
 bool function_prune(Module *m, Node *function);
 
 // Makes every use see its value again, by handing values on through new inputs and results.
@@ -12,10 +12,12 @@ bool function_prune(Module *m, Node *function);
 // such paths hand on undef. In the closed form, it also hands on what leaves a region.
 // Logical pointers, images and samplers are computed again at their use instead; it fails where
 // that is impossible. The function may have no unreachable code and no unresolved replacements.
+// Returns whether it had anything to do.
 bool function_repair(Module *m, Node *function, spvt_form form);
 
 // Brings just some local values into the closed form. Do this before their definitions are copied
-// or bypassed, so that all uses further out come through jumps.
+// or bypassed, so that all uses further out come through jumps. Returns false and changes
+// nothing where that is impossible, or would let the function grow by more than a constant factor.
 bool function_close_values(Module *m, Node *function, const IdMap *values);
 
 // False for the rare pointer or image on which those two would fail.

@@ -1,6 +1,7 @@
 // One forward walk finds the unreachable code, since every jump but `repeat` goes forward.
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ static bool is_undefined_jump(const Module *m, const Node *node) {
 
 bool region_cut(Module *m, Region *region, Node *first) {
   bool must_repeat = region->kind == REGION_CONTINUING;
+  debug_drop_run(m, first);
+  first = skip_debug(m, first);
   if (must_repeat ? is_undefined_jump(m, first) : first->kind == NODE_UNREACHABLE) return false;
   for (Node *node = first; node; node = node_at(m, node->next)) node_remove(m, node);
   Builder b = builder_at_end(m, region);
@@ -40,7 +43,7 @@ static void prune_region(Pruner *p, Region *region) {
   Module *m = p->m;
   renew_replaced_inputs(m, region);
   if (region->kind == REGION_CONTINUING && !idmap_get(p->is_reached, region->self.id)) {
-    region->input_count = 0;
+    region_keep_inputs(m, region, NULL);
     p->changed |= region_cut(m, region, node_at(m, region->first));
     return;
   }
@@ -50,7 +53,7 @@ static void prune_region(Pruner *p, Region *region) {
     FOR_REGIONS (m, inner, node) prune_region(p, inner);
     renew_replaced_inputs(m, node_merge(m, node));
     if (idmap_get(p->is_reached, node->merge.id)) continue;
-    node_merge(m, node)->input_count = 0;
+    region_keep_inputs(m, node_merge(m, node), NULL);
     p->changed |= region_cut(m, region, node_at(m, node->next));
     return;
   }

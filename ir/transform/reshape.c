@@ -1,5 +1,6 @@
 #include "ir/transform/reshape.h"
 
+#include "ir/analysis/summary.h"
 #include "ir/core/builder.h"
 #include "ir/core/diagnostic.h"
 
@@ -20,7 +21,8 @@ void region_funnel_jumps(Module *m, Region *region, const Region *target) {
   Region *inside = first_region(m, scope);
   nodes_move(m, first, scope, inside, NULL);
   FOR_TREE (m, node, inside) {
-    if (node_is_jump(node) && SAME(node->target, target->self)) node->target = scope->merge;
+    if (node_is_jump(node) && SAME(node->target, target->self))
+      jump_set_target(m, node, node_merge(m, scope));
   }
   Region *merge = node_merge(m, scope);
   region_add_inputs_like(m, merge, region_inputs(target));
@@ -33,7 +35,7 @@ void loop_empty_continuing(Module *m, Node *loop) {
   region_funnel_jumps(m, body, continuing);
   Node *end = region_terminator(m, body);
   region_bind_inputs(m, continuing, node_args(end));
-  node_truncate_args(end, 0);
+  node_truncate_args(m, end, 0);
   const Node *test = loop_repeat_test(m, loop);
   nodes_move(m, node_at(m, continuing->first), test ? test : region_terminator(m, continuing), body,
              end);
@@ -42,12 +44,12 @@ void loop_empty_continuing(Module *m, Node *loop) {
 bool loop_sink_test(Module *m, Node *loop) {
   Region *continuing = second_region(m, loop);
   Node *end = region_terminator(m, first_region(m, loop));
-  Node *test = node_at(m, end->prev);
+  Node *test = code_before(m, end), *repeat = lone_terminator(m, continuing);
   if (!node_goes_to(end, continuing->self) || !test || test->kind != NODE_JUMP_IF ||
-      !SAME(test->target, loop->merge) || !SAME(continuing->first, continuing->last))
+      !SAME(test->target, loop->merge) || !repeat)
     return false;
-  nodes_move(m, test, end, continuing, region_terminator(m, continuing));
-  region_terminator(m, continuing)->place = test->place;
+  nodes_move(m, test, node_at(m, test->next), continuing, repeat);
+  repeat->place = test->place;
   return true;
 }
 
@@ -55,20 +57,10 @@ Region *node_wrap_in_scope(Module *m, Node *node) {
   Builder b = builder_before(m, node);
   Node *scope = build_scope(&b);
   Region *outer = node_merge(m, node);
-  node_set_merge(node, node_merge(m, scope));
-  node_set_merge(scope, outer);
+  node_set_merge(m, node, node_merge(m, scope));
+  node_set_merge(m, scope, outer);
   nodes_move(m, node, node_at(m, node->next), first_region(m, scope), NULL);
   return first_region(m, scope);
-}
-
-void node_become_scope(Module *m, Node *node, Region *region) {
-  node->kind = NODE_SCOPE;
-  node->regions = region->self;
-  node_set_inst(m, node, (Inst){0});
-  region->kind = REGION_ARM;
-  region->next.id = 0;
-  region->input_count = region->label_count = 0;
-  region->is_default = false;
 }
 
 void scope_dissolve(Module *m, Node *scope) {
@@ -91,7 +83,7 @@ void region_bind_inputs(Module *m, Region *region, Values values) {
     Builder b = builder_at_inputs(m, region);
     build_replacement(&b, region->inputs[i], values.at[i]);
   }
-  region->input_count = 0;
+  region_keep_inputs(m, region, NULL);
 }
 
 bool function_hoist_variables(Module *m, Node *function) {
@@ -107,19 +99,6 @@ bool function_hoist_variables(Module *m, Node *function) {
       nodes_move(m, node, next, body, first_other);
   }
   return has_control;
-}
-
-Extent region_extent(const Module *m, const Region *region) {
-  Extent extent = {0};
-  FOR_NODES (m, node, region) {
-    extent.nodes++;
-    FOR_REGIONS (m, inner, node) {
-      Extent within = region_extent(m, inner);
-      extent.height = MAX(extent.height, within.height + 1);
-      extent.nodes += within.nodes;
-    }
-  }
-  return extent;
 }
 
 void function_check_depth(Module *m, const Node *function) {

@@ -19,9 +19,6 @@ bool loop_sink_test(Module *m, Node *loop);
 // gets a new merge. The caller must end the scope's region, which is returned.
 Region *node_wrap_in_scope(Module *m, Node *node);
 
-// Turns a control node into a scope around one of its regions, whose inputs must be unused.
-void node_become_scope(Module *m, Node *node, Region *region);
-
 // Puts a scope's nodes in its place. Its yield, if any, must be the only jump to its merge; without
 // one, what follows the scope goes.
 void scope_dissolve(Module *m, Node *scope);
@@ -31,13 +28,6 @@ void region_bind_inputs(Module *m, Region *region, Values values);
 
 // Brings a function's variables to its top. Returns whether it has any control node.
 bool function_hoist_variables(Module *m, Node *function);
-
-// How deep control nodes are nested within a region, and how many nodes it holds.
-typedef struct {
-  uint32_t height, nodes;
-} Extent;
-
-Extent region_extent(const Module *m, const Region *region);
 
 // Fails if an edit has nested a function deeper than MAX_NESTING.
 void function_check_depth(Module *m, const Node *function);

@@ -17,7 +17,7 @@ typedef struct {
 
 // These have an id in SPIR-V but no value, so passes remove them without a look at their uses.
 static bool gives_no_value(const Module *m, const Node *op) {
-  return spv_is_debug_set(op->ext_set) ||
+  return op_is_debug(op) ||
          (op->opcode == SpvOpFunctionCall && opcode_of(m, type_of(m, op->result)) == SpvOpTypeVoid);
 }
 
@@ -84,10 +84,8 @@ static void check_variable(Verifier *v, const Node *variable) {
 static void check_op(Verifier *v, const Node *op) {
   Module *m = v->m;
   const SpvEntry *entry = spv_instruction(op->opcode);
-  bool is_plain = entry->effect > EFFECT_ABORT;
-  if (!is_plain &&
-      ((entry->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT)) || entry->effect == EFFECT_ABORT ||
-       spv_is_structural(op->opcode) || spv_section(op->opcode) != SECTION_NONE))
+  if ((entry->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT)) ||
+      (entry->properties & (OP_ABORTS | OP_STRUCTURAL | OP_HEADER)))
     fail_on(m, op, "Op%s cannot be an op in a function", entry->name);
   if ((entry->flags & SPV_HAS_TYPE) && !value_is_type(m, type_of(m, op->result)))
     fail_on(m, op, "the result type is not a type");

@@ -26,9 +26,7 @@ static void check_header(Module *m) {
 }
 
 static void check_declaration_kind(Module *m, const Node *node) {
-  const SpvEntry *entry = spv_instruction(node->opcode);
-  if (node->kind != NODE_OP || spv_is_structural(node->opcode) ||
-      spv_section(node->opcode) != SECTION_NONE || entry->effect == EFFECT_ABORT ||
+  if (node->kind != NODE_OP || spv_opcode_is(node->opcode, OP_STRUCTURAL | OP_HEADER | OP_ABORTS) ||
       node->opcode == SpvOpFunctionCall)
     fail_on(m, node, "this cannot stand among the module's declarations");
 }

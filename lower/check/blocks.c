@@ -5,7 +5,7 @@
 enum { VERSION_1_6 = 0x00010600 };
 
 bool ends_block(const RawInst *inst) {
-  return spv_is_plain_terminator(inst->opcode) || inst->entry->effect == EFFECT_ABORT;
+  return inst->entry->properties & (OP_BRANCH | OP_ABORTS);
 }
 
 // ---- Where instructions stand ----

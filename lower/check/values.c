@@ -21,7 +21,7 @@ void check_ids_are_defined(Checker *c, const RawInst *inst) {
   Words ids = operand_ids(c, inst);
   FOR_EACH (const uint32_t, id, ids) check_defined(c, inst, *id);
   if (inst->entry->flags & SPV_HAS_TYPE) check_defined(c, inst, inst->type);
-  if (spv_is_annotation(inst->opcode)) check_defined(c, inst, raw_operand(inst, 0));
+  if (spv_opcode_is(inst->opcode, OP_ANNOTATION)) check_defined(c, inst, raw_operand(inst, 0));
 }
 
 // `block` is where the value is needed: for a phi, in the predecessor.

@@ -5,7 +5,7 @@
 enum { MAX_ATTR_WORDS = 1 << 26 }; // groups multiply; all else is bounded by the input
 
 bool is_annotation_or_group(uint32_t opcode) {
-  return spv_is_annotation(opcode) || opcode == SpvOpDecorationGroup ||
+  return spv_opcode_is(opcode, OP_ANNOTATION) || opcode == SpvOpDecorationGroup ||
          opcode == SpvOpGroupDecorate || opcode == SpvOpGroupMemberDecorate;
 }
 
@@ -36,7 +36,7 @@ void read_annotations(Reader *r) {
   for (uint32_t offset = HEADER_WORDS; offset < r->binary.first_function;) {
     RawInst inst = binary_inst(&r->binary, offset);
     offset += inst.size;
-    if (spv_is_annotation(inst.opcode))
+    if (spv_opcode_is(inst.opcode, OP_ANNOTATION))
       note(r, &inst, 0, 0);
     else if (inst.opcode == SpvOpDecorationGroup)
       read_other_result(r, &inst, ID_WITHOUT_USE);
@@ -83,7 +83,7 @@ static void add_group(Reader *r, const RawInst *use, uint32_t member) {
     RawInst inst = binary_inst(&r->binary, annotation->offset);
     if ((r->attr_words += inst.size) > MAX_ATTR_WORDS)
       fail_at(r->m, raw_spot(use), "decoration groups expand to over %d words", MAX_ATTR_WORDS);
-    if (inst.opcode == SpvOpName || !spv_is_annotation(inst.opcode)) continue;
+    if (inst.opcode == SpvOpName || !spv_opcode_is(inst.opcode, OP_ANNOTATION)) continue;
     Inst attr = read_inst(r, &inst);
     if (use->opcode == SpvOpGroupMemberDecorate)
       attr = as_member_decoration(r, &inst, attr, member);
@@ -99,7 +99,7 @@ void apply_annotations(Reader *r, uint32_t id) {
   APPEND(m, r->attr_list, before.at, before.count);
   FOR_ANNOTATIONS (r, annotation, id) {
     RawInst inst = binary_inst(&r->binary, annotation->offset);
-    if (!spv_is_annotation(inst.opcode)) {
+    if (!spv_opcode_is(inst.opcode, OP_ANNOTATION)) {
       add_group(r, &inst, annotation->member);
       continue;
     }

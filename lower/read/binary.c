@@ -148,7 +148,7 @@ void binary_operands(const Binary *binary, const RawInst *inst, const Node *set,
   uint32_t next = MIN(inst->entry->leading_ids, inst->operands.count);
   out->last_decision = 0;
   out->id_bits = (1U << next) - 1;
-  for (uint32_t i = spv_is_annotation(inst->opcode); i < next; i++)
+  for (uint32_t i = spv_opcode_is(inst->opcode, OP_ANNOTATION); i < next; i++)
     out->ids.at[out->ids.count++] = inst->operands.at[i];
   Layout layout;
   layout_begin_at(&layout, inst->entry->operands + next);

@@ -79,7 +79,7 @@ static void end_block(FunctionReader *f, const RawInst *inst, BlockEnd end) {
 
 static void read_exit(FunctionReader *f, const RawInst *inst, NodeKind kind) {
   Node *node = read_node(f->r, inst, kind);
-  if (kind != NODE_ABORT) node->opcode = 0;
+  if (kind != NODE_ABORT) node->opcode = node->effects = 0;
   add_code(f, node);
   end_block(f, inst, END_EXIT);
 }
@@ -166,9 +166,9 @@ static void read_in_block(FunctionReader *f, const RawInst *inst) {
   case SpvOpLabel:
   case SpvOpFunctionEnd: fail_at(f->m, raw_spot(inst), "the block before this has no terminator");
   default:
-    if (inst->entry->effect == EFFECT_ABORT)
+    if (inst->entry->properties & OP_ABORTS)
       read_exit(f, inst, NODE_ABORT);
-    else if (inst->entry->effect == EFFECT_ANY && spv_is_structural(inst->opcode))
+    else if (inst->entry->properties & OP_STRUCTURAL)
       fail_at(f->m, raw_spot(inst), "this cannot stand in a block");
     else
       read_op(f, inst);

@@ -19,7 +19,8 @@ static bool refers_forward(uint32_t opcode) {
 }
 
 static void reject_structural(Reader *r, const RawInst *inst) {
-  if (spv_is_structural(inst->opcode)) fail_at(r->m, raw_spot(inst), "this cannot stand here");
+  if (spv_opcode_is(inst->opcode, OP_STRUCTURAL))
+    fail_at(r->m, raw_spot(inst), "this cannot stand here");
 }
 
 static void read_global(Reader *r, const RawInst *inst) {
@@ -80,12 +81,12 @@ static void check_all_defined(Reader *r) {
     RawInst user = binary_inst(&r->binary, use->offset);
     if (!type_of(m, value).id && !opcode_of(m, value))
       fail_at(m, raw_spot(&user), "id %u is never defined", use->id);
-    if (spv_is_annotation(user.opcode) && !value_is_global(m, value))
+    if (spv_opcode_is(user.opcode, OP_ANNOTATION) && !value_is_global(m, value))
       fail_at(m, raw_spot(&user), "a decoration cannot refer to a value inside a function");
   }
   FOR_EACH (Annotation, annotation, r->annotations) {
     RawInst inst = binary_inst(&r->binary, annotation->offset);
-    if (spv_is_annotation(inst.opcode) && !r->ids[inst.operands.at[0]])
+    if (spv_opcode_is(inst.opcode, OP_ANNOTATION) && !r->ids[inst.operands.at[0]])
       fail_at(m, raw_spot(&inst), "id %u is never defined", inst.operands.at[0]);
   }
 }

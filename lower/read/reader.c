@@ -58,7 +58,7 @@ static Node *read_by_split(Reader *r, const RawInst *inst, NodeKind kind, const 
       *literal++ = inst->operands.at[i];
   }
   node->ext_set = split->ext_set;
-  node->effect = split->effect;
+  node->effects = split->effects;
   return node;
 }
 
@@ -73,7 +73,7 @@ static Node *read_operands(Reader *r, const RawInst *inst, NodeKind kind) {
   split.id_bits = r->operands.id_bits;
   split.id_count = (uint8_t)node->arg_count;
   split.ext_set = node->ext_set;
-  split.effect = node->effect;
+  split.effects = node->effects;
   if (inst->operands.count <= 32 && r->operands.last_decision <= inst->entry->leading_ids + 1U &&
       inst->opcode != OP_EXT_INST_WITH_FORWARD_REFS)
     *known = split;

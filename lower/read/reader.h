@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
   uint32_t first_word, deciding_word, set;
   uint32_t id_bits;
-  uint8_t id_count, ext_set, effect;
+  uint8_t id_count, ext_set, effects;
 } KnownSplit;
 
 enum { KNOWN_SPLIT_BITS = 8 };

@@ -7,7 +7,7 @@ enum { NOT_YET = INT32_MAX };
 
 typedef struct {
   Module *m;
-  Shape shape;
+  CfgShape shape;
   IdMap *home; // value -> its block + 1, or NOT_YET until the walk has passed its definition
   uint32_t block;
 } UseCheck;

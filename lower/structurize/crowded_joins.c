@@ -8,7 +8,7 @@
 
 enum { MAX_JOINS = 8 };
 
-static void cut(const Shape *shape, Words later) {
+static void cut(const CfgShape *shape, Words later) {
   Cfg *cfg = shape->cfg;
   WordVec edges = {0};
   FOR_EACH (const uint32_t, join, later) {
@@ -21,7 +21,7 @@ static void cut(const Shape *shape, Words later) {
   VEC_FREE(edges);
 }
 
-bool plan_cut_crowded_joins(const Shape *shape, const BlockPlan *plan) {
+bool plan_cut_crowded_joins(const CfgShape *shape, const BlockPlan *plan) {
   Cfg *cfg = shape->cfg;
   uint32_t blocks = cfg->blocks.count;
   WordVec joins = {0};

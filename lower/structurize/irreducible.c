@@ -8,7 +8,7 @@
 #include "lower/structurize/shape.h"
 
 // For each edge, the sibling of its target that it comes from, or NO_VERTEX.
-static uint32_t *find_source_siblings(const Shape *shape) {
+static uint32_t *find_source_siblings(const CfgShape *shape) {
   const Cfg *cfg = shape->cfg;
   Module *m = cfg->m;
   const Dominators *dominators = &shape->dominators;
@@ -34,7 +34,7 @@ static uint32_t *find_source_siblings(const Shape *shape) {
 
 // Kosaraju's second sweep: in reverse postorder, whatever is not taken and reaches `root` is in its
 // component. Collects the edges into the members, and returns how many members there are.
-static uint32_t collect_component(const Shape *shape, uint32_t root, const uint32_t *siblings,
+static uint32_t collect_component(const CfgShape *shape, uint32_t root, const uint32_t *siblings,
                                   bool *is_taken, WordVec *edges) {
   Module *m = shape->cfg->m;
   WordVec members = {0};
@@ -54,7 +54,7 @@ static uint32_t collect_component(const Shape *shape, uint32_t root, const uint3
   return count;
 }
 
-void shape_make_reducible(Shape *shape) {
+void shape_make_reducible(CfgShape *shape) {
   Cfg *cfg = shape->cfg;
   uint32_t *siblings = find_source_siblings(shape);
   bool *is_taken = TEMP(cfg->m, bool, cfg->blocks.count);

@@ -1,7 +1,7 @@
 #include "lower/structurize/placement.h"
 
 typedef struct {
-  const Shape *shape;
+  const CfgShape *shape;
   Cfg *cfg;
   BlockPlan *plan;
 } Planner;
@@ -110,7 +110,7 @@ static void flatten_largest_arm(Planner *p, uint32_t index) {
   append_join(p, &p->plan[index].inner, largest);
 }
 
-BlockPlan *plan_blocks(const Shape *shape) {
+BlockPlan *plan_blocks(const CfgShape *shape) {
   Cfg *cfg = shape->cfg;
   const Dominators *dominators = &shape->dominators;
   Planner p = {shape, cfg, TEMP(cfg->m, BlockPlan, cfg->blocks.count)};
@@ -133,12 +133,12 @@ BlockPlan *plan_blocks(const Shape *shape) {
   return p.plan;
 }
 
-static bool is_in_chain(const Shape *shape, const BlockPlan *plan, const CfgEdge *edge) {
+static bool is_in_chain(const CfgShape *shape, const BlockPlan *plan, const CfgEdge *edge) {
   return shape_idom(shape, edge->to) == edge->from &&
          (plan[edge->to].falls_from != NO_VERTEX || plan[edge->to].falls_to != NO_VERTEX);
 }
 
-WordVec plan_case_order(const Shape *shape, const BlockPlan *plan, uint32_t header) {
+WordVec plan_case_order(const CfgShape *shape, const BlockPlan *plan, uint32_t header) {
   const Cfg *cfg = shape->cfg;
   const Block *block = &cfg->blocks.at[header];
   IdMap *waiting = idmap_take(cfg->m); // a case in a chain -> its edge + 1

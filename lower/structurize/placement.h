@@ -30,15 +30,15 @@ typedef struct {
 } BlockPlan;
 
 // Returns an entry for each block, in temporary memory.
-BlockPlan *plan_blocks(const Shape *shape);
+BlockPlan *plan_blocks(const CfgShape *shape);
 
 // Edits the graph where a block has too many joins to nest. If so, shape and plan are out of date.
-bool plan_cut_crowded_joins(const Shape *shape, const BlockPlan *plan);
+bool plan_cut_crowded_joins(const CfgShape *shape, const BlockPlan *plan);
 
 // A switch's edges in the order of its cases: their own, but each chain of fallthroughs together.
-WordVec plan_case_order(const Shape *shape, const BlockPlan *plan, uint32_t header);
+WordVec plan_case_order(const CfgShape *shape, const BlockPlan *plan, uint32_t header);
 
-static inline bool shape_is_loop(const Shape *shape, uint32_t block) {
+static inline bool shape_is_loop(const CfgShape *shape, uint32_t block) {
   return shape->blocks[block].back_edge_count ||
          shape->cfg->blocks.at[block].declares == DECLARES_LOOP;
 }

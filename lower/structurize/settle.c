@@ -5,7 +5,7 @@
 #include "ir/core/diagnostic.h"
 #include "lower/structurize/shape.h"
 
-typedef const char *Objection(const Shape *shape, uint32_t header, uint32_t target);
+typedef const char *Objection(const CfgShape *shape, uint32_t header, uint32_t target);
 
 // A merge that nothing reaches constrains nothing. Nor does a loop that is its own continue target.
 static void forget_unreachable_merges(Cfg *cfg) {
@@ -33,7 +33,7 @@ static void forget_unreachable_merges(Cfg *cfg) {
 }
 
 // On the plain graph: what an edge from the header must meet to keep the graph reducible.
-static const char *object_on_plain_graph(const Shape *shape, uint32_t header, uint32_t target) {
+static const char *object_on_plain_graph(const CfgShape *shape, uint32_t header, uint32_t target) {
   if (header == target || !dominates(&shape->dominators, header, target))
     return "it can be reached without passing its header";
   const BlockShape *block = &shape->blocks[target];
@@ -43,7 +43,7 @@ static const char *object_on_plain_graph(const Shape *shape, uint32_t header, ui
   return NULL;
 }
 
-static const char *object_to_loop(const Shape *shape, uint32_t header, uint32_t target) {
+static const char *object_to_loop(const CfgShape *shape, uint32_t header, uint32_t target) {
   const Block *block = &shape->cfg->blocks.at[header];
   bool is_merge = target == block->merge;
   if (!is_merge && block->merge != NO_VERTEX &&
@@ -61,26 +61,26 @@ static const char *object_to_loop(const Shape *shape, uint32_t header, uint32_t 
 }
 
 // With all declarations as edges.
-static const char *object_to_nesting(const Shape *shape, uint32_t header, uint32_t target) {
+static const char *object_to_nesting(const CfgShape *shape, uint32_t header, uint32_t target) {
   if (shape_idom(shape, target) != header) return "another construct leads to it as well";
   if (shape->blocks[target].leaves != NO_VERTEX) return "it lies outside a loop around its header";
   bool is_loop = shape->cfg->blocks.at[header].declares == DECLARES_LOOP;
   return is_loop ? object_to_loop(shape, header, target) : NULL;
 }
 
-static const char *objection_to(const Shape *shape, Objection *object, uint32_t header,
+static const char *objection_to(const CfgShape *shape, Objection *object, uint32_t header,
                                 uint32_t target) {
   return target == NO_VERTEX ? NULL : object(shape, header, target);
 }
 
-static void warn(const Shape *shape, const Block *header, const char *what, const char *reason) {
+static void warn(const CfgShape *shape, const Block *header, const char *what, const char *reason) {
   uint32_t opcode = header->declares == DECLARES_LOOP ? SpvOpLoopMerge : SpvOpSelectionMerge;
   report(shape->cfg->m, SPVT_WARNING, (Spot){header->origin, 0, opcode, header->place},
          "ignoring the declared %s: %s", what, reason);
 }
 
 // Returns whether there is any objection, and if `drops`, acts on all of them.
-static bool review(Shape *shape, Objection *object, bool drops) {
+static bool review(CfgShape *shape, Objection *object, bool drops) {
   bool found = false;
   for (uint32_t i = 0; i < shape->dominators.reached && (drops || !found); i++) {
     uint32_t index = shape->dominators.order[i];
@@ -101,19 +101,19 @@ static bool review(Shape *shape, Objection *object, bool drops) {
   return found;
 }
 
-static void analyze_with_merges(Shape *shape) {
+static void analyze_with_merges(CfgShape *shape) {
   shape_analyze(shape, true);
   if (shape->has_undeclared_loops && !shape->is_irreducible) shape_find_loops(shape);
 }
 
 // Dropping an edge never makes another declaration fail, except that it can leave a loop
 // undeclared.
-static void drop_until_sound(Shape *shape) {
+static void drop_until_sound(CfgShape *shape) {
   do analyze_with_merges(shape);
   while (review(shape, object_to_nesting, true));
 }
 
-static void sift_on_plain_graph(Shape *shape) {
+static void sift_on_plain_graph(CfgShape *shape) {
   shape_analyze(shape, false);
   if (shape->is_irreducible) {
     shape_make_reducible(shape);
@@ -125,7 +125,7 @@ static void sift_on_plain_graph(Shape *shape) {
 
 // Where an undeclared loop is followed by several blocks, they are reached through one dispatch
 // block. Nesting a scope for each would grow with their number.
-static bool join_loop_exits(Shape *shape) {
+static bool join_loop_exits(CfgShape *shape) {
   Cfg *cfg = shape->cfg;
   Module *m = cfg->m;
   uint32_t count = cfg->blocks.count;
@@ -151,7 +151,7 @@ static bool join_loop_exits(Shape *shape) {
   return cfg->blocks.count > count;
 }
 
-bool shape_settle(Shape *shape) {
+bool shape_settle(CfgShape *shape) {
   forget_unreachable_merges(shape->cfg);
   shape_analyze(shape, true);
   bool is_sound = !shape->is_irreducible && !review(shape, object_to_nesting, false);

@@ -19,7 +19,7 @@ static Graph successors(const Cfg *cfg, bool with_merges) {
   return graph;
 }
 
-static void classify_edge(Shape *shape, uint32_t index) {
+static void classify_edge(CfgShape *shape, uint32_t index) {
   const CfgEdge *edge = &shape->cfg->edges.at[index];
   BlockShape *to = &shape->blocks[edge->to];
   bool is_back = shape_is_back_edge(shape, edge);
@@ -35,7 +35,7 @@ static void classify_edge(Shape *shape, uint32_t index) {
   }
 }
 
-void shape_analyze(Shape *shape, bool with_merges) {
+void shape_analyze(CfgShape *shape, bool with_merges) {
   Cfg *cfg = shape->cfg;
   Module *m = cfg->m;
   shape_free(shape);
@@ -52,7 +52,7 @@ void shape_analyze(Shape *shape, bool with_merges) {
 }
 
 // Their rank order is also the order of their intervals.
-uint32_t shape_sibling_above(const Shape *shape, Words siblings, uint32_t block) {
+uint32_t shape_sibling_above(const CfgShape *shape, Words siblings, uint32_t block) {
   const DomVertex *vertices = shape->dominators.vertices;
   uint32_t low = 0;
   for (uint32_t high = siblings.count; high - low > 1;) {
@@ -63,11 +63,11 @@ uint32_t shape_sibling_above(const Shape *shape, Words siblings, uint32_t block)
   return found ? siblings.at[low] : NO_VERTEX;
 }
 
-void shape_free(Shape *shape) {
+void shape_free(CfgShape *shape) {
   dominators_free(&shape->dominators);
   temp_free(shape->blocks);
   temp_free(shape->earlier_edge);
-  *shape = (Shape){.cfg = shape->cfg};
+  *shape = (CfgShape){.cfg = shape->cfg};
 }
 
 // The header of the outermost loop found so far around a block, or the block itself.
@@ -83,13 +83,14 @@ static uint32_t representative(uint32_t *merged_into, uint32_t block) {
   return root;
 }
 
-static void push_sources(const Shape *shape, uint32_t last_edge, WordVec *pending) {
+static void push_sources(const CfgShape *shape, uint32_t last_edge, WordVec *pending) {
   for (uint32_t e = last_edge; e != NO_EDGE; e = shape->earlier_edge[e])
     PUSH(shape->cfg->m, *pending, shape->cfg->edges.at[e].from);
 }
 
 // Walks back from the back edges to the header. Inner loops are done, and count as one block each.
-static void collect_loop(Shape *shape, uint32_t header, uint32_t *merged_into, WordVec *pending) {
+static void collect_loop(CfgShape *shape, uint32_t header, uint32_t *merged_into,
+                         WordVec *pending) {
   shape->blocks[header].loop = header;
   push_sources(shape, shape->blocks[header].last_back_edge, pending);
   while (pending->count) {
@@ -103,14 +104,14 @@ static void collect_loop(Shape *shape, uint32_t header, uint32_t *merged_into, W
 }
 
 // An outer header ranks before an inner one.
-bool shape_loop_holds(const Shape *shape, uint32_t header, uint32_t block) {
+bool shape_loop_holds(const CfgShape *shape, uint32_t header, uint32_t block) {
   uint32_t loop = shape->blocks[block].loop;
   while (loop != NO_VERTEX && shape_rank(shape, loop) > shape_rank(shape, header))
     loop = shape->blocks[loop].outer_loop;
   return loop == header;
 }
 
-static void find_loop_left(Shape *shape, uint32_t index, uint32_t *depth) {
+static void find_loop_left(CfgShape *shape, uint32_t index, uint32_t *depth) {
   const Cfg *cfg = shape->cfg;
   BlockShape *block = &shape->blocks[index];
   uint32_t around = block->loop == index ? block->outer_loop : block->loop;
@@ -125,7 +126,7 @@ static void find_loop_left(Shape *shape, uint32_t index, uint32_t *depth) {
   }
 }
 
-void shape_find_loops(Shape *shape) {
+void shape_find_loops(CfgShape *shape) {
   Module *m = shape->cfg->m;
   const Dominators *dominators = &shape->dominators;
   uint32_t *merged_into = TEMP(m, uint32_t, shape->cfg->blocks.count);

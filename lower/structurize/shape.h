@@ -7,7 +7,8 @@
 enum { NO_EDGE = INT32_MAX };
 
 typedef struct {
-  uint32_t last_entry, last_back_edge; // lists of edges into the block, through Shape.earlier_edge
+  uint32_t last_entry,
+      last_back_edge; // lists of edges into the block, through CfgShape.earlier_edge
   uint32_t entry_count, back_edge_count;
   // These three need shape_find_loops().
   uint32_t loop;       // the header of the innermost natural loop; a header is in its own
@@ -23,36 +24,36 @@ typedef struct {
   BlockShape *blocks;
   uint32_t *earlier_edge;
   bool is_irreducible, has_undeclared_loops;
-} Shape;
+} CfgShape;
 
 // Computes the shape anew. Zero with `cfg` set is a valid start.
-void shape_analyze(Shape *shape, bool with_merges);
-void shape_free(Shape *shape);
+void shape_analyze(CfgShape *shape, bool with_merges);
+void shape_free(CfgShape *shape);
 
 // For reducible graphs.
-void shape_find_loops(Shape *shape);
-bool shape_loop_holds(const Shape *shape, uint32_t header, uint32_t block);
+void shape_find_loops(CfgShape *shape);
+bool shape_loop_holds(const CfgShape *shape, uint32_t header, uint32_t block);
 
-static inline uint32_t shape_rank(const Shape *shape, uint32_t block) {
+static inline uint32_t shape_rank(const CfgShape *shape, uint32_t block) {
   return shape->dominators.vertices[block].rank;
 }
 
-static inline uint32_t shape_idom(const Shape *shape, uint32_t block) {
+static inline uint32_t shape_idom(const CfgShape *shape, uint32_t block) {
   return shape->dominators.vertices[block].idom;
 }
 
-static inline bool shape_is_back_edge(const Shape *shape, const CfgEdge *edge) {
+static inline bool shape_is_back_edge(const CfgShape *shape, const CfgEdge *edge) {
   return dominates(&shape->dominators, edge->to, edge->from);
 }
 
 // Of some siblings in the dominator tree, in rank order, the one that dominates `block`, or
 // NO_VERTEX.
-uint32_t shape_sibling_above(const Shape *shape, Words siblings, uint32_t block);
+uint32_t shape_sibling_above(const CfgShape *shape, Words siblings, uint32_t block);
 
 // Gives each cycle with several entries one dispatch block as its header.
-void shape_make_reducible(Shape *shape);
+void shape_make_reducible(CfgShape *shape);
 
 // Brings the graph into the shape that nesting needs, and leaves that shape analysed, with merges:
 // it is reducible, all merges that are left are sound, and no undeclared loop is followed by more
 // than one block. Returns whether dominance was lost on the way, so that values need repair.
-bool shape_settle(Shape *shape);
+bool shape_settle(CfgShape *shape);

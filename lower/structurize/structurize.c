@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
   Module *m;
   Cfg *cfg;
-  Shape shape;
+  CfgShape shape;
   BlockPlan *plan;
   Targets *targets;
   VEC(Site) pending;
@@ -216,10 +216,10 @@ static Graph labels_by_edge(Module *m, const Block *block) {
   return labels;
 }
 
-static void set_labels(Module *m, Region *arm, const Block *block, Words labels) {
+static void set_labels(Module *m, Region *arm, const Block *block, Words labels, bool is_default) {
   uint64_t *values = TEMP(m, uint64_t, labels.count);
   for (uint32_t i = 0; i < labels.count; i++) values[i] = block->labels[labels.at[i]].value;
-  region_set_labels(m, arm, values, labels.count);
+  region_set_labels(m, arm, values, labels.count, is_default);
   temp_free(values);
 }
 
@@ -246,8 +246,7 @@ static void place_switch(Structurizer *s, Site site, uint32_t join) {
   FOR_EACH (uint32_t, index, order) {
     const CfgEdge *edge = block_edge(s->cfg, block, *index);
     Region *arm = switch_add_case(m, node, previous);
-    arm->is_default = *index == block->default_edge;
-    set_labels(m, arm, block, graph_neighbours(&labels, *index));
+    set_labels(m, arm, block, graph_neighbours(&labels, *index), *index == block->default_edge);
     if (s->plan[edge->to].placement == PLACED_AS_CASE &&
         shape_idom(&s->shape, edge->to) == site.block)
       enter_by_fallthrough(s, inside(s, site, arm), previous, edge);

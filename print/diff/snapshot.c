@@ -42,7 +42,8 @@ static Attrs sorted_attrs(Module *m, Attrs attrs) {
 static void intern_anonymous(Module *m) {
   FOR_NODES (m, node, m->globals) {
     const ValueData *data = value_at(m, node->result);
-    if (global_can_intern(node->opcode) && !data->name.id && !data->attrs.id && !node->place.id)
+    if (spv_opcode_is(node->opcode, OP_INTERNED) && !data->name.id && !data->attrs.id &&
+        !node->place.id)
       node->flags |= NODE_INTERNED;
   }
   globals_reintern(m);

@@ -89,7 +89,7 @@ static void add_controls(Page *page, RangeVec selected) {
 
 // Cuts a text to a length that is shown, at the end of a character. Tabs become spaces.
 static void add_shortened(Output *out, const char *text, size_t length) {
-  char shown[MAX_SOURCE_SHOWN];
+  char shown[MAX_SOURCE_SHOWN] = {0};
   size_t count = MIN(length, sizeof shown);
   while (count && count < length && (text[count] & 0xC0) == 0x80) count--;
   for (size_t i = 0; i < count; i++) shown[i] = (char)(text[i] == '\t' ? ' ' : text[i]);

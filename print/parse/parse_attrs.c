@@ -17,7 +17,7 @@ void require_globals(Parser *p, Inst attr, Token where) {
 static Pending parse_annotation(Parser *p) {
   Token word = take_word(p, "an attribute");
   const SpvEntry *entry = spv_find_name(&spv_core, word.text + 2, word.length - 2);
-  if (!entry || !spv_is_annotation(entry->number))
+  if (!entry || !spv_opcode_is(entry->number, OP_ANNOTATION))
     syntax_error(p, word, "'%.*s' is no instruction that names or decorates", SHOWN(word));
   Pending attr = begin_inst(p, entry->number);
   open_bracket(p, '(');

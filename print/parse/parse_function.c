@@ -237,10 +237,11 @@ static void parse_case_labels(Parser *p, Region *arm, Value selector) {
   NumberType type = number_type_of(p->m, type_of(p->m, selector));
   if (type.kind != 'i' && type.kind != 'u') type = NUMBER_U64;
   p->case_labels.count = 0;
+  bool is_default = false;
   if (!token_is(peek_word(p), "default") && !accept_word(p, "case")) expected(p, "case or default");
   do {
     if (accept_word(p, "default")) {
-      arm->is_default = true;
+      is_default = true;
     } else {
       uint64_t label = parse_number(p, type);
       PUSH(p->m, p->case_labels, label);
@@ -248,7 +249,7 @@ static void parse_case_labels(Parser *p, Region *arm, Value selector) {
   } while (accept_comma(p));
   if (p->case_labels.count > MAX_INSTRUCTION_WORDS / 2)
     syntax_error(p, position(p), "this case has more labels than fit in an OpSwitch");
-  region_set_labels(p->m, arm, p->case_labels.at, p->case_labels.count);
+  region_set_labels(p->m, arm, p->case_labels.at, p->case_labels.count, is_default);
 }
 
 static void parse_switch(Parser *p, Node *node) {
@@ -355,7 +356,7 @@ static void parse_op_statement(Parser *p, Token name) {
   uint32_t line = p->line;
   Pending pending = parse_op(p, name.length);
   const SpvEntry *entry = spv_instruction(pending.opcode);
-  NodeKind kind = entry->effect == EFFECT_ABORT ? NODE_ABORT : NODE_OP;
+  NodeKind kind = entry->properties & OP_ABORTS ? NODE_ABORT : NODE_OP;
   Node *op = build_node(cursor(p, line), kind, end_inst(p, pending));
   if (!(entry->flags & SPV_HAS_RESULT)) return;
   node_define(p->m, op, NO_VALUE, pending.type);

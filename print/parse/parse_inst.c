@@ -168,11 +168,11 @@ static const SpvEntry *find_opcode(Parser *p, Token word) {
   if (!entry)
     syntax_error(p, word, "'%.*s' is no instruction in this build's grammar (SPIR-V %s)",
                  SHOWN(word), spv_grammar_version);
-  if (spv_is_annotation(entry->number))
+  if (spv_opcode_is(entry->number, OP_ANNOTATION))
     syntax_error(p, word,
                  "names and decorations are written on what they describe, as in "
                  "@x = ... [Binding(0)]");
-  if (spv_is_structural(entry->number))
+  if (spv_opcode_is(entry->number, OP_STRUCTURAL))
     syntax_error(p, word,
                  "%s is no instruction here: the text has func, if, switch, loop, return "
                  "and #line for that",

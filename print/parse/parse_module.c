@@ -41,7 +41,7 @@ static void note_header_op(Parser *p, const Node *op) {
 // What can be interned does not take the value that was reserved for it, but replaces it. Only a
 // pointer that keeps its identity anyway does, since types may hold it already.
 static Node *declare(Parser *p, Inst inst, Value type, Value reserved, bool is_distinct) {
-  if (!global_can_intern(inst.opcode) || (is_distinct && inst.opcode == SpvOpTypePointer))
+  if (!spv_opcode_is(inst.opcode, OP_INTERNED) || (is_distinct && inst.opcode == SpvOpTypePointer))
     return add_op(p, p->m->globals, inst, type, reserved);
   if (is_distinct) return global_declare(p->m, inst, type, NO_VALUE, true);
   return def_of(p->m, global_intern(p->m, inst, type));

@@ -66,7 +66,7 @@ static void print_declaration(Printer *p, const Node *node) {
   const ValueData *data = value_at(p->m, node->result);
   bool is_marked = data->name.id || data->attrs.id || node->place.id;
   print_result(p, node);
-  if (global_can_intern(node->opcode) && !(node->flags & NODE_INTERNED) && !is_marked)
+  if (spv_opcode_is(node->opcode, OP_INTERNED) && !(node->flags & NODE_INTERNED) && !is_marked)
     put_prefix(p, "distinct");
   if (node->opcode == SpvOpTypeStruct) {
     print_struct(p, node);

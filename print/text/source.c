@@ -51,7 +51,7 @@ static const char *source_piece(const Module *m, IdMap *seen, const Node *node, 
     *file = take_string(m, NULL, node_arg(node, 0));
     return node->literal_count > 2 ? (const char *)(node_literals(node).at + 2) : "";
   }
-  if (!spv_is_ext_inst(node->opcode) || !spv_is_debug_set(node->ext_set)) return NULL;
+  if (!spv_is_ext_inst(node->opcode) || !op_is_debug(node)) return NULL;
   if (node_literal(node, 0) == DEBUG_SOURCE_CONTINUED)
     return take_string(m, seen, node_arg(node, 1));
   if (node_literal(node, 0) != DEBUG_SOURCE) return NULL;

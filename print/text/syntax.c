@@ -63,7 +63,7 @@ SetPrefix set_prefix(const Node *import) {
   if (import->opcode != SpvOpExtInstImport) return PREFIX_NONE;
   if (import->ext_set == SPV_SET_GLSL) return PREFIX_GLSL;
   if (import->ext_set == SPV_SET_OPENCL) return PREFIX_OPENCL;
-  return spv_is_debug_set(import->ext_set) ? PREFIX_DEBUG : PREFIX_NONE;
+  return op_is_debug(import) ? PREFIX_DEBUG : PREFIX_NONE;
 }
 
 const SpvOperand *operands_behind(const SpvKind *kind, uint32_t number, const Node *set) {

@@ -43,7 +43,7 @@ static void literals_survive_changes_to_args(Module *m, void *unused) {
   for (uint32_t i = 1; i <= 100; i++) node_add_arg(m, node, (Value){i});
   node_insert_arg(m, node, 0, (Value){500});
   assert_int_equal(node->args[100].id, 100);
-  node_truncate_args(node, 2);
+  node_truncate_args(m, node, 2);
   node_add_arg(m, node, (Value){600});
   assert_true(values_equal(node_args(node), VALUES({500}, {1}, {600})));
   assert_true(words_equal(node_literals(node), WORDS(7, 8, 9)));

@@ -218,7 +218,7 @@ static Value fold_float_product(Module *m, Node *op) {
 
 Value fold_float_op(Module *m, Node *op) {
   // Where denormals are flushed, even x * 1.0 does something.
-  if (module_facts(m)->flushes_denormals) return NO_VALUE;
+  if (module_facts(m)->float_modes.may_flush) return NO_VALUE;
   if (op->opcode == SpvOpFNegate) return undo(m, op);
   Operands operands = operands_of(m, op);
   if (op->opcode != SpvOpFAdd && op->opcode != SpvOpFSub)

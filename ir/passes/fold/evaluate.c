@@ -78,8 +78,8 @@ static Value evaluate_lanes(Module *m, Inst inst, Value type) {
       .glsl = glsl_number(m, inst),
       .width = scalar_width(m, lane_type(m, type_of(m, args.at[0]))),
       .result_width = scalar_width(m, lane_type(m, type)),
-      .flushes_denormals = module_facts(m)->flushes_denormals,
-      .rounds_to_zero = module_facts(m)->rounds_to_zero,
+      .flushes_denormals = module_facts(m)->float_modes.may_flush,
+      .rounds_to_zero = module_facts(m)->float_modes.may_round_otherwise,
   };
   if (!op.width || !op.result_width) return NO_VALUE;
   uint64_t results[MAX_LANES] = {0};

@@ -153,7 +153,7 @@ Value fold_with_args(Module *m, const Node *op, Values args) {
 
 bool fold_op(Module *m, Node *op) {
   node_resolve(m, op);
-  if (op->kind != NODE_OP || !op->result.id || op_effect(op) < EFFECT_PARTIAL) return false;
+  if (op->kind != NODE_OP || !op->result.id || !op_is_pure(op)) return false;
   Value type = type_of(m, op->result);
   Freedom freedom = freedom_of(m, op->result);
   if (freedom == MAY_NOTHING || has_trait(m, type, TRAIT_STORAGE_ONLY)) return false;

@@ -7,6 +7,7 @@
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/facts.h"
+#include "ir/analysis/loops.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/core/types.h"
@@ -20,61 +21,22 @@ typedef struct {
   Module *m;
   Dominance dominance;
   Locations locations;
-  IdMap *loop_writes; // loop -> the set of spaces that it may write
+  const Loops *loops;
   uint32_t exit_time; // of the last node that may have left the region it is in for good
-  bool has_accesses, changed;
+  bool changed;
 } Forwarder;
 
 // Accesses through one untyped pointer may differ in size.
 static bool is_tracked(Module *m, const Node *op) {
   return (op->opcode == SpvOpLoad || op->opcode == SpvOpStore) && access_is_plain(m, op) &&
          type_pointee(m, type_of(m, op->args[0])).id &&
-         pointer_space(m, op->args[0]) != SPACE_UNKNOWN;
-}
-
-// The spaces that any other op may read. If it has effects, it may write them too.
-static uint32_t spaces_reached(Module *m, const Node *op) {
-  if (op_effect(op) > EFFECT_READS || op_effect(op) == EFFECT_CONVERGENT ||
-      spv_is_variable(op->opcode) || spv_is_debug_set(op->ext_set))
-    return 0;
-  if (op->opcode == SpvOpFunctionCall) return ALL_WRITABLE_SPACES;
-  // An invocation's own variables can only be reached through pointers.
-  FOR_EACH (const Value, arg, node_args(op)) {
-    if (!type_is_pointer(m, type_of(m, *arg))) continue;
-    Space space = pointer_space(m, *arg);
-    if (space <= SPACE_PRIVATE || space == SPACE_UNKNOWN) return ALL_WRITABLE_SPACES;
-  }
-  if (!module_facts(m)->has_logical_pointers) return ALL_WRITABLE_SPACES;
-  return ALL_WRITABLE_SPACES & ~(1u << SPACE_FUNCTION | 1u << SPACE_PRIVATE);
-}
-
-// A volatile load may be what makes the writes of others visible.
-static bool may_write(const Node *op) {
-  return op->opcode == SpvOpLoad || op_effect(op) == EFFECT_ANY;
-}
-
-static uint32_t survey_writes(Forwarder *f, const Region *region) {
-  Module *m = f->m;
-  uint32_t spaces = 0;
-  FOR_NODES (m, node, region) {
-    if (node_is_control(node)) {
-      uint32_t inside = 0;
-      FOR_REGIONS (m, inner, node) inside |= survey_writes(f, inner);
-      if (node->kind == NODE_LOOP) idmap_set(f->loop_writes, node->self.id, inside);
-      spaces |= inside;
-    } else if (is_tracked(m, node)) {
-      f->has_accesses = true;
-      if (node->opcode == SpvOpStore) spaces |= 1u << pointer_space(m, node->args[0]);
-    } else if (node->kind == NODE_OP && may_write(node)) {
-      spaces |= spaces_reached(m, node);
-    }
-  }
-  return spaces;
+         pointer_space(m, op->args[0]) != SPACE_UNKNOWN &&
+         !value_is_decorated(m, op->result, DECORATION_UNKNOWN);
 }
 
 static void access_spaces(Forwarder *f, uint32_t spaces, AccessKind kind) {
   for (Space space = 0; spaces >> space; space++) {
-    if (spaces >> space & 1) location_access(&f->locations, space_location(space), kind);
+    if (spaces >> space & 1) location_access(&f->locations, space, kind);
   }
 }
 
@@ -121,7 +83,7 @@ static bool extract_from_whole(Forwarder *f, Node *load, uint32_t location, uint
   } while (!content_holds(f, part, last_write));
 
   Value type = type_of(m, part->content);
-  if (has_trait(m, type, TRAIT_STORAGE_ONLY) || !is_good_for(m, part->content, load)) return false;
+  if (!type_is_computable(m, type) || !is_good_for(m, part->content, load)) return false;
   for (uint32_t i = start; i < MAX_PATH; i++) {
     if (path[i] >= type_member_count(m, type)) return false;
     type = type_member(m, type, path[i]);
@@ -143,7 +105,7 @@ static bool extract_any_lane(Forwarder *f, Node *load, uint32_t location, uint32
       !content_holds(f, vector, last_write))
     return false;
   Value type = type_of(m, vector->content);
-  if (opcode_of(m, type) != SpvOpTypeVector || has_trait(m, type, TRAIT_STORAGE_ONLY) ||
+  if (opcode_of(m, type) != SpvOpTypeVector || !type_is_computable(m, type) ||
       !is_good_for(m, vector->content, load))
     return false;
   Values args = VALUES(vector->content, LAST(node_args(chain)));
@@ -181,12 +143,18 @@ static bool overwrites(const Forwarder *f, uint32_t location, const Node *store)
          known->store_time > location_last_access(&f->locations, location, READS);
 }
 
-// A sampled image may only be used where it is made. Nor is the result of a subgroup operation
-// taken out of its region: lavapipe computes it wrongly once it leaves a loop as a value.
+static bool is_only_stored(const Module *m, Value value) {
+  return value_is_decorated(m, value, DECORATION_ONLY_STORED);
+}
+
+// A sampled image may only be used where it is made, and a conversion with a rounding mode only by
+// a store. Nor is the result of a subgroup operation taken out of its region: lavapipe computes it
+// wrongly once it leaves a loop as a value.
 static bool may_travel(const Module *m, Value value) {
   const Node *def = def_of(m, value);
-  return def->opcode != SpvOpSampledImage &&
-         (op_effect(def) != EFFECT_CONVERGENT || node_parent(m, def)->kind == REGION_FUNCTION);
+  return !op_is(def, OP_BLOCK_LOCAL) && !is_only_stored(m, value) &&
+         (!op_may(def, OP_CONVERGENT) || op_may(def, OP_WRITES) ||
+          node_parent(m, def)->kind == REGION_FUNCTION);
 }
 
 // ---- Joining the stores to members ----
@@ -195,13 +163,14 @@ static bool may_travel(const Module *m, Value value) {
 static bool store_can_wait(const Forwarder *f, uint32_t location, const Node *now) {
   const Location *known = location_at(f, location);
   return overwrites(f, location, now) && !known->store->literal_count &&
+         !is_only_stored(f->m, known->store->args[1]) &&
          known->store_time >= location_last_access(&f->locations, location, WRITES);
 }
 
 static void store_instead(Module *m, Node *store, Value pointer, Value content) {
   fold_op(m, def_of(m, content));
-  store->args[0] = value_resolve(m, pointer);
-  store->args[1] = value_resolve(m, content);
+  node_set_arg(m, store, 0, value_resolve(m, pointer));
+  node_set_arg(m, store, 1, value_resolve(m, content));
 }
 
 // A store to a vector and then one to its lane are one store.
@@ -250,15 +219,17 @@ static bool join_stores(Forwarder *f, Node *store) {
   const Node *chain = def_of(m, store->args[0]);
   const Location *member = location_at(f, locate(&f->locations, store->args[0]));
   if (!member->is_member || !member->is_fixed || chain->arg_count < 2 || store->literal_count ||
-      value_at(m, chain->result)->attrs.id)
+      is_only_stored(m, store->args[1]) ||
+      value_is_decorated(m, chain->result, ~(uint32_t)DECORATION_KNOWN))
     return false;
   Value type = chain_parent_type(m, chain);
-  if (member->index >= type_member_count(m, type) || has_trait(m, type, TRAIT_STORAGE_ONLY) ||
+  if (member->index >= type_member_count(m, type) || !type_is_computable(m, type) ||
       type_is_handle(m, type) || type_is_pointer(m, type_member(m, type, 0)))
     return false;
   if (opcode_of(m, type) == SpvOpTypeVector)
     return amend_vector(f, store, member, type) || complete_composite(f, store, *member, type);
-  return opcode_of(m, type) == SpvOpTypeArray && pointer_space(m, chain->result) <= SPACE_PRIVATE &&
+  return opcode_of(m, type) == SpvOpTypeArray &&
+         (1U << pointer_space(m, chain->result) & OWN_SPACES) &&
          complete_composite(f, store, *member, type);
 }
 
@@ -285,10 +256,11 @@ static void forward_store(Forwarder *f, Node *store) {
 }
 
 static void forward_op(Forwarder *f, Node *op) {
+  if (!op_may(op, OP_READS | OP_WRITES)) return;
   if (!is_tracked(f->m, op)) {
-    uint32_t spaces = spaces_reached(f->m, op);
-    access_spaces(f, spaces, READS);
-    if (may_write(op)) access_spaces(f, spaces, WRITES);
+    MemoryUse use = op_memory(f->m, op);
+    access_spaces(f, use.reads, READS);
+    access_spaces(f, use.writes, WRITES);
   } else if (op->opcode == SpvOpLoad) {
     forward_load(f, op);
   } else {
@@ -310,7 +282,7 @@ static void forward_region(Forwarder *f, const Region *region) {
       if (!node_is_jump(node) || !jump_is_yield(m, node)) f->exit_time = f->locations.now;
       continue;
     }
-    if (node->kind == NODE_LOOP) access_spaces(f, idmap_get(f->loop_writes, node->self.id), WRITES);
+    if (node->kind == NODE_LOOP) access_spaces(f, loop_of(f->loops, node)->writes, WRITES);
     FOR_REGIONS (m, inner, node) forward_region(f, inner);
     dominance_enter(&f->dominance, node_merge(m, node));
   }
@@ -318,16 +290,12 @@ static void forward_region(Forwarder *f, const Region *region) {
 
 bool pass_forward_loads(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  Forwarder f = {.m = m, .loop_writes = idmap_take(m)};
-  survey_writes(&f, first_region(m, function));
-  if (f.has_accesses) {
-    dominance_begin(&f.dominance, m);
-    locations_begin(&f.locations, m);
-    forward_region(&f, first_region(m, function));
-    function_note_resolved(m);
-    locations_end(&f.locations);
-    dominance_end(&f.dominance);
-  }
-  idmap_return(f.loop_writes);
+  Forwarder f = {.m = m, .loops = function_loops(m, function)};
+  dominance_begin(&f.dominance, m);
+  locations_begin(&f.locations, m);
+  forward_region(&f, first_region(m, function));
+  function_note_resolved(m);
+  locations_end(&f.locations);
+  dominance_end(&f.dominance);
   return f.changed;
 }

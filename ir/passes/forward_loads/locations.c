@@ -1,6 +1,5 @@
 #include "ir/passes/forward_loads/locations.h"
 
-#include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
@@ -9,30 +8,9 @@
 // A pointer that lies deeper is taken as one of unknown origin.
 enum { MAX_DEPTH = 16 };
 
-Space pointer_space(Module *m, Value pointer) {
-  if (pointer_is_read_only(m, pointer)) return SPACE_READ_ONLY;
-  switch (type_storage_class(m, type_of(m, pointer))) {
-  case SpvStorageClassFunction: return SPACE_FUNCTION;
-  case SpvStorageClassPrivate: return SPACE_PRIVATE;
-  case SpvStorageClassOutput: return SPACE_OUTPUT;
-  case SpvStorageClassWorkgroup: return SPACE_WORKGROUP;
-  case SpvStorageClassUniform:
-  case SpvStorageClassStorageBuffer:
-  case SpvStorageClassPhysicalStorageBuffer:
-  case SpvStorageClassCrossWorkgroup: return SPACE_BUFFERS;
-  case SpvStorageClassRayPayloadKHR:
-  case SpvStorageClassIncomingRayPayloadKHR:
-  case SpvStorageClassCallableDataKHR:
-  case SpvStorageClassIncomingCallableDataKHR:
-  case SpvStorageClassHitAttributeKHR:
-  case SpvStorageClassTaskPayloadWorkgroupEXT: return SPACE_PAYLOADS;
-  default: return SPACE_UNKNOWN;
-  }
-}
-
 void locations_begin(Locations *l, Module *m) {
   *l = (Locations){.m = m, .of_pointer = idmap_take(m)};
-  for (int i = 0; i <= SPACE_COUNT; i++) PUSH(m, l->all, (Location){0});
+  for (int i = 0; i < SPACE_COUNT; i++) PUSH(m, l->all, (Location){0});
 }
 
 void locations_end(Locations *l) {
@@ -62,13 +40,6 @@ static uint32_t member_at(Locations *l, uint32_t parent, Value index) {
   return location_member(l, parent, is_fixed ? (uint32_t)number : ~index.id);
 }
 
-// Hosts bind one buffer to several variables, and Workgroup blocks all share their memory.
-static bool is_distinct_variable(Module *m, Value pointer, Space space) {
-  if (opcode_of(m, pointer) != SpvOpVariable || space == SPACE_BUFFERS) return false;
-  if (space == SPACE_WORKGROUP && has_trait(m, pointer, TRAIT_BLOCK)) return false;
-  return !value_decoration(m, pointer, SpvDecorationAliased, NULL);
-}
-
 static uint32_t locate_within(Locations *l, Value pointer, int steps) {
   Module *m = l->m;
   uint32_t location = idmap_get(l->of_pointer, pointer.id);
@@ -82,8 +53,7 @@ static uint32_t locate_within(Locations *l, Value pointer, int steps) {
     location = base;
     for (uint32_t i = 1; i < def->arg_count; i++) location = member_at(l, location, def->args[i]);
   } else {
-    location = add_location(l, space_location(space),
-                            (Location){.is_fixed = is_distinct_variable(m, pointer, space)});
+    location = add_location(l, space, (Location){.is_fixed = variable_is_distinct(m, pointer)});
   }
   idmap_set(l->of_pointer, pointer.id, location);
   return location;

@@ -5,24 +5,7 @@
 // nothing aliases. Times only grow, and an access costs the depth of its location.
 #pragma once
 
-#include "ir/core/ir.h"
-
-// A pointer into one space never points into another.
-typedef enum {
-  SPACE_FUNCTION,
-  SPACE_PRIVATE,
-  SPACE_OUTPUT,
-  SPACE_WORKGROUP,
-  SPACE_BUFFERS,
-  SPACE_PAYLOADS,
-  SPACE_READ_ONLY,
-  SPACE_COUNT,
-  SPACE_UNKNOWN = SPACE_COUNT, // could be any of them
-} Space;
-
-enum { ALL_WRITABLE_SPACES = (1 << SPACE_READ_ONLY) - 1 };
-
-Space pointer_space(Module *m, Value pointer);
+#include "ir/analysis/aliasing.h"
 
 // The last reads, or the last writes, in and around a location.
 typedef struct {
@@ -50,7 +33,7 @@ typedef struct {
 
 typedef struct {
   Module *m;
-  VEC(Location) all; // 0 is none; the spaces follow it
+  VEC(Location) all; // 0 is none; each space is at its own number
   PairMap children;
   IdMap *of_pointer;
   uint32_t now;
@@ -58,10 +41,6 @@ typedef struct {
 
 void locations_begin(Locations *l, Module *m);
 void locations_end(Locations *l);
-
-static inline uint32_t space_location(Space space) {
-  return space + 1;
-}
 
 // Where a resolved pointer points, or 0 in SPACE_UNKNOWN.
 uint32_t locate(Locations *l, Value pointer);

@@ -1,5 +1,7 @@
 // Puts a callee's nodes in the place of one call. They go into a scope, whose breaks are the
 // returns; with one return at the end, the scope goes again.
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"
@@ -7,7 +9,12 @@
 #include "ir/core/trail.h"
 #include "ir/passes/inline/inline.h"
 #include "ir/transform/clone.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/reshape.h"
+
+// Each inlining copies the chains of calls in the callee's scopes. So that this stays linear, a
+// longer chain forgets the calls in between.
+enum { MAX_DEBUG_CHAIN = 32 };
 
 typedef struct {
   Module *m;
@@ -44,24 +51,28 @@ static Value inlined_at_call(Splice *s) {
   return declare_inlined_at(s, inst, scope.count > 2 ? scope.at[2] : NO_VALUE);
 }
 
-static Value extend_chain(Splice *s, Value chain) {
-  Module *m = s->m;
-  if (!idmap_get(s->chains, 0)) idmap_set(s->chains, 0, inlined_at_call(s).id);
-  NodeVec links = {0};
-  for (; !idmap_get(s->chains, chain.id) && links.count < MAX_NESTING;
-       chain = node_arg(LAST(links), outer_link_index(LAST(links))))
-    PUSH(m, links, def_of(m, chain));
-  Value extended = {idmap_get(s->chains, chain.id)};
-  while (links.count) {
-    const Node *link = POP(links);
-    if (!spv_is_debug_set(link->ext_set) || node_literal(link, 0) != DEBUG_INLINED_AT) continue;
+static Value outer_link(const Node *link) {
+  return op_is_debug_number(link, DEBUG_INLINED_AT) ? node_arg(link, outer_link_index(link))
+                                                    : NO_VALUE;
+}
+
+static Value copy_chain(Splice *s, Value chain) {
+  if (!idmap_get(s->chains, chain.id)) {
+    const Node *link = def_of(s->m, chain);
     Inst inst = node_inst(link);
     inst.args.count = MIN(inst.args.count, outer_link_index(link));
-    extended = declare_inlined_at(s, inst, extended);
-    idmap_set(s->chains, link->result.id, extended.id);
+    Value outer = copy_chain(s, outer_link(link));
+    bool is_link = op_is_debug_number(link, DEBUG_INLINED_AT);
+    idmap_set(s->chains, chain.id, is_link ? declare_inlined_at(s, inst, outer).id : outer.id);
   }
-  VEC_FREE(links);
-  return extended.id ? extended : (Value){idmap_get(s->chains, 0)};
+  return (Value){idmap_get(s->chains, chain.id)};
+}
+
+static Value extend_chain(Splice *s, Value chain) {
+  if (!idmap_get(s->chains, 0)) idmap_set(s->chains, 0, inlined_at_call(s).id);
+  Value rest = chain;
+  for (int i = 1; rest.id && i < MAX_DEBUG_CHAIN; i++) rest = outer_link(def_of(s->m, rest));
+  return copy_chain(s, rest.id ? NO_VALUE : chain);
 }
 
 static Attrs inlined_place(Splice *s, Attrs callee_place) {
@@ -84,15 +95,14 @@ static Attrs inlined_place(Splice *s, Attrs callee_place) {
 static void hoist_variable(Splice *s, Node *variable) {
   Module *m = s->m;
   Builder b = builder_before(m, variable);
-  uint32_t initial = variable->opcode == SpvOpVariable ? 0 : 1;
-  Value type = type_pointee(m, type_of(m, variable->result));
-  if (initial < variable->arg_count) {
-    build_store(&b, variable->result, variable->args[initial]);
-    node_truncate_args(variable, initial);
-  } else if (s->options.is_in_loop &&
-             (type_width(m, type) || type_member_count(m, type) ||
-              opcode_of(m, type) == SpvOpTypeBool) &&
-             !type_is_handle(m, type)) {
+  Value type = variable_type(m, variable), initial = variable_initializer(variable);
+  if (initial.id) {
+    build_store(&b, variable->result, initial);
+    node_truncate_args(m, variable, variable->arg_count - 1);
+  } else if (s->options.is_in_loop && variable->opcode == SpvOpVariable &&
+             type_is(m, type, OP_DATA) && !type_is(m, type, OP_OPAQUE) &&
+             !type_is_handle(m, type) && type_is_computable(m, type) &&
+             !is_declared_volatile(m, variable->result)) {
     build_store(&b, variable->result, const_undef(m, type));
   }
   Region *top = first_region(m, s->caller);
@@ -103,8 +113,7 @@ static void hoist_variable(Splice *s, Node *variable) {
 // A DebugDeclare of a parameter now has the argument, but may only have a variable or parameter.
 // A plain value gets a DebugValue instead. Nothing can describe a pointer into a variable.
 static void adapt_declare(Module *m, Node *declare) {
-  enum { DECLARED_ARG = 2 };
-  Value declared = value_resolve(m, node_arg(declare, DECLARED_ARG));
+  Value declared = value_resolve(m, node_arg(declare, DEBUG_ARG_VALUE));
   const Region *home = region_at(m, value_at(m, declared)->region);
   if (spv_is_variable(opcode_of(m, declared)) || (home && home->kind == REGION_FUNCTION)) return;
   if (type_is_pointer(m, type_of(m, declared)))
@@ -126,11 +135,9 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
     if (spv_is_variable(node->opcode)) hoist_variable(s, node);
     if (node->ext_set == SPV_SET_SHADER_DEBUG && node_literal(node, 0) == DEBUG_FUNCTION_DEFINITION)
       node_remove(m, node);
-    if (spv_is_debug_set(node->ext_set) && node_literal(node, 0) == DEBUG_DECLARE)
-      adapt_declare(m, node);
+    if (op_is_debug_number(node, DEBUG_DECLARE)) adapt_declare(m, node);
     if (node->kind != NODE_RETURN) continue;
-    node->kind = NODE_JUMP;
-    node->target = scope->merge;
+    node_become(m, node, NODE_JUMP, node_inst(node), node_merge(m, scope));
     returns++;
   }
   return returns;
@@ -140,8 +147,7 @@ static uint32_t adapt_nodes(Splice *s, const Node *scope) {
 // none.
 static void bind_parameter(Builder *b, Value parameter, Value argument) {
   uint32_t storage = type_storage_class(b->m, type_of(b->m, parameter));
-  if (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
-      storage == SpvStorageClassWorkgroup)
+  if (spv_storage_class(storage)->properties & STORAGE_INTERNAL)
     value_replace(b->m, parameter, argument);
   else
     build_replacement(b, parameter, argument);

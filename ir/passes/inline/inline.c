@@ -6,36 +6,36 @@
 #include "ir/passes/inline/inline.h"
 
 #include "ir/analysis/aliasing.h"
+#include "ir/analysis/facts.h"
+#include "ir/analysis/references.h"
+#include "ir/analysis/summary.h"
 #include "ir/core/attrs.h"
 #include "ir/core/diagnostic.h"
 #include "ir/core/edit.h"
 #include "ir/core/types.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
-#include "ir/transform/reshape.h"
 
 enum {
   MIN_BUDGET = 1 << 20, // nodes that may be copied: this many, or GROWTH_FACTOR times the module
   GROWTH_FACTOR = 16,
   MAX_DEPTH = MAX_NESTING / 2, // leaves room for the scopes that lifting adds
   TINY = 6,                    // nodes: no larger than a call with its arguments
+  MAX_FAR_RETURNS = 256,       // lifting hands the values of a loop on at each of them
   TOLERATED_GROWTH = 32,       // nodes for each callee: some will fold at their call
 };
 
-typedef enum { UNSEEN, ON_PATH, ORDERED } VisitState;
-
 typedef struct {
   Node *node;
-  uint32_t next_callee, end_callee; // its part of Inliner.callees
   uint32_t calls;
-  uint8_t visit;
+  bool has_calls;     // of its own
   bool is_referenced; // other than by a call
   bool is_recursive;
   bool is_waiting; // to be moved into its caller
 
   bool is_measured;
-  Extent extent;
-  uint32_t returns;
-  bool aborts;
+  FunctionSummary summary;
+  bool can_return_far; // see measure()
 } Function;
 
 typedef struct {
@@ -45,9 +45,9 @@ typedef struct {
   Simplify *simplify; // set when inlining for size
   VEC(Function) functions;
   IdMap *index_of; // function value -> index + 1
-  WordVec callees;
-  WordVec queue; // functions to expand, the next one last
-  size_t budget;
+  IdMap *consumed; // function values
+  WordVec queue;   // functions to expand, the next one last
+  uint64_t budget, debug_room;
   bool changed;
 } Inliner;
 
@@ -64,71 +64,61 @@ static Function *function_of(const Inliner *in, Value value) {
 
 // ---- The call graph ----
 
-static void note_references(Inliner *in, const Node *node) {
-  for (uint32_t i = 0; i < node->arg_count; i++) {
-    Function *function = function_of(in, node->args[i]);
-    if (!function) continue;
-    if (node->opcode != SpvOpFunctionCall || i > 0) {
-      function->is_referenced = true;
-      continue;
+static void note_declarations(Inliner *in, const Region *section) {
+  FOR_NODES (in->m, node, section) {
+    for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
+      Function *function = function_of(in, node->args[i]);
+      if (function) function->is_referenced = true;
     }
-    function->calls++;
-    PUSH(in->m, in->callees, (uint32_t)(function - in->functions.at));
   }
 }
 
-static void build_graph(Inliner *in) {
+static void note_references(Inliner *in, Function *caller, References references) {
+  FOR_EACH (const Reference, reference, references) {
+    Function *callee = function_of(in, reference->target);
+    if (!callee) continue;
+    callee->calls += reference->calls;
+    callee->is_referenced |= reference->escapes;
+    caller->has_calls = true;
+  }
+}
+
+static void note_recursion(const ReferenceGraph *graph, References path, void *inliner) {
+  (void)graph;
+  function_of(inliner, LAST(path).target)->is_recursive = true;
+}
+
+// Returns the functions, callees first.
+static ValueVec survey_calls(Inliner *in) {
   Module *m = in->m;
-  FOR_FUNCTIONS (m, node) {
-    bool is_exported = value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
-    PUSH(m, in->functions, (Function){.node = node, .is_referenced = is_exported});
-    idmap_set(in->index_of, node->result.id, in->functions.count);
-  }
-  const Region *sections[] = {m->header, m->globals, m->functions};
-  for (size_t i = 0; i < LENGTH(sections); i++) {
-    FOR_NODES (m, node, sections[i]) note_references(in, node);
-  }
-  if (in->functions.count < 2) return;
-  FOR_EACH (Function, function, in->functions) {
-    const Region *body = first_region(m, function->node);
-    function->next_callee = in->callees.count;
-    FOR_TREE (m, node, body) note_references(in, node);
-    function->end_callee = in->callees.count;
-  }
-}
-
-// Appends the functions that `root` reaches, callees first.
-static void order_from(Inliner *in, uint32_t root, WordVec *order) {
-  WordVec path = {0};
-  PUSH(in->m, path, root);
-  while (path.count) {
-    Function *function = &in->functions.at[LAST(path)];
-    function->visit = ON_PATH;
-    if (function->next_callee == function->end_callee) {
-      function->visit = ORDERED;
-      PUSH(in->m, *order, LAST(path));
-      path.count--;
-      continue;
-    }
-    uint32_t callee = in->callees.at[function->next_callee++];
-    if (in->functions.at[callee].visit == ON_PATH) in->functions.at[callee].is_recursive = true;
-    if (in->functions.at[callee].visit == UNSEEN) PUSH(in->m, path, callee);
-  }
-  VEC_FREE(path);
+  note_declarations(in, m->header);
+  note_declarations(in, m->globals);
+  note_declarations(in, m->functions);
+  const ReferenceGraph *graph = module_references(m);
+  FOR_EACH (Function, function, in->functions)
+    note_references(in, function, references_of(graph, function->node->result));
+  ValueVec order = functions_callees_first(graph, note_recursion, in);
+  FOR_EACH (Function, function, in->functions)
+    function->is_waiting =
+        function->calls == 1 && !function->is_referenced && !function->is_recursive;
+  return order;
 }
 
 // ---- Choosing ----
 
-static void measure(const Module *m, Function *function) {
-  const Region *body = first_region(m, function->node);
-  function->extent = region_extent(m, body);
-  function->returns = 0;
-  function->aborts = false;
-  FOR_TREE (m, node, body) {
-    function->returns += node->kind == NODE_RETURN;
-    function->aborts |= node->kind == NODE_ABORT;
-  }
+// A return from within a loop becomes a break that SPIR-V does not allow. Lifting sends it through
+// the loop's merge, and must then hand on whatever the loop defines for later use.
+static void measure(Module *m, Function *function) {
+  function->summary = function_summary(m, function->node);
+  function->can_return_far = true;
   function->is_measured = true;
+  if (!function->summary.returns_from_loops) return;
+  const Region *body = first_region(m, function->node);
+  FOR_TREE (m, node, body) {
+    if (node->result.id && !SAME(node->parent, body->self) &&
+        !value_can_be_handed_on(m, node->result))
+      function->can_return_far = false;
+  }
 }
 
 static bool is_passed_by_value(const Module *m, Value parameter) {
@@ -167,10 +157,19 @@ static bool keeps_validity(Module *m, const Node *call, const Function *callee, 
       return false;
   }
   Value type = type_of(m, call->result);
-  bool returns_early = callee->returns > (region_terminator(m, body)->kind == NODE_RETURN);
-  if (returns_early && opcode_of(m, type) != SpvOpTypeVoid && !type_allows_phi(m, type))
-    return false;
-  return !(callee->aborts && site.is_in_continuing);
+  FunctionSummary summary = callee->summary;
+  bool allows_phi = type_allows_phi(m, type) && summary.returns <= MAX_PHI_ENTRIES;
+  if (summary.returns_early && opcode_of(m, type) != SpvOpTypeVoid && !allows_phi) return false;
+  return callee->can_return_far && summary.returns_from_loops <= MAX_FAR_RETURNS &&
+         !(summary.aborts && site.is_in_continuing);
+}
+
+// A decoration that is not known may say anything about a function or a call.
+static bool is_allowed(const Module *m, const Node *call, const Function *callee, CallSite site) {
+  return !(node_literal(callee->node, 0) & SpvFunctionControlDontInlineMask) &&
+         !function_is_opt_none(callee->node) && !function_is_opt_none(site.caller) &&
+         !value_is_decorated(m, callee->node->result, DECORATION_UNKNOWN) &&
+         !value_is_decorated(m, call->result, DECORATION_UNKNOWN);
 }
 
 // A pointer argument usually costs a variable, a store and a load that inlining saves.
@@ -179,8 +178,8 @@ static bool pays(const Module *m, const Node *call, const Function *callee) {
   FOR_EACH (const Value, arg, values_from(node_args(call), 1))
     saved += opcode_of(m, *arg) == SpvOpVariable ? 3 : value_is_global(m, *arg);
   uint64_t copies = callee->calls - !callee->is_referenced;
-  return callee->extent.nodes <= TINY ||
-         callee->extent.nodes * copies <= saved * callee->calls + TOLERATED_GROWTH;
+  return callee->summary.extent.nodes <= TINY ||
+         callee->summary.extent.nodes * copies <= saved * callee->calls + TOLERATED_GROWTH;
 }
 
 static bool should_inline(Inliner *in, const Node *call, Function *callee, CallSite site) {
@@ -188,16 +187,15 @@ static bool should_inline(Inliner *in, const Node *call, Function *callee, CallS
   uint32_t control = node_literal(callee->node, 0);
   if (callee->is_recursive || !args_fit(m, call, callee)) return false;
   if (!callee->is_measured) measure(m, callee);
-  if (site.depth + callee->extent.height >= MAX_DEPTH) return false;
-  if (in->wanted
-          ? !in->wanted(m, call, in->context)
-          : (control & SpvFunctionControlDontInlineMask) || !keeps_validity(m, call, callee, site))
+  if (site.depth + callee->summary.extent.height >= MAX_DEPTH) return false;
+  if (in->wanted ? !in->wanted(m, call, in->context)
+                 : !is_allowed(m, call, callee, site) || !keeps_validity(m, call, callee, site))
     return false;
   if (callee->is_waiting) return true;
   if (in->simplify && !(control & SpvFunctionControlInlineMask) && !pays(m, call, callee))
     return false;
-  if (callee->extent.nodes <= in->budget) return true;
-  if (in->simplify) return false;
+  if (callee->summary.extent.nodes <= in->budget) return true;
+  if (!in->wanted) return false;
   fail_on(m, call, "inlining would copy over %d nodes and over %d times the module, the limit",
           MIN_BUDGET, GROWTH_FACTOR);
 }
@@ -217,7 +215,12 @@ static Node *expand_call(Inliner *in, Node *call, CallSite site) {
     if (consumes) PUSH(m, in->queue, (uint32_t)(callee - in->functions.at));
     return node_at(m, call->next);
   }
-  if (!consumes) in->budget -= callee->extent.nodes;
+  if (consumes) {
+    idmap_set(in->consumed, callee->node->result.id, true);
+  } else {
+    in->budget -= callee->summary.extent.nodes;
+    debug_limit_copies(m, first_region(m, callee->node), 1, &in->debug_room);
+  }
   in->changed = true;
   Node *behind = node_at(m, call->next);
   Node *first = inline_call(m, site.caller, call,
@@ -246,7 +249,7 @@ static void expand_function(Inliner *in, Function *function) {
   Module *m = in->m;
   bool changed_before = in->changed;
   in->changed = false;
-  if (function->end_callee)
+  if (function->has_calls)
     expand_region(in, first_region(m, function->node), (CallSite){.caller = function->node});
   if (in->changed) {
     function_resolve(m, function->node);
@@ -257,31 +260,46 @@ static void expand_function(Inliner *in, Function *function) {
   function->is_measured = false;
 }
 
-static bool run(Inliner *in) {
+// Copies may take half of the ids that are left, since lifting needs some too.
+static uint64_t copy_budget(const Module *m) {
+  uint64_t size = 0;
+  FOR_FUNCTIONS (m, function) size += region_extent(m, first_region(m, function)).nodes;
+  uint64_t ids_left = MAX_ID_BOUND - MIN((uint64_t)MAX_ID_BOUND, 2 * size);
+  return MIN(MAX((uint64_t)MIN_BUDGET, GROWTH_FACTOR * size), ids_left / 2);
+}
+
+static void expand_all(Inliner *in) {
   Module *m = in->m;
-  in->index_of = idmap_take(m);
-  in->budget = MAX((size_t)MIN_BUDGET, (size_t)GROWTH_FACTOR * m->nodes.count);
-  build_graph(in);
-  WordVec order = {0};
-  for (uint32_t i = 0; i < in->functions.count; i++) {
-    if (in->functions.at[i].visit == UNSEEN) order_from(in, i, &order);
-  }
-  FOR_EACH (Function, function, in->functions)
-    function->is_waiting =
-        function->calls == 1 && !function->is_referenced && !function->is_recursive;
+  in->budget = copy_budget(m);
+  in->debug_room = debug_room_for(m);
+  ValueVec order = survey_calls(in);
   WordVec roots = {0};
-  FOR_EACH (uint32_t, index, order) {
-    if (!in->functions.at[*index].is_waiting) PUSH(m, roots, *index);
+  FOR_EACH (Value, function, order) {
+    if (!function_of(in, *function)->is_waiting)
+      PUSH(m, roots, idmap_get(in->index_of, function->id) - 1);
   }
   FOR_EACH (uint32_t, root, roots) {
     PUSH(m, in->queue, *root);
     while (in->queue.count) expand_function(in, &in->functions.at[POP(in->queue)]);
   }
+  debug_forget_globals(m, in->consumed);
   VEC_FREE(roots);
   VEC_FREE(order);
+}
+
+static bool run(Inliner *in) {
+  Module *m = in->m;
+  in->index_of = idmap_take(m);
+  in->consumed = idmap_take(m);
+  FOR_FUNCTIONS (m, node) {
+    bool is_exported = value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
+    PUSH(m, in->functions, (Function){.node = node, .is_referenced = is_exported});
+    idmap_set(in->index_of, node->result.id, in->functions.count);
+  }
+  if (in->functions.count > 1) expand_all(in);
   VEC_FREE(in->queue);
-  VEC_FREE(in->callees);
   VEC_FREE(in->functions);
+  idmap_return(in->consumed);
   idmap_return(in->index_of);
   return in->changed;
 }

@@ -19,7 +19,7 @@ static bool follow_storage_class(Module *m, Node *op) {
   uint32_t storage = type_storage_class(m, type_of(m, op->args[0]));
   if (!pointee.id || storage == SpvStorageClassMax || storage == type_storage_class(m, type))
     return false;
-  value_at(m, op->result)->type = type_pointer(m, storage, pointee);
+  value_set_type(m, op->result, type_pointer(m, storage, pointee));
   return true;
 }
 
@@ -74,7 +74,7 @@ static Value choose_element(Builder *b, const Node *chain, uint32_t index, uint3
   Value subscript = chain->args[index];
   if (high - low == 1) {
     Node *copy = build_copy(b, chain);
-    copy->args[index] = const_u32(m, low);
+    node_set_arg(m, copy, index, const_u32(m, low));
     return copy->result;
   }
   uint32_t middle = (low + high) / 2;
@@ -153,7 +153,7 @@ bool op_interpolates(const Node *op) {
 static bool interpolate_in_place(Module *m, Node *op) {
   Builder b = builder_before(m, op);
   Value pointer = build_address(&b, op->args[1], SpvStorageClassInput);
-  if (pointer.id) op->args[1] = pointer;
+  if (pointer.id) node_set_arg(m, op, 1, pointer);
   return pointer.id;
 }
 
@@ -165,7 +165,7 @@ static bool point_into_bound_image(const Legalizer *l, Node *op) {
   Value image = points_to_restricted_local(l, op->args[0])
                     ? build_load(&b, op->args[0])
                     : build_address(&b, op->args[0], SpvStorageClassUniformConstant);
-  if (image.id) op->args[0] = image;
+  if (image.id) node_set_arg(l->m, op, 0, image);
   return image.id;
 }
 

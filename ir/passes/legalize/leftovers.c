@@ -38,12 +38,11 @@ static uint32_t need_for(uint32_t capability) {
 Needs needs_gather(const Legalizer *l) {
   Module *m = l->m;
   Needs needs = {idmap_take(m), needs_of(m, m->globals) | needs_of(m, m->functions)};
-  ReferenceGraph graph = references_gather(m);
-  FOR_EACH (const Reference, reference, graph.references) {
+  const ReferenceGraph *graph = module_references(m);
+  FOR_EACH (const Reference, reference, graph->references) {
     if (value_decoration(m, reference->target, SpvDecorationBinding, NULL))
       idmap_set(needs.resources, reference->target.id, true);
   }
-  references_free(&graph);
   FOR_NODES (m, node, m->globals) {
     if (spv_is_variable(node->opcode) && node_problem(l, node))
       idmap_set(needs.resources, node->result.id, true);

@@ -12,6 +12,7 @@
 #include "ir/core/types.h"
 #include "ir/passes/inline/inline.h"
 #include "ir/passes/promote/promote.h"
+#include "ir/transform/interfaces.h"
 #include "ir/verify/verify.h"
 
 enum {
@@ -118,17 +119,16 @@ static bool is_in_set(Module *m, const Node *call, void *functions) {
 // Inlines each function that has work left, or calls one that has. Returns whether any has.
 static bool inline_into_roots(Legalizer *l) {
   Module *m = l->m;
-  ReferenceGraph graph = references_gather(m);
-  ValueVec order = functions_callees_first(&graph);
+  const ReferenceGraph *graph = module_references(m);
+  ValueVec order = functions_callees_first(graph, fail_on_recursion, NULL);
   IdMap *wanted = idmap_take(m);
   FOR_EACH (Value, function, order) {
     bool is_wanted = has_work(l, def_of(m, *function));
-    FOR_EACH (const Reference, reference, references_of(&graph, *function))
+    FOR_EACH (const Reference, reference, references_of(graph, *function))
       is_wanted |= idmap_get(wanted, reference->target.id);
     if (is_wanted) idmap_set(wanted, function->id, true);
   }
   VEC_FREE(order);
-  references_free(&graph);
   bool has_any = wanted->keys.count;
   if (has_any) inline_calls(m, is_in_set, wanted);
   idmap_return(wanted);
@@ -151,7 +151,7 @@ static void localize_in(Legalizer *l, Node *function, const IdMap *must_stay) {
         if (global->arg_count) node_add_arg(m, def_of(m, local), global->args[0]);
         idmap_set(local_of, global->result.id, local.id);
       }
-      node->args[i].id = idmap_get(local_of, global->result.id);
+      node_set_arg(m, node, i, (Value){idmap_get(local_of, global->result.id)});
     }
   }
   idmap_return(local_of);
@@ -162,16 +162,16 @@ static void localize_in(Legalizer *l, Node *function, const IdMap *must_stay) {
 // A Private variable that only entry points use is as good as a local of each: none is ever called.
 static void localize_private_variables(Legalizer *l) {
   Module *m = l->m;
-  ReferenceGraph graph = references_gather(m);
+  const ReferenceGraph *graph = module_references(m);
   IdMap *entry_points = idmap_take(m), *must_stay = idmap_take(m);
   FOR_NODES (m, node, m->header) {
     if (node->opcode == SpvOpEntryPoint) idmap_set(entry_points, node->args[0].id, true);
   }
-  FOR_EACH (const Reference, reference, graph.references)
+  FOR_EACH (const Reference, reference, graph->references)
     idmap_set(entry_points, reference->target.id, false);
-  FOR_EACH (const uint32_t, source, graph.end->keys) {
+  FOR_EACH (const uint32_t, source, graph->end->keys) {
     if (idmap_get(entry_points, *source)) continue;
-    FOR_EACH (const Reference, reference, references_of(&graph, (Value){*source}))
+    FOR_EACH (const Reference, reference, references_of(graph, (Value){*source}))
       idmap_set(must_stay, reference->target.id, true);
   }
   FOR_FUNCTIONS (m, function) {
@@ -179,7 +179,6 @@ static void localize_private_variables(Legalizer *l) {
   }
   idmap_return(must_stay);
   idmap_return(entry_points);
-  references_free(&graph);
 }
 
 // glslang leaves out the layout of a buffer's counter where that is a parameter. One scalar can
@@ -191,12 +190,12 @@ static bool lay_out_counters(Module *m) {
         !value_decoration(m, node->result, SpvDecorationBinding, NULL))
       continue;
     const Node *block = def_of(m, type_pointee(m, type_of(m, node->result)));
-    ValueData *data = value_at(m, block->result);
+    Attrs attrs = value_at(m, block->result)->attrs;
     if (block->opcode != SpvOpTypeStruct || block->arg_count != 1 ||
-        !type_width(m, block->args[0]) || attrs_have_opcode(m, data->attrs, SpvOpMemberDecorate))
+        !type_width(m, block->args[0]) || attrs_have_opcode(m, attrs, SpvOpMemberDecorate))
       continue;
     Inst offset = {SpvOpMemberDecorate, NO_VALUES, WORDS(0, SpvDecorationOffset, 0)};
-    data->attrs = attrs_with(m, data->attrs, offset);
+    value_set_attrs(m, block->result, attrs_with(m, attrs, offset));
     changed = true;
   }
   return changed;
@@ -221,7 +220,7 @@ static int blame(Legalizer *l, const Node *node) {
 
 static void fail_on_problems(Legalizer *l) {
   Module *m = l->m;
-  ReferenceGraph graph = references_gather(m);
+  const ReferenceGraph *graph = module_references(m);
   uint32_t errors = 0;
   FOR_FUNCTIONS (m, function) {
     const Region *body = first_region(m, function);
@@ -233,11 +232,10 @@ static void fail_on_problems(Legalizer *l) {
       most = MAX(most, share);
     }
     if (worst && errors++ < MAX_ERRORS)
-      report_with_calls(&graph, function, worst,
+      report_with_calls(graph, function, worst,
                         format_text(m, "cannot legalize: %s", node_problem(l, worst)));
   }
   if (errors) give_up(m, SPVT_BAD_INPUT);
-  references_free(&graph);
 }
 
 // ---- The pass ----
@@ -257,6 +255,7 @@ bool pass_legalize(PassManager *pm) {
   // Pointers are retyped one by one, so between two steps the IR may not verify.
   PassObserver *observer = pm->observer;
   pm->observer = NULL;
+  pm->overrides_opt_none = true;
   bool changed = remove_dead_code(pm);
   changed |= run_rounds(&l);
   pass_run(pm, "dead-globals");
@@ -267,6 +266,7 @@ bool pass_legalize(PassManager *pm) {
     changed = true;
   }
   pm->observer = observer;
+  pm->overrides_opt_none = false;
   changed |= module_remove_leftovers(m, needs);
   changed |= lay_out_counters(m);
   fail_on_problems(&l);

@@ -4,6 +4,7 @@
 // pointers, images, samplers, and aggregates with any of these in them.
 #pragma once
 
+#include "ir/analysis/facts.h"
 #include "ir/analysis/references.h"
 #include "ir/core/builder.h"
 #include "ir/passes/manager.h"
@@ -51,9 +52,6 @@ bool function_mend_ops(Legalizer *l, Node *function);
 
 bool function_select_for_phis(Legalizer *l, Node *function);
 
-// Whether an op only names memory or a handle, so that it may run again, or where it is not needed.
-bool op_can_rebuild(const Module *m, const Node *op);
-
 // ---- selects.c: moves the users of restricted selects into both sides ----
 
 bool function_push_through_selects(Legalizer *l, Node *function);
@@ -69,8 +67,7 @@ void check_growth(const Legalizer *l, const Node *cause);
 
 // ---- calls.c ----
 
-// The functions with a body, each after those that it calls. Fails on recursion.
-ValueVec functions_callees_first(const ReferenceGraph *graph);
+CycleVisitor fail_on_recursion;
 
 // Reports an error with the chain of calls from an entry point to the node.
 void report_with_calls(const ReferenceGraph *graph, const Node *function, const Node *node,

@@ -8,6 +8,8 @@
 //   p = phi(&a[i], &b)   ->   is_a = phi(true, false);  j = phi(i, 0);  p = Select is_a, &a[j], &b
 //
 // Flags and leaves travel in new variables, which promotion makes into phis.
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/edges.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/passes/legalize/legalize.h"
@@ -48,12 +50,6 @@ typedef struct {
   ValueVec loaded;    // likewise: what they hold behind the join
 } Webs;
 
-bool op_can_rebuild(const Module *m, const Node *op) {
-  if (op->opcode == SpvOpLoad)
-    return type_storage_class(m, type_of(m, op->args[0])) == SpvStorageClassUniformConstant;
-  return op->opcode && op_effect(op) >= EFFECT_PARTIAL;
-}
-
 // ---- Finding webs ----
 
 static uint32_t phi_index(Webs *w, Value value) {
@@ -70,30 +66,20 @@ static RestrictedPhi *web_of(const Webs *w, uint32_t index) {
   return &phis[index];
 }
 
-static void add_feeds(Webs *w, Node *node, const Region *region, const Value *args) {
+static void add_feeds(Webs *w, const Edge *edge) {
+  const Region *region = region_at(w->m, edge->to);
   for (uint32_t i = 0; i < region->input_count; i++) {
     if (!value_is_restricted(w->l, region->inputs[i])) continue;
     uint32_t phi = phi_index(w, region->inputs[i]);
-    PUSH(w->m, w->feeds, (Feed){phi, args[i], node, 0, 0});
-  }
-}
-
-static void find_feeds(Webs *w, Node *node) {
-  Module *m = w->m;
-  if (node_is_jump(node)) add_feeds(w, node, jump_target(m, node), jump_values(node).at);
-  if (node->kind == NODE_LOOP) add_feeds(w, node, first_region(m, node), node->args);
-  if (node->kind != NODE_SWITCH) return;
-  const Value *args = node->args + 1;
-  FOR_REGIONS (m, arm, node) {
-    add_feeds(w, node, arm, args);
-    args += arm->input_count;
+    PUSH(w->m, w->feeds, (Feed){phi, edge_arg(edge, i), edge->node, 0, 0});
   }
 }
 
 static void select_to_phi(Webs *w, Node *select) {
   const Node *branch =
       op_become_if(w->m, select, select->args[0], select->args[1], select->args[2]);
-  FOR_REGIONS (w->m, arm, branch) find_feeds(w, region_terminator(w->m, arm));
+  FOR_REGIONS (w->m, arm, branch)
+    add_feeds(w, &(Edge){.node = region_terminator(w->m, arm), .to = branch->merge});
 }
 
 // A long chain of selects has far more paths than sources, so it is treated as phis too.
@@ -102,8 +88,9 @@ static void find_phis(Webs *w) {
   IdMap *depth_of = idmap_take(m);
   NodeVec deep = {0};
   const Region *body = first_region(m, w->function);
+  const Edges *edges = function_edges(m, w->function);
+  FOR_EACH (const Edge, edge, edges->all) add_feeds(w, edge);
   FOR_TREE (m, node, body) {
-    find_feeds(w, node);
     if (!op_selects_restricted(w->l, node)) continue;
     uint32_t depth =
         1 + MAX(idmap_get(depth_of, node->args[1].id), idmap_get(depth_of, node->args[2].id));
@@ -153,7 +140,7 @@ static bool survey_source(Webs *w, Survey *survey, Value value, uint32_t depth) 
     return is_seen_everywhere(w, value) || type_allows_phi(m, type_of(m, value));
   }
   const Node *op = def_of(m, value);
-  if (!op_can_rebuild(m, op) || depth == MAX_SOURCE_DEPTH || ++survey->ops > MAX_SOURCE_OPS)
+  if (!op_can_run_again(m, op) || depth == MAX_SOURCE_DEPTH || ++survey->ops > MAX_SOURCE_OPS)
     return false;
   const uint32_t head[] = {0,
                            op->opcode,
@@ -200,7 +187,8 @@ static Value rebuild(Webs *w, Builder *b, Value value, uint32_t *next) {
   if (!value_is_restricted(w->l, value)) return w->loaded.at[(*next)++];
   const Node *op = def_of(w->m, value);
   Node *copy = build_copy(b, op);
-  for (uint32_t i = 0; i < copy->arg_count; i++) copy->args[i] = rebuild(w, b, op->args[i], next);
+  for (uint32_t i = 0; i < copy->arg_count; i++)
+    node_set_arg(w->m, copy, i, rebuild(w, b, op->args[i], next));
   nodes_move(w->m, copy, node_at(w->m, copy->next), b->region, b->before);
   return copy->result;
 }
@@ -218,7 +206,7 @@ static void replace_phi(Webs *w, RestrictedPhi *phi, const RestrictedPhi *web) {
   phi->first_slot = w->variables.count;
   FOR_EACH (const Value, leaf, web->leaves) {
     Value variable = build_variable(m, w->function, type_of(m, *leaf));
-    value_at(m, variable)->attrs = attrs_for_phi(m, value_at(m, *leaf)->attrs);
+    value_set_attrs(m, variable, attrs_for_phi(m, value_at(m, *leaf)->attrs));
     PUSH(m, w->variables, variable);
     PUSH(m, w->loaded, build_load(&b, variable));
   }

@@ -15,7 +15,7 @@ enum { CAPABILITY_BINDLESS_TEXTURE = 5390 };
 
 // A ray query is opaque too, but lives in variables.
 static uint32_t leaf_traits(const Legalizer *l, Value type) {
-  const Module *m = l->m;
+  Module *m = l->m;
   switch (opcode_of(m, type)) {
   case SpvOpTypeImage:
   case SpvOpTypeSampler:
@@ -171,7 +171,7 @@ static const char *op_problem(const Legalizer *l, const Node *op) {
 
 bool describes_what_must_go(const Legalizer *l, const Node *op) {
   const Module *m = l->m;
-  if (!spv_is_debug_set(op->ext_set)) return false;
+  if (!op_is_debug(op)) return false;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (!value_is_restricted(l, *arg) || def_of(m, *arg)->kind == NODE_FUNCTION) continue;
     const Region *region = region_at(m, value_at(m, *arg)->region);
@@ -196,7 +196,7 @@ const char *node_problem(const Legalizer *l, const Node *node) {
     FOR_REGIONS (l->m, region, node) has_phi |= has_restricted_input(l, region);
     return has_phi ? "a pointer or handle depends on the path taken here" : NULL;
   }
-  if (node->kind != NODE_OP || spv_is_debug_set(node->ext_set)) return NULL;
+  if (node->kind != NODE_OP || op_is_debug(node)) return NULL;
   const char *problem = op_problem(l, node);
   return problem ? problem : memory_problem(l, node);
 }

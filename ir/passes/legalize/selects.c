@@ -5,9 +5,10 @@
 //
 // A convergent user, such as a sample with derivatives, must not move into a branch. It has no side
 // effects, so it runs for both sides, and the `if` only picks a result.
+#include "ir/analysis/aliasing.h"
+#include "ir/analysis/summary.h"
 #include "ir/core/diagnostic.h"
 #include "ir/passes/legalize/legalize.h"
-#include "ir/transform/reshape.h"
 
 void check_growth(const Legalizer *l, const Node *cause) {
   if (l->m->nodes.count > l->node_limit)
@@ -35,8 +36,7 @@ Node *op_become_if(Module *m, Node *op, Value condition, Value if_true, Value if
 // An op that only puts a value away needs no sides: promotion and folding find the select again.
 static const Node *select_to_push(const Legalizer *l, const Node *op) {
   if (op->kind != NODE_OP || op->opcode == SpvOpSelect || op->opcode == SpvOpCompositeConstruct ||
-      op->opcode == SpvOpCompositeInsert || spv_is_variable(op->opcode) ||
-      spv_is_debug_set(op->ext_set))
+      op->opcode == SpvOpCompositeInsert || spv_is_variable(op->opcode) || op_is_debug(op))
     return NULL;
   for (uint32_t i = 0; i < (op->opcode == SpvOpStore ? 1 : op->arg_count); i++) {
     const Node *def = def_of(l->m, op->args[i]);
@@ -48,7 +48,7 @@ static const Node *select_to_push(const Legalizer *l, const Node *op) {
 static Node *copy_for_side(Builder *b, const Node *op, const Node *select, uint32_t side) {
   Node *copy = build_copy(b, op);
   for (uint32_t i = 0; i < copy->arg_count; i++) {
-    if (SAME(copy->args[i], select->result)) copy->args[i] = select->args[side];
+    if (SAME(copy->args[i], select->result)) node_set_arg(b->m, copy, i, select->args[side]);
   }
   return copy;
 }
@@ -60,14 +60,14 @@ static Node *push(Legalizer *l, Node *op, const Node *select) {
   Builder b = builder_before(m, op);
   Node *sides[] = {copy_for_side(&b, op, select, 1), copy_for_side(&b, op, select, 2)};
   Value condition = select->args[0];
-  if (value_is_restricted(l, op->result) && op_can_rebuild(m, op)) {
+  if (value_is_restricted(l, op->result) && op_can_run_again(m, op)) {
     Values args = VALUES(condition, sides[0]->result, sides[1]->result);
     node_set_inst(m, op, (Inst){SpvOpSelect, args, NO_WORDS});
     return sides[0];
   }
   Value type = type_of(m, op->result);
   bool yields = type.id && opcode_of(m, type) != SpvOpTypeVoid;
-  bool runs_both = op_effect(op) == EFFECT_CONVERGENT;
+  bool runs_both = op_may(op, OP_CONVERGENT) && !op_may(op, OP_WRITES);
   Node *branch =
       op_become_if(m, op, condition, yields ? sides[0]->result : NO_VALUE, sides[1]->result);
   if (runs_both) return sides[0];

@@ -16,7 +16,7 @@ void inputs_end(Inputs *inputs) {
 }
 
 static Value incoming(const Module *m, const Edge *edge, uint32_t index) {
-  return value_resolve(m, *edge_arg(edge, index));
+  return value_resolve(m, edge_arg(edge, index));
 }
 
 // The one value that an input gets beside itself and undef, or NO_VALUE.

@@ -28,57 +28,28 @@ typedef struct {
 typedef enum { NEVER, WITHIN_SPAN, WHERE_VISIBLE } Sharing;
 
 static Sharing sharing_of(Module *m, const Node *op) {
+  if (value_is_decorated(m, op->result, DECORATION_UNKNOWN)) return NEVER;
   if (op->opcode == SpvOpLoad) {
     if (!pointer_is_read_only(m, op->args[0]) || !access_is_plain(m, op)) return NEVER;
     // No phi could hand on a number that may only be stored.
     return has_trait(m, type_of(m, op->result), TRAIT_STORAGE_ONLY) ? WITHIN_SPAN : WHERE_VISIBLE;
   }
-  if (op->opcode == SpvOpSampledImage) return WITHIN_SPAN;
-  Effect effect = op_effect(op);
-  return effect >= EFFECT_PARTIAL      ? WHERE_VISIBLE
-         : effect == EFFECT_CONVERGENT ? WITHIN_SPAN
-                                       : NEVER;
-}
-
-// The opcode that gives the same result with the two operands swapped, or 0.
-static uint32_t mirror_of(uint32_t opcode) {
-  switch (opcode) {
-  case SpvOpIAdd:
-  case SpvOpIMul:
-  case SpvOpFAdd:
-  case SpvOpFMul:
-  case SpvOpDot:
-  case SpvOpBitwiseAnd:
-  case SpvOpBitwiseOr:
-  case SpvOpBitwiseXor:
-  case SpvOpLogicalAnd:
-  case SpvOpLogicalOr:
-  case SpvOpLogicalEqual:
-  case SpvOpLogicalNotEqual:
-  case SpvOpIEqual:
-  case SpvOpINotEqual:
-  case SpvOpFOrdEqual:
-  case SpvOpFOrdNotEqual:
-  case SpvOpFUnordEqual:
-  case SpvOpFUnordNotEqual: return opcode;
-  default: break;
-  }
-  // Orderings come in fours: two of one direction, then the same two of the other.
-  if (opcode >= SpvOpUGreaterThan && opcode <= SpvOpSLessThanEqual)
-    return SpvOpUGreaterThan + ((opcode - SpvOpUGreaterThan) ^ 4);
-  if (opcode >= SpvOpFOrdLessThan && opcode <= SpvOpFUnordGreaterThanEqual)
-    return SpvOpFOrdLessThan + ((opcode - SpvOpFOrdLessThan) ^ 2);
-  return 0;
+  if (op_may(op, OP_READS | OP_WRITES | OP_UNIQUE)) return NEVER;
+  return op_may(op, OP_CONVERGENT) || op_is(op, OP_BLOCK_LOCAL) ? WITHIN_SPAN : WHERE_VISIBLE;
 }
 
 // The op's instruction, with operands that may swap in a fixed order.
-static Inst canonical_inst(const Node *op, Value swapped[2]) {
-  uint32_t mirror =
-      op->arg_count == 2 && op->args[0].id > op->args[1].id ? mirror_of(op->opcode) : 0;
-  if (!mirror) return node_inst(op);
-  swapped[0] = op->args[1];
-  swapped[1] = op->args[0];
-  return (Inst){mirror, {swapped, 2}, NO_WORDS};
+static Inst canonical_inst(const Node *op, Value swapped[3]) {
+  Values operands = op_operands(op);
+  if (operands.count != 2 || operands.at[0].id <= operands.at[1].id) return node_inst(op);
+  const SpvEntry *entry = node_entry(op);
+  bool is_extended = op->arg_count == 3;
+  if (is_extended ? !spv_is_commutative(entry) : !entry->mirror) return node_inst(op);
+  swapped[0] = op->args[0];
+  swapped[is_extended] = operands.at[1];
+  swapped[is_extended + 1] = operands.at[0];
+  return (Inst){
+      is_extended ? op->opcode : entry->mirror, {swapped, op->arg_count}, node_literals(op)};
 }
 
 typedef struct {
@@ -90,7 +61,7 @@ typedef struct {
 static bool matches_op(const void *context, uint32_t id) {
   const OpKey *key = context;
   const ValueData *other = value_at(key->m, (Value){id});
-  Value swapped[2];
+  Value swapped[3];
   return SAME(other->type, key->result->type) && SAME(other->attrs, key->result->attrs) &&
          inst_equal(canonical_inst(node_at(key->m, other->node), swapped), key->inst);
 }
@@ -98,12 +69,12 @@ static bool matches_op(const void *context, uint32_t id) {
 static void number_op(ValueNumbering *n, Node *op) {
   Module *m = n->m;
   Sharing sharing = sharing_of(m, op);
-  if (sharing == NEVER && op->opcode != SpvOpStore && op_effect(op) == EFFECT_ANY) n->span++;
+  if (op_may(op, OP_WRITES) && op->opcode != SpvOpStore) n->span++;
   if (!op->result.id) return;
   dominance_define(&n->dominance, op->result);
   if (sharing == NEVER) return;
 
-  Value swapped[2];
+  Value swapped[3];
   OpKey key = {m, canonical_inst(op, swapped), value_at(m, op->result)};
   uint64_t hash = inst_hash(key.inst, key.result->type) + key.result->attrs.id;
   uint32_t *latest = hash_find(m, &n->ops, hash, matches_op, &key);
@@ -132,9 +103,13 @@ static void assume(ValueNumbering *n, Value condition, bool truth, int depth) {
   const Node *def = def_of(n->m, condition);
   if (depth == MAX_DEPTH) return;
   if (def->opcode == SpvOpLogicalNot) assume(n, def->args[0], !truth, depth + 1);
-  if (def->opcode == (truth ? SpvOpLogicalAnd : SpvOpLogicalOr)) {
+  // `a && b` may be spelt `a ? b : false`, and `a || b` as `a ? true : b`.
+  bool other = truth;
+  bool is_select = def->opcode == SpvOpSelect &&
+                   const_get_bool(n->m, def->args[truth ? 2 : 1], &other) && other != truth;
+  if (is_select || def->opcode == (truth ? SpvOpLogicalAnd : SpvOpLogicalOr)) {
     assume(n, def->args[0], truth, depth + 1);
-    assume(n, def->args[1], truth, depth + 1);
+    assume(n, def->args[is_select && !truth ? 2 : 1], truth, depth + 1);
   }
 }
 
@@ -147,8 +122,9 @@ static bool update_args(ValueNumbering *n, Node *node) {
       arg = const_bool(n->m, true);
     else if (is_known(n, arg, false))
       arg = const_bool(n->m, false);
-    changed |= !SAME(arg, node->args[i]);
-    node->args[i] = arg;
+    if (SAME(arg, node->args[i])) continue;
+    node_set_arg(n->m, node, i, arg);
+    changed = true;
   }
   n->changed |= changed;
   return changed;
@@ -189,7 +165,7 @@ static void number_region(ValueNumbering *n, const Region *region) {
     if (node_is_control(node)) number_control(n, node);
     if (node->kind == NODE_JUMP_IF) {
       n->span++;
-      assume(n, node->args[0], node->flags & NODE_NEGATED, 0);
+      assume(n, node->args[0], jump_is_negated(node), 0);
     }
   }
 }

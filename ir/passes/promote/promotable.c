@@ -1,10 +1,11 @@
 // The uses of a pointer that promotion can follow.
 #include "ir/analysis/aliasing.h"
+#include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/passes/promote/promoter.h"
 
 bool op_derives_pointer(const Node *op) {
-  return is_access_chain(op) || op->opcode == SpvOpCopyObject ||
+  return is_access_chain(op) || op->opcode == SpvOpCopyObject || op->opcode == SpvOpBitcast ||
          op->opcode == SpvOpPtrAccessChain || op->opcode == SpvOpInBoundsPtrAccessChain;
 }
 
@@ -27,7 +28,12 @@ static bool selects_fixed_part(const Module *m, const Node *op) {
 
 bool use_is_promotable(Module *m, const Node *user, uint32_t index) {
   Value pointee = type_pointee(m, type_of(m, user->args[index]));
+  // A lifetime marker may take the variable as bytes. Nothing else is followed through a cast.
+  if (op_is(user, OP_LIFETIME)) return true;
+  if (opcode_of(m, user->args[index]) == SpvOpBitcast) return false;
+  if (value_is_decorated(m, user->result, DECORATION_UNKNOWN)) return false;
   switch (user->opcode) {
+  case SpvOpBitcast: return type_pointee(m, type_of(m, user->result)).id;
   case SpvOpLoad:
     return !index && SAME(type_of(m, user->result), pointee) && access_is_plain(m, user);
   case SpvOpStore:

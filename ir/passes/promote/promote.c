@@ -4,14 +4,15 @@
 // made, however many variables and exits there are. A load or store of a part becomes an extract or
 // an insert.
 #include "ir/analysis/aliasing.h"
+#include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/passes/manager.h"
 #include "ir/passes/promote/promoter.h"
+#include "ir/transform/debug_info.h"
 
 enum {
-  MAX_PHI_ENTRIES = (MAX_INSTRUCTION_WORDS - 3) / 2,
   MIN_STEPS = 1 << 22, // that a function's phis may take: these, and some for each of its nodes
   STEPS_PER_NODE = 64,
   STEPS_PER_OPERAND = 16,
@@ -32,10 +33,8 @@ static Variable *promoted(const Promoter *p, Value pointer) {
 static void survey_use(Promoter *p, Node *user, uint32_t index, Variable *variable) {
   Module *m = p->m;
   if (!p->users.count || LAST(p->users) != user) PUSH(m, p->users, user);
-  if (spv_is_debug_set(user->ext_set)) {
-    if (node_literal(user, 0) == DEBUG_DECLARE && index == 2 && user->arg_count >= 4 &&
-        SAME(user->args[index], variable->pointer) && !variable->declare)
-      variable->declare = user;
+  if (op_is_debug(user)) {
+    if (!variable->declare && op_declares(m, user, variable->pointer)) variable->declare = user;
     return;
   }
   variable->stays |= !use_is_promotable(m, user, index);
@@ -111,7 +110,7 @@ static void list_stores(Promoter *p) {
     if (!variable) continue;
     Value value = path_of(p, user->args[0]).count ? value_create(m, variable->type) : user->args[1];
     p->stores[variable->first_store + variable->store_count++] =
-        (Store){position_of(&p->positions, user), user->parent, value};
+        (Store){position_of(p->positions, user), user->parent, value};
   }
 }
 
@@ -145,9 +144,7 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
     const Region *join = find_source(p, variable, POP(pending)).join;
     if (!join || (*pairmap_at(m, seen, variable->pointer.id, join->self.id))++) continue;
     uint32_t before = pending.count;
-    FOR_JUMPS (&p->positions, jump, join) PUSH(m, pending, jump);
-    if (join->kind == REGION_BODY || join->kind == REGION_CASE)
-      PUSH(m, pending, region_owner(m, join));
+    FOR_EDGES (p->edges, edge, join) PUSH(m, pending, edge->node);
     p->steps += (uint64_t)STEPS_PER_OPERAND * (pending.count - before);
     fits = p->steps <= budget && pending.count - before <= MAX_PHI_ENTRIES;
   }
@@ -158,10 +155,9 @@ static bool phis_fit(Promoter *p, PairMap *seen, const Variable *variable, Node 
 // n variables that each pass through n jumps need n * n operands as values. Those that would
 // overrun a linear budget, or the size of an instruction, stay in memory.
 static void keep_those_too_costly(Promoter *p) {
-  uint64_t jumps = p->positions.earlier_jump->keys.count;
+  uint64_t jumps = p->edges->all.count;
   if (p->variables.count * jumps < MAX_PHI_ENTRIES) return;
-  uint64_t budget =
-      p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->positions.position->keys.count;
+  uint64_t budget = p->steps + MIN_STEPS + (uint64_t)STEPS_PER_NODE * p->positions->code_size;
   PairMap seen = {0};
   FOR_EACH (Node *, user, p->users) {
     Variable *variable = variable_read_by(p, *user);
@@ -185,32 +181,25 @@ static void rewrite_load(Promoter *p, const Variable *variable, Node *load) {
     node_set_inst(m, load, (Inst){SpvOpCopyObject, VALUES(whole), NO_WORDS});
 }
 
-// Debuggers follow the variable through a DebugValue at each store.
-static void describe_store(Promoter *p, const Node *declare, Node *store, Value value) {
-  Builder b = builder_after(p->m, store);
-  Values args = VALUES(declare->args[0], declare->args[1], value, declare->args[3]);
-  if (value_is_global(p->m, args.at[1]) && value_is_global(p->m, args.at[3]))
-    build_op(&b, SpvOpExtInst, type_of(p->m, declare->result), args, WORDS(DEBUG_VALUE));
-}
-
 static void rewrite_store(Promoter *p, const Variable *variable, Node *store) {
   Module *m = p->m;
-  Value value = store_before(p, variable, position_of(&p->positions, store) + 1)->value;
-  if (variable->declare) describe_store(p, variable->declare, store, value);
-  if (!path_of(p, store->args[0]).count) {
+  Value value = store_before(p, variable, position_of(p->positions, store) + 1)->value;
+  Words path = path_of(p, store->args[0]);
+  describe_store(p, variable, store, path);
+  if (!path.count) {
     node_remove(m, store);
     return;
   }
   Value whole = value_before(p, variable, store);
-  node_set_inst(m, store,
-                (Inst){SpvOpCompositeInsert, VALUES(store->args[1], whole), WORDS_OF(p->path)});
+  node_set_inst(m, store, (Inst){SpvOpCompositeInsert, VALUES(store->args[1], whole), path});
   node_define(m, store, value, variable->type);
 }
 
 static void rewrite_user(Promoter *p, Node *user) {
-  const Variable *variable = NULL;
+  Variable *variable = NULL;
   for (uint32_t i = 0; i < user->arg_count && !variable; i++) variable = promoted(p, user->args[i]);
   if (!variable) return;
+  if (op_declares(p->m, user, variable->pointer)) describe_declare(p, variable, user);
   if (user->opcode == SpvOpLoad)
     rewrite_load(p, variable, user);
   else if (user->opcode == SpvOpStore)
@@ -222,7 +211,8 @@ static void rewrite_user(Promoter *p, Node *user) {
 static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   Module *m = p->m;
   expand_copies(p);
-  positions_begin(&p->positions, m, function);
+  p->positions = function_positions(m, function);
+  p->edges = function_edges(m, function);
   list_stores(p);
   if (!allows_any_phi) {
     keep_those_without_phis(p);
@@ -230,7 +220,6 @@ static bool rewrite(Promoter *p, const Node *function, bool allows_any_phi) {
   }
   FOR_EACH (Node *, user, p->users) rewrite_user(p, *user);
   fill_phis(p);
-  positions_end(&p->positions);
   bool changed = false;
   FOR_EACH (Variable, variable, p->variables) {
     if (!variable->stays) node_remove(m, def_of(m, variable->pointer));
@@ -250,6 +239,8 @@ bool promote_variables(Module *m, Node *function, Values variables, bool allows_
   FOR_EACH (const Value, pointer, variables) {
     Variable variable = {.pointer = *pointer, .type = type_pointee(m, type_of(m, *pointer))};
     variable.stays = !value_is_type(m, variable.type) ||
+                     has_trait(m, variable.type, TRAIT_UNKNOWN) ||
+                     value_is_decorated(m, *pointer, DECORATION_UNKNOWN) ||
                      opcode_of(m, variable.type) == SpvOpTypeVoid || !has_plain_start(m, &variable);
     PUSH(m, p.variables, variable);
     idmap_set(p.variable_of, pointer->id, p.variables.count);

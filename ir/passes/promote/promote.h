@@ -12,7 +12,8 @@ bool promote_variables(Module *m, Node *function, Values variables, bool allows_
 ValueVec function_variables(Module *m, const Node *function);
 
 // Whether `user` does no more with the pointer in arg `index` than promotion can follow: a plain
-// load, store or copy of what it points to, or a pointer to a fixed part of that.
+// load, store or copy of what it points to, a pointer to a fixed part of that, or a lifetime
+// marker.
 bool use_is_promotable(Module *m, const Node *user, uint32_t index);
 
 // Whether an op only derives another pointer from its first arg.

@@ -1,6 +1,7 @@
 // What the parts of promote share.
 #pragma once
 
+#include "ir/analysis/edges.h"
 #include "ir/analysis/positions.h"
 #include "ir/passes/promote/promote.h"
 
@@ -13,13 +14,15 @@ typedef struct {
 typedef struct {
   Value pointer, type;
   bool stays;
-  const Node *declare; // its DebugDeclare
+  const Node *declare;        // its first DebugDeclare
+  const Node *latest_declare; // while rewriting: the last that was passed, as of an inlined callee
   uint32_t first_store, store_count;
 } Variable;
 
 typedef struct {
   const Variable *variable;
   Region *join;
+  Value input;
 } Phi;
 
 typedef struct {
@@ -28,7 +31,8 @@ typedef struct {
   VEC(Variable) variables;
   IdMap *variable_of; // pointer -> index + 1
   NodeVec users;      // of those pointers, in order
-  Positions positions;
+  const Positions *positions;
+  const Edges *edges;
   Store *stores;  // by variable, then position; the first of each is its initial value
   PairMap inputs; // (variable, join) -> its value there
   VEC(Phi) phis;
@@ -53,3 +57,9 @@ Source find_source(Promoter *p, const Variable *variable, const Node *node);
 // What a variable holds before a node. It may be a new input, which fill_phis() completes.
 Value value_before(Promoter *p, const Variable *variable, const Node *node);
 void fill_phis(Promoter *p);
+
+// ---- debug_values.c: a debugger follows a promoted variable through DebugValues ----
+
+void describe_declare(Promoter *p, Variable *variable, Node *declare);
+void describe_store(Promoter *p, const Variable *variable, Node *store, Words path);
+void describe_phi(Promoter *p, const Variable *variable, Value input);

@@ -29,7 +29,7 @@ static Source source_within(Promoter *p, const Region *region, const Store *stor
 
 Source find_source(Promoter *p, const Variable *variable, const Node *node) {
   const Module *m = p->m;
-  const Positions *positions = &p->positions;
+  const Positions *positions = p->positions;
   const Store *end = p->stores + variable->first_store + variable->store_count;
   const Store *before = store_before(p, variable, position_of(positions, node));
   for (Region *region = node_parent(m, node);; region = node_parent(m, node)) {
@@ -39,7 +39,7 @@ Source find_source(Promoter *p, const Variable *variable, const Node *node) {
     node = region_owner(m, region);
     if (node_holds(positions, node, before->position)) {
       // The store is in an earlier region of this node, which may or may not lead here.
-      if (idmap_get(positions->last_jump, region->self.id)) return (Source){NULL, region};
+      if (jumps_into(p->edges, region->self)) return (Source){NULL, region};
       if (node->kind == NODE_LOOP) return (Source){NULL, first_region(m, node)};
       before = store_before(p, variable, position_of(positions, node));
     } else if (node->kind == NODE_LOOP && before + 1 < end &&
@@ -58,9 +58,9 @@ Value value_before(Promoter *p, const Variable *variable, const Node *node) {
   if (!*input) {
     Value value = region_add_input(m, source.join, variable->type);
     value_at(m, value)->name = value_at(m, variable->pointer)->name;
-    value_at(m, value)->attrs = attrs_for_phi(m, value_at(m, variable->pointer)->attrs);
+    value_set_attrs(m, value, attrs_for_phi(m, value_at(m, variable->pointer)->attrs));
     *input = value.id;
-    PUSH(m, p->phis, (Phi){variable, source.join});
+    PUSH(m, p->phis, (Phi){variable, source.join, value});
   }
   return (Value){*input};
 }
@@ -96,9 +96,11 @@ void fill_phis(Promoter *p) {
   for (uint32_t i = 0; i < p->phis.count; i++) {
     Phi phi = p->phis.at[i];
     Node *owner = region_owner(m, phi.join);
-    FOR_JUMPS (&p->positions, jump, phi.join)
-      node_add_arg(m, jump, value_before(p, phi.variable, jump));
-    if (phi.join->kind == REGION_BODY) node_add_arg(m, owner, value_before(p, phi.variable, owner));
+    describe_phi(p, phi.variable, phi.input);
+    FOR_EDGES (p->edges, edge, phi.join) {
+      if (edge->node->kind != NODE_SWITCH)
+        node_add_arg(m, edge->node, value_before(p, phi.variable, edge->node));
+    }
     if (phi.join->kind != REGION_CASE) continue;
     Value initial = value_before(p, phi.variable, owner);
     uint32_t added = idmap_get(entries.added, phi.join->self.id);

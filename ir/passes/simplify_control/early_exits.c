@@ -1,6 +1,8 @@
 #include "ir/passes/simplify_control/early_exits.h"
 
+#include "ir/core/attrs.h"
 #include "ir/core/builder.h"
+#include "ir/transform/debug_info.h"
 #include "ir/transform/reshape.h"
 
 enum { MAX_EARLY_EXITS = 3, MAX_LEVELS = 4 };
@@ -24,7 +26,7 @@ static Node *conditional_exit_to_if(Module *m, Node *exit) {
     node_set_inst(
         m, node,
         (Inst){0, node_args(node), WORDS(0, node_literal(exit, 0), node_literal(exit, 1))});
-  bool negated = exit->flags & NODE_NEGATED;
+  bool negated = jump_is_negated(exit);
   b = builder_in(&b, negated ? second_region(m, node) : first_region(m, node));
   build_jump(&b, jump_target(m, exit), jump_values(exit));
   b = builder_in(&b, negated ? first_region(m, node) : second_region(m, node));
@@ -70,6 +72,7 @@ static void skip_merge(Module *m, Node *jump, const IdMap *index_of, const Node 
 // For a node that is followed only by a jump to `target`, or by nothing: all that goes there from
 // within goes through the node's merge.
 static void gather_at_merge(Module *m, Node *node, const Region *target) {
+  debug_drop_run(m, node_at(m, node->next)); // it may describe the old results
   Node *onward = node_at(m, node->next);
   Region *merge = node_merge(m, node);
   IdMap *index_of = idmap_take(m);
@@ -78,11 +81,11 @@ static void gather_at_merge(Module *m, Node *node, const Region *target) {
     FOR_TREE (m, jump, region) {
       if (!node_is_jump(jump)) continue;
       if (SAME(jump->target, merge->self)) skip_merge(m, jump, index_of, onward);
-      if (SAME(jump->target, target->self)) jump->target = merge->self;
+      if (SAME(jump->target, target->self)) jump_set_target(m, jump, merge);
     }
   }
   idmap_return(index_of);
-  merge->input_count = 0;
+  region_keep_inputs(m, merge, NULL);
   region_add_inputs_like(m, merge, region_inputs(target));
   Builder b = builder_before(m, onward);
   build_jump(&b, target, region_inputs(merge));
@@ -91,7 +94,7 @@ static void gather_at_merge(Module *m, Node *node, const Region *target) {
 
 static bool has_decorated_results(const Module *m, const Node *node) {
   FOR_EACH (const Value, result, region_inputs(node_merge(m, node))) {
-    if (value_at(m, *result)->attrs.id) return true;
+    if (value_is_decorated(m, *result, ~(uint32_t)DECORATION_KNOWN)) return true;
   }
   return false;
 }
@@ -102,7 +105,7 @@ static bool nest_in_region(Module *m, const Region *region, const Region *target
   while (node->next.id && !jumps_within(m, node, target->self, 1)) node = node_at(m, node->next);
   if (!node->next.id || !levels) return false;
   if (node->kind == NODE_JUMP_IF) node = conditional_exit_to_if(m, node);
-  const Node *onward = node_at(m, node->next);
+  const Node *onward = code_after(m, node);
   bool is_last = node_goes_to(onward, target->self) ||
                  (onward->kind == NODE_UNREACHABLE && !jumps_within(m, node, node->merge, 1));
   if (is_last ? has_decorated_results(m, node) : !sink_rest(m, node, target->self)) return false;

@@ -8,6 +8,7 @@
 //
 // Code moves across a merge only where one jump leads there, so the same invocations run it
 // together.
+#include "ir/analysis/edges.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/passes/fold/fold.h"
@@ -18,21 +19,12 @@
 
 typedef struct {
   Module *m;
-  IdMap *jump_count, *last_jump; // by region, for the jumps that were passed
+  Edges edges; // the jumps that were passed
   bool changed;
 } Simplifier;
 
 static uint32_t jumps_to(const Simplifier *s, RegionId region) {
-  return idmap_get(s->jump_count, region.id);
-}
-
-static void count_jump(Simplifier *s, const Node *jump) {
-  idmap_set(s->jump_count, jump->target.id, jumps_to(s, jump->target) + 1);
-  idmap_set(s->last_jump, jump->target.id, jump->self.id);
-}
-
-static Node *lone_node(const Module *m, const Region *region) {
-  return SAME(region->first, region->last) ? node_at(m, region->first) : NULL;
+  return jumps_into(&s->edges, region);
 }
 
 // Any way is right for undef.
@@ -48,12 +40,8 @@ static Value negated_operand(const Module *m, Value condition) {
   return SAME(type_of(m, operand), type_of(m, condition)) ? operand : NO_VALUE;
 }
 
-static void swap_weights(Node *node, uint32_t first) {
-  if (node->literal_count != first + 2) return;
-  uint32_t *weights = (uint32_t *)(node->args + node->arg_count) + first;
-  uint32_t weight = weights[0];
-  weights[0] = weights[1];
-  weights[1] = weight;
+static void make_unconditional(Module *m, Node *exit) {
+  node_become(m, exit, NODE_JUMP, (Inst){.args = jump_values(exit)}, jump_target(m, exit));
 }
 
 // ---- On the way in ----
@@ -64,18 +52,14 @@ static void choose_arm(Simplifier *s, Node *node) {
   bool truth = false;
   bool is_known = known_condition(m, node->args[0], &truth);
   for (int side = 0; side < 2 && !is_known; side++) {
-    is_known = node_at(m, arms[side]->first)->kind == NODE_UNREACHABLE;
+    is_known = code_first(m, arms[side])->kind == NODE_UNREACHABLE;
     truth = side;
   }
   Value operand = negated_operand(m, node->args[0]);
   if (is_known) {
     node_become_scope(m, node, arms[!truth]);
   } else if (operand.id) {
-    node->args[0] = operand;
-    node->regions = arms[1]->self;
-    arms[1]->next = arms[0]->self;
-    arms[0]->next.id = 0;
-    swap_weights(node, 1);
+    branch_invert(m, node, operand);
   }
   s->changed |= is_known || operand.id;
 }
@@ -111,28 +95,24 @@ static void simplify_conditional_exit(Simplifier *s, Node *exit) {
   Module *m = s->m;
   Value operand = negated_operand(m, exit->args[0]);
   if (operand.id) {
-    exit->args[0] = operand;
-    exit->flags ^= NODE_NEGATED;
-    swap_weights(exit, 0);
+    branch_invert(m, exit, operand);
     s->changed = true;
   }
   bool truth = false;
   bool is_known = known_condition(m, exit->args[0], &truth);
-  const Node *next = node_at(m, exit->next);
-  if (is_known ? truth == !!(exit->flags & NODE_NEGATED)
+  const Node *next = code_after(m, exit);
+  if (is_known ? truth == jump_is_negated(exit)
                : node_goes_to(next, exit->target) &&
                      same_values(m, jump_values(exit), node_args(next))) {
     node_remove(m, exit);
     s->changed = true;
     return;
   }
-  count_jump(s, exit);
+  edges_add(&s->edges, exit);
   // A continuing region keeps its repeat; never_repeats() sees to it.
   if (!is_known || node_parent(m, exit)->kind == REGION_CONTINUING) return;
   while (exit->next.id) node_remove(m, node_at(m, exit->next));
-  node_set_inst(m, exit, (Inst){.args = jump_values(exit)});
-  exit->kind = NODE_JUMP;
-  exit->flags &= (uint8_t)~NODE_NEGATED;
+  make_unconditional(m, exit);
   s->changed = true;
 }
 
@@ -140,9 +120,9 @@ static void simplify_conditional_exit(Simplifier *s, Node *exit) {
 
 static void bind_only_jump(Simplifier *s, Region *region) {
   if (jumps_to(s, region->self) != 1 || !region->input_count) return;
-  Node *jump = node_at(s->m, (NodeId){idmap_get(s->last_jump, region->self.id)});
+  Node *jump = edge_into(&s->edges, region->self)->node;
   region_bind_inputs(s->m, region, jump_values(jump));
-  node_truncate_args(jump, jump->kind == NODE_JUMP_IF);
+  node_truncate_args(s->m, jump, jump->kind == NODE_JUMP_IF);
   s->changed = true;
 }
 
@@ -150,8 +130,7 @@ static bool never_repeats(const Simplifier *s, const Node *loop) {
   const Node *test = loop_repeat_test(s->m, loop);
   bool truth = false;
   return !jumps_to(s, second_region(s->m, loop)->self) ||
-         (test && known_condition(s->m, test->args[0], &truth) &&
-          truth != !!(test->flags & NODE_NEGATED));
+         (test && known_condition(s->m, test->args[0], &truth) && truth != jump_is_negated(test));
 }
 
 static void make_loop_a_scope(Simplifier *s, Node *loop) {
@@ -160,10 +139,9 @@ static void make_loop_a_scope(Simplifier *s, Node *loop) {
   Node *test = loop_repeat_test(m, loop);
   if (test) {
     loop_empty_continuing(m, loop);
-    Node *end = region_terminator(m, body);
-    node_set_inst(m, end, (Inst){.args = jump_values(test)});
-    end->target = loop->merge;
-    idmap_set(s->last_jump, loop->merge.id, end->self.id);
+    node_remove(m, region_terminator(m, body));
+    nodes_move(m, test, node_at(m, test->next), body, NULL);
+    make_unconditional(m, test);
   }
   region_bind_inputs(m, body, node_args(loop));
   node_become_scope(m, loop, body);
@@ -173,8 +151,8 @@ static void make_loop_a_scope(Simplifier *s, Node *loop) {
 // The header can hold ops and one conditional exit, which consumers print as `while`.
 static bool is_top_tested(const Module *m, const Node *loop) {
   const Node *node = node_at(m, first_region(m, loop)->first);
-  while (node->kind == NODE_OP && op_effect(node) != EFFECT_ANY) node = node_at(m, node->next);
-  return node->kind == NODE_JUMP_IF && node_at(m, node->next)->kind == NODE_JUMP;
+  while (node->kind == NODE_OP && !op_may(node, OP_WRITES)) node = node_at(m, node->next);
+  return node->kind == NODE_JUMP_IF && code_after(m, node)->kind == NODE_JUMP;
 }
 
 static void simplify_loop(Simplifier *s, Node *loop) {
@@ -189,22 +167,26 @@ static void drop_idle_cases(Simplifier *s, Node *node) {
   Module *m = s->m;
   const Node *idle = NULL;
   FOR_REGIONS (m, arm, node) {
-    if (arm->is_default && node_goes_to(lone_node(m, arm), node->merge)) idle = lone_node(m, arm);
+    if (arm->is_default && node_goes_to(lone_terminator(m, arm), node->merge))
+      idle = lone_terminator(m, arm);
   }
   if (!idle || node->arg_count > 1) return;
-  for (RegionId *link = &node->regions; link->id;) {
-    Region *arm = region_at(m, *link);
-    const Node *yield = lone_node(m, arm);
+  Region *previous = NULL;
+  uint32_t dropped = 0;
+  FOR_REGIONS (m, arm, node) {
+    Node *yield = lone_terminator(m, arm);
     if (yield == idle || jumps_to(s, arm->self) || !node_goes_to(yield, node->merge) ||
         !values_equal(node_args(yield), node_args(idle))) {
-      link = &arm->next;
+      previous = arm;
       continue;
     }
-    *link = arm->next;
-    idmap_set(s->jump_count, node->merge.id, jumps_to(s, node->merge) - 1);
-    idmap_set(s->last_jump, node->merge.id, idle->self.id);
-    s->changed = true;
+    node_become(m, yield, NODE_UNREACHABLE, (Inst){0}, NULL);
+    node_remove_region(m, node, previous);
+    dropped++;
   }
+  if (!dropped) return;
+  edges_refresh(&s->edges, node->merge);
+  s->changed = true;
 }
 
 // An arm that only breaks or continues is a conditional exit, and the other arm a scope behind it.
@@ -213,14 +195,14 @@ static void make_conditional_exit(Simplifier *s, Node *node) {
   Module *m = s->m;
   Region *arms[] = {first_region(m, node), second_region(m, node)};
   for (int side = 0; side < 2 && !node_literal(node, 0); side++) {
-    Node *exit = lone_node(m, arms[side]);
+    Node *exit = lone_terminator(m, arms[side]);
     if (!exit || exit->kind != NODE_JUMP || region_owner(m, jump_target(m, exit))->kind == NODE_IF)
       continue;
     nodes_move(m, exit, NULL, node_parent(m, node), node);
-    node_set_inst(m, exit, (Inst){0, node_args(exit), words_from(node_literals(node), 1)});
+    Inst inst = {0, node_args(exit), words_from(node_literals(node), 1)};
+    node_become(m, exit, NODE_JUMP_IF, inst, jump_target(m, exit));
     node_insert_arg(m, exit, 0, node->args[0]);
-    exit->kind = NODE_JUMP_IF;
-    exit->flags |= side ? NODE_NEGATED : 0;
+    jump_set_negated(m, exit, side);
     exit->place = node->place;
     node_become_scope(m, node, arms[!side]);
     s->changed = true;
@@ -233,7 +215,7 @@ static void unnest_only_arm(Simplifier *s, Node *node) {
   Module *m = s->m;
   FOR_REGIONS (m, arm, node) {
     Node *end = region_terminator(m, arm);
-    if (!node_goes_to(end, node->merge) || lone_node(m, arm)) continue;
+    if (!node_goes_to(end, node->merge) || lone_terminator(m, arm)) continue;
     nodes_move(m, node_at(m, arm->first), end, node_parent(m, node), node_at(m, node->next));
     s->changed = true;
   }
@@ -255,7 +237,7 @@ static uint32_t simplify_inside(Simplifier *s, Node *node, uint32_t depth) {
   uint32_t height = 0;
   FOR_REGIONS (m, inner, node) {
     if (inner->kind == REGION_CONTINUING && !jumps_to(s, inner->self)) {
-      inner->input_count = 0;
+      region_keep_inputs(m, inner, NULL);
       region_cut(m, inner, node_at(m, inner->first));
     }
     if (inner->kind == REGION_CONTINUING) bind_only_jump(s, inner);
@@ -274,7 +256,7 @@ static Node *simplify_around(Simplifier *s, Node *node, bool has_room) {
   bind_only_jump(s, node_merge(m, node));
   uint32_t jumps = jumps_to(s, node->merge);
   if (!jumps) {
-    node_merge(m, node)->input_count = 0;
+    region_keep_inputs(m, node_merge(m, node), NULL);
     s->changed |= region_cut(m, node_parent(m, node), node_at(m, node->next));
   }
   Node *behind = node_at(m, node->next);
@@ -305,7 +287,7 @@ static uint32_t simplify_region(Simplifier *s, Region *region, uint32_t depth) {
       node_resolve(m, node);
       if (node->kind == NODE_OP) fold_op(m, node);
     }
-    if (node->kind == NODE_JUMP) count_jump(s, node);
+    if (node->kind == NODE_JUMP) edges_add(&s->edges, node);
     if (node->kind == NODE_JUMP_IF) simplify_conditional_exit(s, node);
     if (!node_is_control(node)) {
       node = node_at(m, node->next);
@@ -320,9 +302,9 @@ static uint32_t simplify_region(Simplifier *s, Region *region, uint32_t depth) {
 
 bool pass_simplify_control(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  Simplifier s = {m, idmap_take(m), idmap_take(m), false};
+  Simplifier s = {.m = m};
+  edges_begin(&s.edges, m);
   simplify_region(&s, first_region(m, function), 0);
-  idmap_return(s.last_jump);
-  idmap_return(s.jump_count);
+  edges_end(&s.edges);
   return s.changed;
 }

@@ -28,8 +28,8 @@ static void move_case_out(Funnel *f, Builder *behind, Region *arm, Value chosen,
   b = builder_before(m, end);
   store_inputs(f, &b, jump_target(m, end), node_args(end));
   build_store(&b, chosen, const_u32(m, number + 1));
-  node_truncate_args(end, 0);
-  end->target = guard->merge;
+  node_truncate_args(m, end, 0);
+  jump_set_target(m, end, node_merge(m, guard));
 }
 
 // A scope takes over the switch's merge; the cases of each chain follow the switch within it.
@@ -49,7 +49,7 @@ static void remove_fallthrough(Funnel *f, Node *node) {
     initial = values_from(initial, inputs);
     is_entered = goes_on;
   }
-  node_truncate_args(node, 1);
+  node_truncate_args(m, node, 1);
   build_unreachable(&b);
 }
 

@@ -40,7 +40,7 @@ static inline void load_inputs(Funnel *f, Builder *b, Region *region) {
     Node *load = build_node(b, NODE_OP, (Inst){SpvOpLoad, VALUES(variable), NO_WORDS});
     node_define(f->m, load, *input, type_of(f->m, *input));
   }
-  region->input_count = 0;
+  region_keep_inputs(f->m, region, NULL);
 }
 
 static inline Value build_equals(Builder *b, Value value, uint32_t number) {

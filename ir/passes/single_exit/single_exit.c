@@ -88,7 +88,7 @@ static void replace_conditional_exit(Funnel *f, Node *exit) {
   Node *node = build_if(&b, exit->args[0]);
   FOR_REGIONS (m, arm, node) {
     Builder inside = builder_in(&b, arm);
-    if (SAME(arm->self, node->regions) == !(exit->flags & NODE_NEGATED))
+    if (SAME(arm->self, node->regions) == !jump_is_negated(exit))
       store_exit(f, &inside, exit, jump_target(m, exit));
     build_jump(&inside, node_merge(m, node), NO_VALUES);
   }
@@ -110,7 +110,7 @@ static void arrive(Funnel *f, Builder *b, const Region *target, bool others_may_
 // Puts the nodes from `first` up to `end` under a guard.
 static void guard_stretch(Funnel *f, Node *first, Node *end) {
   Module *m = f->m;
-  if (first == end) return;
+  if (skip_debug(m, first) == skip_debug(m, end)) return;
   Builder b = builder_before(m, first);
   Node *guard = build_guard(&b, build_equals(&b, build_load(&b, f->pending), 0));
   b = builder_in(&b, first_region(m, guard));
@@ -179,7 +179,7 @@ static uint32_t funnel_loop(Funnel *f, Node *loop, uint32_t depth) {
     // Through variables, the last trip leaves the inputs as they were rather than undefined.
     Builder b = builder_before(m, loop);
     store_inputs(f, &b, body, node_args(loop));
-    node_truncate_args(loop, 0);
+    node_truncate_args(m, loop, 0);
     b = builder_before(m, node_at(m, body->first));
     load_inputs(f, &b, body);
     b = builder_before(m, region_terminator(m, continuing));

@@ -1,0 +1,44 @@
+// Keeping debug info true while code changes. Debug info never keeps code alive and never stands in
+// a pass's way, so where what it describes goes, it says less.
+#pragma once
+
+#include "ir/core/builder.h"
+
+// The args of DebugDeclare and DebugValue. Indices into the variable may follow them.
+enum { DEBUG_ARG_VARIABLE = 1, DEBUG_ARG_VALUE, DEBUG_ARG_EXPRESSION, DEBUG_ARG_INDICES };
+
+static inline bool op_is_debug_number(const Node *node, uint32_t number) {
+  return op_is_debug(node) && node_literal(node, 0) == number;
+}
+
+// Whether a node is a DebugDeclare of this pointer.
+bool op_declares(const Module *m, const Node *node, Value pointer);
+
+// For a debug op in a function, one of whose args is about to go. A DebugValue becomes one of
+// undef, lest a debugger show the value before. Any other op is removed. Returns whether the op
+// stays.
+bool debug_forget_arg(Module *m, Node *op, uint32_t index);
+
+// Builds a DebugValue or DebugDeclare, by `number`, for a part of the variable that `declare`
+// names.
+void build_debug_part(Builder *b, const Node *declare, uint32_t number, Value value, Words path);
+
+// Puts DebugInfoNone in place of each function or variable in the set, where debug info outside
+// functions names it.
+void debug_forget_globals(Module *m, const IdMap *going);
+
+// For a region whose code is about to go, or to run on more paths than before: moves its debug ops
+// before `node`, where each DebugValue says that the value is not known.
+void debug_leave_region(Module *m, const Region *region, Node *node);
+
+// Removes the debug ops from `first` up to the next code.
+void debug_drop_run(Module *m, Node *first);
+
+// Call before making copies of a region. Takes their debug ops from `room`, or if that is too
+// small, removes those of the original.
+void debug_limit_copies(Module *m, const Region *region, uint64_t copies, uint64_t *room);
+
+// How many debug ops a run of passes may make by copying.
+static inline uint64_t debug_room_for(const Module *m) {
+  return (1 << 16) + (uint64_t)4 * m->nodes.count;
+}
