@@ -1,15 +1,29 @@
-// spvt check: SPIR-V's control-flow rules on a binary, the verifier on text.
-#include "command.h"
+// spvt check: SPIR-V's control-flow rules on a binary, the verifier on text, and on either the
+// rules of an environment.
+#include "target_options.h"
 
-// The choices are in the order of spvt_form.
+enum { TARGET_ENV, SCALAR_LAYOUT, FORM };
+
 static const Option options[] = {
-    {"form", 0, "open|closed|single-exit", "also demand that the IR is in this form"},
+    [TARGET_ENV] = TARGET_ENV_OPTION("check all the rules of ENV, such as vulkan1.3"),
+    [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
+    // The choices are in the order of spvt_form.
+    [FORM] = {"form", 0, "open|closed|single-exit", "also demand that the IR is in this form"},
 };
 
-static Status check_form(const File *file, spvt_form form) {
+typedef struct {
+  TargetSettings target;
+  spvt_form form;
+  bool is_form_given;
+} CheckSettings;
+
+static Status check_ir(const File *file, const CheckSettings *settings) {
   Document document;
   Status status = document_load(&document, file);
-  if (!status) status = document_report(&document, spvt_verify(document.module, form));
+  if (!status) status = document_set_target(&document, settings->target);
+  if (!status && settings->target.environment)
+    status = document_report(&document, spvt_check(document.module, 0));
+  if (!status) status = document_report(&document, spvt_verify(document.module, settings->form));
   document_close(&document);
   return status;
 }
@@ -25,22 +39,34 @@ static Status check_binary(const File *file) {
 }
 
 // A binary has a form only once it is lowered.
-static Status check(const File *file, spvt_form form, bool is_form_given) {
-  if (!spvt_is_binary(file->bytes, file->size)) return check_form(file, form);
+static Status check(const File *file, const CheckSettings *settings) {
+  if (!spvt_is_binary(file->bytes, file->size)) return check_ir(file, settings);
   Status status = check_binary(file);
-  return status || !is_form_given ? status : check_form(file, form);
+  bool needs_ir = settings->is_form_given || settings->target.environment;
+  return status || !needs_ir ? status : check_ir(file, settings);
+}
+
+static void read_options(Arguments *arguments, CheckSettings *settings) {
+  while (next_option(arguments)) {
+    switch (arguments->option) {
+    case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
+    case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
+    case FORM:
+      settings->form = (spvt_form)arguments->choice;
+      settings->is_form_given = true;
+      break;
+    default: break;
+    }
+  }
+  require_environment(arguments, settings->target);
 }
 
 static Status run(Arguments *arguments) {
-  spvt_form form = SPVT_FORM_OPEN;
-  bool is_form_given = false;
-  while (next_option(arguments)) {
-    form = (spvt_form)arguments->choice;
-    is_form_given = true;
-  }
+  CheckSettings settings = {.form = SPVT_FORM_OPEN};
+  read_options(arguments, &settings);
   File file;
   Status status = file_read(&file, single_input(arguments));
-  if (!status) status = check(&file, form, is_form_given);
+  if (!status) status = check(&file, &settings);
   file_close(&file);
   return status;
 }
@@ -48,9 +74,10 @@ static Status run(Arguments *arguments) {
 const Command check_command = {
     .name = "check",
     .operands = "[INPUT]",
-    .summary = "check the control flow of SPIR-V, or verify IR text",
+    .summary = "check a module's control flow, or all the rules of an environment",
     .examples =
         "  spvt check shader.spv\n"
+        "  spvt check --target-env vulkan1.3 shader.spv\n"
         "  spvt opt -p single-exit --emit text shader.spv | spvt check --form single-exit\n",
     .options = options,
     .option_count = LENGTH(options),

@@ -60,10 +60,17 @@ bool is_capable_terminal(int descriptor);
 bool color_wanted(Color color, int descriptor);
 bool color_wanted_in(Color color, const char *path);
 
+// What --target-env and its options ask for.
+typedef struct {
+  const char *environment; // or null
+  uint32_t flags;
+} TargetSettings;
+
 // A module that was read from a file.
 typedef struct {
   spvt_module *module;
   bool is_binary;
+  TargetSettings target;
   size_t shown; // how many diagnostics have been printed
 } Document;
 
@@ -82,7 +89,8 @@ void document_close(Document *document);
 // Takes the result of a library call: prints what it reported, and gives the exit status.
 Status document_report(Document *document, spvt_status status);
 
-Status document_write_binary(Document *document, const char *path);
+// A document with a target is written only if it passes that environment's check.
+Status document_set_target(Document *document, TargetSettings target);
 
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
 

@@ -55,7 +55,13 @@ void document_close(Document *document) {
   document->module = NULL;
 }
 
-Status document_write_binary(Document *document, const char *path) {
+Status document_set_target(Document *document, TargetSettings target) {
+  document->target = target;
+  return document_report(document,
+                         spvt_set_target(document->module, target.environment, target.flags));
+}
+
+static Status write_binary(Document *document, const char *path) {
   const uint32_t *words = NULL;
   size_t count = 0;
   Status status = document_report(document, spvt_lift(document->module, &words, &count));
@@ -72,5 +78,9 @@ static Status write_text(Document *document, const char *path, Color color) {
 
 Status document_write(Document *document, const char *path, Emit emit, Color color) {
   bool is_binary = emit == EMIT_AS_INPUT ? document->is_binary : emit == EMIT_SPV;
-  return is_binary ? document_write_binary(document, path) : write_text(document, path, color);
+  if (document->target.environment) {
+    Status status = document_report(document, spvt_check(document->module, 0));
+    if (status) return status;
+  }
+  return is_binary ? write_binary(document, path) : write_text(document, path, color);
 }

@@ -1,14 +1,16 @@
 // spvt link: resolves imports against exports.
-#include "command.h"
+#include "target_options.h"
 
 #include <stdlib.h>
 
-enum { OUTPUT, LIBRARY, PARTIAL, EMIT, COLOR };
+enum { OUTPUT, LIBRARY, PARTIAL, TARGET_ENV, SCALAR_LAYOUT, EMIT, COLOR };
 
 static const Option options[] = {
     [OUTPUT] = OUTPUT_OPTION,
     [LIBRARY] = {"library", 0, NULL, "keep the exports, to link the result again"},
     [PARTIAL] = {"partial", 0, NULL, "keep the imports that no input exports"},
+    [TARGET_ENV] = OUTPUT_TARGET_OPTION,
+    [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
     [EMIT] = {"emit", 0, "spv|text", "the form to write (default: that of the first input)"},
     [COLOR] = COLOR_OPTION,
 };
@@ -16,6 +18,7 @@ static const Option options[] = {
 typedef struct {
   const char *output;
   uint32_t flags;
+  TargetSettings target;
   Emit emit;
   Color color;
 } LinkSettings;
@@ -26,12 +29,15 @@ static void read_options(Arguments *arguments, LinkSettings *settings) {
     case OUTPUT: settings->output = arguments->value; break;
     case LIBRARY: settings->flags |= SPVT_LINK_LIBRARY; break;
     case PARTIAL: settings->flags |= SPVT_LINK_PARTIAL; break;
+    case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
+    case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
     case EMIT: settings->emit = (Emit)arguments->choice; break;
     case COLOR: settings->color = (Color)arguments->choice; break;
     default: break;
     }
   }
   if (!arguments->operand_count) misuse(arguments, "there are no inputs to link");
+  require_environment(arguments, settings->target);
   allow_one_standard_input(arguments);
 }
 
@@ -43,6 +49,7 @@ static Status link_documents(const Document *inputs, size_t count, const LinkSet
   linked.is_binary = inputs[0].is_binary;
   if (!status)
     status = document_report(&linked, spvt_link(linked.module, modules, count, settings->flags));
+  if (!status) status = document_set_target(&linked, settings->target);
   if (!status) status = document_write(&linked, settings->output, settings->emit, settings->color);
   document_close(&linked);
   free(modules);

@@ -1,6 +1,6 @@
 // spvt opt: runs passes.
 #include "batch.h"
-#include "command.h"
+#include "target_options.h"
 #include "watch.h"
 
 #include <ctype.h>
@@ -13,6 +13,8 @@ enum {
   LEGALIZE,
   PASSES,
   SPEC,
+  TARGET_ENV,
+  SCALAR_LAYOUT,
   OUTPUT,
   OUT_DIR,
   JOBS,
@@ -30,6 +32,8 @@ static const Option options[] = {
     [LEGALIZE] = {"legalize", 0, NULL, "make logical addressing legal, before other passes"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
     [SPEC] = {"spec", 0, "ID=VALUE", "fix a specialization constant, before any pass"},
+    [TARGET_ENV] = OUTPUT_TARGET_OPTION,
+    [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
     [OUTPUT] = OUTPUT_OPTION,
     [OUT_DIR] = {"out-dir", 0, "DIR", "take many files and folders, and write into DIR"},
     [JOBS] = {"jobs", 'j', "N", "threads for --out-dir (default: one a core)"},
@@ -58,6 +62,7 @@ typedef struct {
   Emit emit;
   Color color;
   bool legalize, list_passes;
+  TargetSettings target;
   WatchSettings watch;
 } OptSettings;
 
@@ -104,6 +109,8 @@ static void read_options(Arguments *arguments, OptSettings *settings) {
     case LEGALIZE: settings->legalize = true; break;
     case PASSES: add_passes(arguments, &settings->passes, NULL); break;
     case SPEC: add_spec(arguments, settings); break;
+    case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
+    case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
     case OUTPUT: settings->output = arguments->value; break;
     case OUT_DIR: settings->out_dir = arguments->value; break;
     case JOBS: settings->jobs = option_number(arguments, 1, MAX_JOBS); break;
@@ -117,6 +124,7 @@ static void read_options(Arguments *arguments, OptSettings *settings) {
     default: break;
     }
   }
+  require_environment(arguments, settings->target);
 }
 
 static Status list_passes(void) {
@@ -145,6 +153,7 @@ static Status convert(const char *input, const char *output, const void *context
   watch_enter(watch, "(read)");
   Status status = document_open(&document, input);
   watch_leave(watch, false);
+  if (!status) status = document_set_target(&document, settings->target);
   if (!status) {
     watch_passes(watch, &document);
     status = run_passes(&document, settings);

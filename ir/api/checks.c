@@ -12,3 +12,41 @@ static void verify_job(Module *m, void *form) {
 spvt_status spvt_verify(spvt_module *module, spvt_form form) {
   return module_read(module, verify_job, &form);
 }
+
+const char *spvt_target_name(size_t index) {
+  return environment_at(index) ? environment_at(index)->name : NULL;
+}
+
+typedef struct {
+  const char *environment;
+  uint32_t flags;
+} TargetRequest;
+
+static void set_target_job(Module *m, void *context) {
+  const TargetRequest *request = context;
+  const char *name = request->environment;
+  if (name && !environment_named(name))
+    fail_misuse(m, "spvt_set_target: there is no environment '%s'", name);
+  if (request->flags & ~(uint32_t)SPVT_TARGET_SCALAR_BLOCK_LAYOUT)
+    fail_misuse(m, "spvt_set_target: unknown flags");
+  m->target = (Target){name ? environment_named(name) : NULL,
+                       request->flags & SPVT_TARGET_SCALAR_BLOCK_LAYOUT};
+}
+
+// A module that is half built may get its target, so this does not verify the user's edits.
+spvt_status spvt_set_target(spvt_module *module, const char *environment, uint32_t flags) {
+  if (!module) return SPVT_NO_MEMORY;
+  return module_guard(module, set_target_job, &(TargetRequest){environment, flags});
+}
+
+static void check_job(Module *m, void *flags) {
+  const Environment *environment = m->target.environment;
+  if (*(uint32_t *)flags) fail_misuse(m, "spvt_check: unknown flags");
+  if (!environment) fail_misuse(m, "spvt_check: the module has no target");
+  if (m->version > environment->newest_spirv)
+    fail(m, "%s does not take SPIR-V 1.%u", environment->name, m->version >> 8 & 0xFF);
+}
+
+spvt_status spvt_check(spvt_module *module, uint32_t flags) {
+  return module_read(module, check_job, &flags);
+}

@@ -4,6 +4,7 @@
 // means none. Records never move, so code passes Node and Region by pointer.
 #pragma once
 
+#include "ir/spv/environments.h"
 #include "ir/spv/grammar.h"
 #include "ir/support/hash.h"
 #include "ir/support/memory.h"
@@ -169,6 +170,12 @@ typedef struct {
   uint64_t declarations; // the header, and globals other than interned ones and debug info
 } Revisions;
 
+// What a module is meant for: see spvt_set_target().
+typedef struct {
+  const Environment *environment; // null if none was named
+  bool has_scalar_layout;
+} Target;
+
 struct spvt_module {
   Heap heap;
   uint32_t version, generator; // as in SPIR-V's header
@@ -181,6 +188,7 @@ struct spvt_module {
   bool has_replacements;
   Revisions revisions;
 
+  Target target;
   Input input;
   Pages trails; // trail.h
   VEC(spvt_diagnostic *) diagnostics;
@@ -192,6 +200,10 @@ struct spvt_module {
   struct Analyses *analyses; // temporary
   struct Editor *editor;
 };
+
+static inline bool module_targets_vulkan(const Module *m) {
+  return m->target.environment && m->target.environment->vulkan;
+}
 
 // ---- From handles to records ----
 
