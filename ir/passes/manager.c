@@ -5,6 +5,7 @@
 #include "ir/core/edit.h"
 #include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
+#include "ir/transform/refused_constants.h"
 
 static const Pass passes[] = {
     {"optimize", "all of -O", .on_module = pass_optimize},
@@ -72,6 +73,7 @@ PassManager passes_begin(Module *m, PassObserver *observer) {
 }
 
 void passes_end(PassManager *pm) {
+  if (pm->has_changed) module_hide_refused_constants(pm->m);
   mark_new_globals_on_demand(pm);
 }
 
@@ -101,6 +103,7 @@ bool pass_run(PassManager *pm, const char *name) {
   } else {
     FOR_FUNCTIONS (pm->m, function) changed |= run_on_function(pm, pass, function);
   }
+  pm->has_changed |= changed;
   pass_notify(pm, name, true, changed);
   return changed;
 }

@@ -18,6 +18,7 @@ typedef struct {
   uint32_t first_new_node;
   uint32_t unrolled_nodes; // so far, against the limit on growth
   uint64_t debug_room;     // see debug_limit_copies()
+  bool has_changed;
   bool overrides_opt_none; // the passes are needed to make the code legal
 } PassManager;
 

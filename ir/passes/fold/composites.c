@@ -44,7 +44,9 @@ static bool step_back(Module *m, Part *part) {
       return part_descend(part, def->args[0], def->literal_count);
     return !starts_with(node_literals(def), path) && part_descend(part, def->args[1], 0);
   case SpvOpCompositeConstruct:
-    if (def->arg_count == type_member_count(m, type_of(m, def->result)))
+    if (def->arg_count == type_member_count(m, type_of(m, def->result)) &&
+        SAME(type_of(m, node_arg(def, path.at[0])),
+             type_member(m, type_of(m, def->result), path.at[0])))
       return part_descend(part, node_arg(def, path.at[0]), 1);
     break;
   default: break;
@@ -98,7 +100,8 @@ Value fold_insert(Module *m, Node *op) {
   const Node *source = look_through(m, object), *earlier = look_through(m, composite);
   bool puts_back = source->opcode == SpvOpCompositeExtract && SAME(source->args[0], composite) &&
                    words_equal(node_literals(source), node_literals(op));
-  if (puts_back || value_is_undef(m, object)) return composite;
+  if (puts_back || (value_is_undef(m, object) && value_can_stand_for_undef(m, composite)))
+    return composite;
   if (earlier->opcode == SpvOpCompositeInsert &&
       starts_with(node_literals(earlier), node_literals(op)))
     return rewrite(m, op, op->opcode, VALUES(object, earlier->args[1]), node_literals(op));

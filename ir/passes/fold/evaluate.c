@@ -1,15 +1,12 @@
 // Evaluates instructions on constants: composites here, and their lanes through scalars.h.
+#include "ir/eval/scalars.h"
 #include "ir/passes/fold/rules.h"
-#include "ir/passes/fold/scalars.h"
 #include "ir/support/float_bits.h"
 
-// The width of an integer or IEEE float that can be evaluated, 1 for bool, and else 0.
+// The width of a scalar that can be evaluated, and 0 for any other type.
 static uint32_t scalar_width(const Module *m, Value type) {
-  const Node *def = def_of(m, type);
-  uint32_t width = type_width(m, type);
-  if (def->opcode == SpvOpTypeBool) return 1;
-  if (def->opcode == SpvOpTypeInt) return width <= 64 ? width : 0;
-  return def->literal_count == 1 && (width == 16 || width == 32 || width == 64) ? width : 0;
+  Shape shape;
+  return type_shape(m, type, &shape) && shape.lanes == 1 ? shape.width : 0;
 }
 
 static bool scalar_bits(const Module *m, Value value, uint64_t *bits) {
@@ -78,8 +75,7 @@ static Value evaluate_lanes(Module *m, Inst inst, Value type) {
       .glsl = glsl_number(m, inst),
       .width = scalar_width(m, lane_type(m, type_of(m, args.at[0]))),
       .result_width = scalar_width(m, lane_type(m, type)),
-      .flushes_denormals = module_facts(m)->float_modes.may_flush,
-      .rounds_to_zero = module_facts(m)->float_modes.may_round_otherwise,
+      .modes = module_facts(m)->float_modes,
   };
   if (!op.width || !op.result_width) return NO_VALUE;
   uint64_t results[MAX_LANES] = {0};
@@ -87,18 +83,18 @@ static Value evaluate_lanes(Module *m, Inst inst, Value type) {
     for (uint32_t i = 0; i < args.count; i++) {
       if (!lane_bits(m, args.at[i], lane, &op.bits[i])) return NO_VALUE;
     }
-    if (!evaluate_integer(&op, &results[lane]) && !evaluate_float(&op, &results[lane]))
-      return NO_VALUE;
+    if (evaluate_scalar(&op, &results[lane]) != OUTCOME_EXACT) return NO_VALUE;
   }
   return constant_from_bits(m, type, results);
 }
 
 // Lanes of another width are regrouped, with the low bits in the first lane.
 static Value evaluate_bitcast(Module *m, Value source, Value type) {
-  uint32_t from = lane_width(m, source), to = type_width(m, lane_type(m, type));
+  uint32_t from = scalar_width(m, lane_type(m, type_of(m, source)));
+  uint32_t to = scalar_width(m, lane_type(m, type));
   uint32_t from_lanes = MAX(lane_count(m, type_of(m, source)), 1);
   uint32_t to_lanes = MAX(lane_count(m, type), 1);
-  if (!to || to > 64 || to % 8 || from % 8 || MAX(from_lanes, to_lanes) > MAX_LANES ||
+  if (!to || to % 8 || from % 8 || MAX(from_lanes, to_lanes) > MAX_LANES ||
       from * from_lanes != to * to_lanes)
     return NO_VALUE;
   uint64_t results[MAX_LANES] = {0}, bits;
@@ -115,7 +111,7 @@ static Value evaluate_any_or_all(Module *m, Value vector, bool is_any) {
   for (uint32_t lane = 0; lane < lanes && bits != is_any; lane++) {
     if (lane == MAX_LANES || !lane_bits(m, vector, lane, &bits)) return NO_VALUE;
   }
-  return const_bool(m, bits);
+  return lanes ? const_bool(m, bits) : NO_VALUE;
 }
 
 // A device may fuse and reorder the steps of a dot product. None of that matters if all are exact,
@@ -140,7 +136,9 @@ static Value evaluate_dot(Module *m, Value left, Value right, Value type) {
     has_negative_zero |= a * b == 0 && float_encode(a * b, 64) != 0;
     sum += a * b;
   }
-  if (sum == 0 && has_negative_zero) return NO_VALUE; // its sign depends on how the sum begins
+  // The sign of a zero depends on how the sum begins, and on the direction of rounding.
+  bool may_round_down = module_facts(m)->float_modes.may_round_otherwise & type_width(m, type);
+  if (sum == 0 && (has_negative_zero || may_round_down)) return NO_VALUE;
   return scalar_constant(m, type, float_encode(sum, type_width(m, type)));
 }
 
@@ -162,7 +160,7 @@ static void add_members_of(Module *m, Members *members, Value composite) {
   uint32_t count = type_member_count(m, type_of(m, composite));
   const Node *def = def_of(m, composite);
   bool is_listed = def->opcode == SpvOpConstantComposite;
-  if (count > MAX_MEMBERS) members->is_incomplete = true;
+  if (!count || count > MAX_MEMBERS) members->is_incomplete = true;
   for (uint32_t i = 0; i < count && !members->is_incomplete; i++)
     add_member(members, is_listed ? node_arg(def, i) : constant_member(m, composite, i));
 }
@@ -170,7 +168,10 @@ static void add_members_of(Module *m, Members *members, Value composite) {
 static Value compose(Module *m, Value type, Values members) {
   if (!members.count || members.count != type_member_count(m, type)) return NO_VALUE;
   bool is_undefined = true;
-  FOR_EACH (const Value, member, members) is_undefined &= value_is_undef(m, *member);
+  for (uint32_t i = 0; i < members.count; i++) {
+    if (!SAME(type_of(m, members.at[i]), type_member(m, type, i))) return NO_VALUE;
+    is_undefined &= value_is_undef(m, members.at[i]);
+  }
   return is_undefined ? const_undef(m, type) : const_composite(m, type, members);
 }
 
@@ -282,7 +283,7 @@ Value fold_constant(Module *m, Inst inst, Value type) {
   for (uint32_t i = inst.opcode == SpvOpExtInst; i < inst.args.count; i++) {
     if (!is_constant(m, inst.args.at[i])) return NO_VALUE;
   }
-  if (!inst.args.count || !type.id || has_trait(m, type, TRAIT_STORAGE_ONLY)) return NO_VALUE;
+  if (!inst.args.count || !type.id || !type_is_computable(m, type)) return NO_VALUE;
   Value result = evaluate(m, inst, type);
   return SAME(type_of(m, result), type) ? result : NO_VALUE;
 }

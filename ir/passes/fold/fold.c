@@ -13,31 +13,11 @@ enum { MAX_REWRITES = 8 };
 // What an op's decorations leave a folder free to do.
 typedef enum { MAY_NOTHING, MAY_EVALUATE, MAY_REWRITE } Freedom;
 
-static Freedom decoration_freedom(uint32_t decoration) {
-  switch (decoration) {
-  case SpvDecorationRelaxedPrecision:
-  case SpvDecorationNonUniform:
-  case SpvDecorationNoContraction: return MAY_REWRITE;
-  case SpvDecorationNoSignedWrap:
-  case SpvDecorationNoUnsignedWrap:
-  case SpvDecorationFPFastMathMode: return MAY_EVALUATE;
-  default: return MAY_NOTHING;
-  }
-}
-
-static Freedom decorated_freedom(const Module *m, Value value) {
-  Freedom least = MAY_REWRITE;
-  FOR_ATTRS (m, attr, attrs_digest(m, value_at(m, value)->attrs)) {
-    if (attr.opcode == SpvOpName) continue;
-    Freedom allowed =
-        attr.opcode == SpvOpDecorate ? decoration_freedom(attr.literals.at[0]) : MAY_NOTHING;
-    least = MIN(least, allowed);
-  }
-  return least;
-}
-
 static Freedom freedom_of(const Module *m, Value value) {
-  return value_at(m, value)->attrs.id ? decorated_freedom(m, value) : MAY_REWRITE;
+  uint32_t decorations = attrs_decorations(m, value_at(m, value)->attrs);
+  if (!(decorations & ~(uint32_t)(DECORATION_KNOWN | DECORATION_FOLLOWS_VALUE))) return MAY_REWRITE;
+  return decorations & (DECORATION_CHANGES_RESULT | DECORATION_UNKNOWN) ? MAY_NOTHING
+                                                                        : MAY_EVALUATE;
 }
 
 const Node *look_through(const Module *m, Value value) {
@@ -83,33 +63,32 @@ static Value fold_image(Module *m, Node *op) {
   return pair->opcode == SpvOpSampledImage ? pair->args[0] : NO_VALUE;
 }
 
+// What is tried before the identities.
 static Rule *rule_for(uint32_t opcode) {
-  if (opcode >= SpvOpIEqual && opcode <= SpvOpSLessThanEqual) return fold_integer_comparison;
-  if (opcode >= SpvOpLogicalEqual && opcode <= SpvOpLogicalNot) return fold_logical_op;
-  if (opcode >= SpvOpShiftRightLogical && opcode <= SpvOpNot) return fold_integer_op;
   switch (opcode) {
-  case SpvOpSNegate:
-  case SpvOpIAdd:
-  case SpvOpISub:
-  case SpvOpIMul:
-  case SpvOpUDiv:
-  case SpvOpSDiv:
-  case SpvOpUMod:
-  case SpvOpSRem:
-  case SpvOpSMod: return fold_integer_op;
-  case SpvOpFNegate:
-  case SpvOpFAdd:
-  case SpvOpFSub:
-  case SpvOpFMul:
-  case SpvOpFDiv:
-  case SpvOpVectorTimesScalar:
-  case SpvOpMatrixTimesScalar: return fold_float_op;
+  case SpvOpBitwiseAnd:
+  case SpvOpIEqual:
+  case SpvOpINotEqual:
+  case SpvOpULessThan:
+  case SpvOpULessThanEqual:
+  case SpvOpUGreaterThan:
+  case SpvOpUGreaterThanEqual:
+  case SpvOpSLessThan:
+  case SpvOpSLessThanEqual:
+  case SpvOpSGreaterThan:
+  case SpvOpSGreaterThanEqual: return fold_by_known_bits;
+  case SpvOpLogicalAnd:
+  case SpvOpLogicalOr:
+  case SpvOpLogicalEqual:
+  case SpvOpLogicalNotEqual: return fold_logical_pair;
+  case SpvOpLogicalNot: return fold_not;
+  case SpvOpFMul: return fold_vector_product;
+  case SpvOpMatrixTimesScalar: return fold_matrix_product;
   case SpvOpUConvert:
-  case SpvOpSConvert:
-  case SpvOpTranspose:
-  case SpvOpCopyLogical: return fold_conversion;
+  case SpvOpSConvert: return fold_integer_conversion;
+  case SpvOpTranspose: return fold_transpose;
+  case SpvOpCopyLogical: return fold_logical_copy;
   case SpvOpBitcast: return fold_bitcast;
-  case SpvOpExtInst: return fold_glsl_call;
   case SpvOpSelect: return fold_select;
   case SpvOpCompositeExtract: return fold_extract;
   case SpvOpCompositeInsert: return fold_insert;
@@ -134,20 +113,20 @@ static Value simplify(Module *m, Node *op, Freedom freedom) {
   if (result.id || freedom != MAY_REWRITE) return result;
   Rule *rule = rule_for(op->opcode);
   if (rule) result = rule(m, op);
+  if (!result.id) result = fold_by_identities(m, op);
   return result.id || !may_evaluate ? result : fold_through_select(m, op);
 }
 
 // Integer ops may give another signedness than they take.
 static bool differ_in_sign(const Module *m, Value a, Value b) {
-  Value a_lane = lane_type(m, a), b_lane = lane_type(m, b);
-  return opcode_of(m, a_lane) == SpvOpTypeInt && opcode_of(m, b_lane) == SpvOpTypeInt &&
-         type_width(m, a_lane) == type_width(m, b_lane) && lane_count(m, a) == lane_count(m, b);
+  Shape one, other;
+  return type_shape(m, a, &one) && type_shape(m, b, &other) && one.opcode == SpvOpTypeInt &&
+         other.opcode == SpvOpTypeInt && one.width == other.width && one.lanes == other.lanes;
 }
 
 Value fold_with_args(Module *m, const Node *op, Values args) {
   Value type = type_of(m, op->result);
-  if (freedom_of(m, op->result) == MAY_NOTHING || has_trait(m, type, TRAIT_STORAGE_ONLY))
-    return NO_VALUE;
+  if (freedom_of(m, op->result) == MAY_NOTHING || !type_is_computable(m, type)) return NO_VALUE;
   return fold_constant(m, (Inst){op->opcode, args, node_literals(op)}, type);
 }
 
@@ -156,7 +135,7 @@ bool fold_op(Module *m, Node *op) {
   if (op->kind != NODE_OP || !op->result.id || !op_is_pure(op)) return false;
   Value type = type_of(m, op->result);
   Freedom freedom = freedom_of(m, op->result);
-  if (freedom == MAY_NOTHING || has_trait(m, type, TRAIT_STORAGE_ONLY)) return false;
+  if (freedom == MAY_NOTHING || !type_is_computable(m, type)) return false;
   for (int rewrites = 0; rewrites < MAX_REWRITES; rewrites++) {
     Value result = simplify(m, op, freedom);
     if (!result.id) return rewrites > 0;

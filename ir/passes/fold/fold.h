@@ -13,3 +13,6 @@ Value fold_constant(Module *m, Inst inst, Value type);
 
 // The same for an op with other args. Its decorations count, since they can change its result.
 Value fold_with_args(Module *m, const Node *op, Values args);
+
+// Whether an undefined value may be taken to be this one. Poison is worse than undefined.
+bool value_can_stand_for_undef(Module *m, Value value);

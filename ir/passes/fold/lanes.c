@@ -3,11 +3,14 @@
 // Each lane is traced back to where it was computed. One instruction then takes the lanes from
 // there, if one can, and whatever stood between may die.
 #include "ir/passes/fold/rules.h"
+#include "ir/support/float_bits.h"
 
 static bool step_into_construct(const Module *m, const Node *construct, Lane *lane) {
   uint32_t index = lane->index;
   FOR_EACH (const Value, part, node_args(construct)) {
     uint32_t count = lane_count(m, type_of(m, *part));
+    if (!count && !SAME(type_of(m, *part), lane_type(m, type_of(m, construct->result))))
+      return false;
     if (index < MAX(count, 1)) {
       *lane = count ? (Lane){.vector = *part, .index = index} : (Lane){.scalar = *part};
       return true;
@@ -20,6 +23,7 @@ static bool step_into_construct(const Module *m, const Node *construct, Lane *la
 static bool step_into_shuffle(Module *m, const Node *shuffle, Lane *lane) {
   uint32_t index = node_literal(shuffle, lane->index);
   uint32_t first_count = lane_count(m, type_of(m, shuffle->args[0]));
+  if (!first_count || !lane_count(m, type_of(m, shuffle->args[1]))) return false;
   if (index == UINT32_MAX)
     *lane = (Lane){.scalar = const_undef(m, lane_type(m, type_of(m, shuffle->result)))};
   else if (index < first_count)
@@ -148,4 +152,39 @@ Value fold_lanes(Module *m, Node *op) {
   Value result = as_construct(m, op, &lanes, false, &fits);
   if (!fits) result = as_shuffle(m, op, &lanes, &fits);
   return fits ? result : as_construct(m, op, &lanes, true, &fits);
+}
+
+// ---- Products with a scalar ----
+
+// The scalar that a vector is built from in all lanes, or NO_VALUE.
+static Value repeated_scalar(const Module *m, Value vector) {
+  const Node *def = look_through(m, vector);
+  if (def->opcode != SpvOpCompositeConstruct || !def->arg_count ||
+      def->arg_count != lane_count(m, type_of(m, vector)))
+    return NO_VALUE;
+  for (uint32_t i = 1; i < def->arg_count; i++) {
+    if (!SAME(def->args[i], def->args[0])) return NO_VALUE;
+  }
+  bool is_scalar = SAME(type_of(m, def->args[0]), lane_type(m, type_of(m, vector)));
+  return is_scalar ? def->args[0] : NO_VALUE;
+}
+
+Value fold_vector_product(Module *m, Node *op) {
+  for (int side = 1; side >= 0 && lane_count(m, type_of(m, op->result)); side--) {
+    Value scalar = repeated_scalar(m, op->args[side]);
+    if (scalar.id)
+      return rewrite(m, op, SpvOpVectorTimesScalar, VALUES(op->args[!side], scalar), NO_WORDS);
+  }
+  return NO_VALUE;
+}
+
+Value fold_matrix_product(Module *m, Node *op) {
+  Shape shape;
+  uint64_t bits;
+  bool is_one = type_shape(m, type_of(m, op->args[1]), &shape) && shape.opcode == SpvOpTypeFloat &&
+                constant_splat_bits(m, op->args[1], &bits) && float_decode(bits, shape.width) == 1;
+  return is_one && opcode_of(m, type_of(m, op->result)) == SpvOpTypeMatrix &&
+                 floats_are_plain(m, shape.width)
+             ? op->args[0]
+             : NO_VALUE;
 }

@@ -17,11 +17,12 @@ enum {
 // else the value to use instead. It may assume resolved args, but not that their types fit.
 typedef Value Rule(Module *m, Node *op);
 
-Rule fold_integer_op, fold_integer_comparison, fold_float_op, fold_bitcast, fold_conversion,
-    fold_glsl_call;                                                 // algebra.c
-Rule fold_logical_op, fold_select, fold_through_select;             // logic.c
-Rule fold_extract, fold_insert, fold_construct, fold_dynamic_index; // composites.c
-Rule fold_lanes;                                                    // lanes.c
+Rule fold_by_identities;                                                       // apply_identities.c
+Rule fold_by_known_bits;                                                       // known_bits.c
+Rule fold_bitcast, fold_integer_conversion, fold_logical_copy, fold_transpose; // conversions.c
+Rule fold_not, fold_logical_pair, fold_select, fold_through_select;            // logic.c
+Rule fold_extract, fold_insert, fold_construct, fold_dynamic_index;            // composites.c
+Rule fold_lanes, fold_vector_product, fold_matrix_product;                     // lanes.c
 
 // Changes an op and returns its result, or NO_VALUE if it is that instruction already.
 Value rewrite(Module *m, Node *op, uint32_t opcode, Values args, Words literals);
@@ -29,6 +30,9 @@ Value rewrite(Module *m, Node *op, uint32_t opcode, Values args, Words literals)
 // The op that defines a value, with resolved args. Where there is none, or decorations change its
 // meaning, a blank OpNop.
 const Node *look_through(const Module *m, Value value);
+
+// Whether an op on floats of this width does nothing where arithmetic says so, as in x * 1.0.
+bool floats_are_plain(Module *m, uint32_t width);
 
 // ---- lanes.c ----
 
@@ -50,7 +54,7 @@ Value constant_member(Module *m, Value composite, uint32_t index);
 bool constant_splat_bits(Module *m, Value value, uint64_t *bits);
 Value constant_splat(Module *m, Value type, uint64_t bits);
 
-// 0 for a type that is no vector.
+// 0 for any type but an OpTypeVector, which does not mean that it is a scalar.
 static inline uint32_t lane_count(const Module *m, Value type) {
   return opcode_of(m, type) == SpvOpTypeVector ? type_member_count(m, type) : 0;
 }
@@ -58,10 +62,6 @@ static inline uint32_t lane_count(const Module *m, Value type) {
 // The type of a vector's lanes; any other type itself.
 static inline Value lane_type(const Module *m, Value type) {
   return opcode_of(m, type) == SpvOpTypeVector ? type_member(m, type, 0) : type;
-}
-
-static inline uint32_t lane_width(const Module *m, Value value) {
-  return type_width(m, lane_type(m, type_of(m, value)));
 }
 
 // The number of an instruction of GLSL.std.450, or 0.

@@ -3,6 +3,7 @@
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/core/edit.h"
+#include "ir/passes/fold/fold.h"
 
 void inputs_begin(Inputs *inputs, Module *m) {
   *inputs = (Inputs){.m = m, .position = idmap_take(m)};
@@ -32,6 +33,7 @@ static Value only_value(const Inputs *inputs, const Region *region, uint32_t ind
     else
       only = given;
   }
+  if (only.id && undefined.id && !value_can_stand_for_undef(inputs->m, only)) return NO_VALUE;
   return only.id ? only : undefined;
 }
 
