@@ -4,6 +4,63 @@
 #include "ir/core/edit.h"
 #include "ir/core/types.h"
 
+// Summaries may take this many steps for each reference in the module.
+enum { STEPS_PER_REFERENCE = 16 };
+
+// Many entry points may share one large call graph. So that each does not walk it again, a function
+// gets a summary of the variables that it reaches, for as long as a linear budget lasts.
+typedef struct {
+  const ReferenceGraph *graph;
+  WordVec variables;  // of all summaries
+  IdMap *start, *end; // function -> its part of those; the end counts from 1
+  uint64_t steps;
+} Reach;
+
+static Words summary_of(const Reach *reach, uint32_t function) {
+  uint32_t start = idmap_get(reach->start, function), end = idmap_get(reach->end, function) - 1;
+  return start < end ? (Words){reach->variables.at + start, end - start} : NO_WORDS;
+}
+
+// Fills the set with a function and the variables that it reaches, among other functions.
+static void gather(Reach *reach, Value function, IdMap *reached) {
+  idmap_set(reached, function.id, true);
+  for (uint32_t i = 0; i < reached->keys.count; i++) {
+    Value source = {reached->keys.at[i]};
+    if (idmap_get(reach->end, source.id)) {
+      Words summary = summary_of(reach, source.id);
+      FOR_EACH (const uint32_t, variable, summary) idmap_set(reached, *variable, true);
+      reach->steps += summary.count;
+      continue;
+    }
+    References references = references_of(reach->graph, source);
+    FOR_EACH (const Reference, reference, references)
+      idmap_set(reached, reference->target.id, true);
+    reach->steps += references.count;
+  }
+}
+
+static void allow_cycle(const ReferenceGraph *graph, References path, void *context) {
+  (void)graph, (void)path, (void)context;
+}
+
+static void summarize_functions(Reach *reach) {
+  Module *m = reach->graph->m;
+  ValueVec order = functions_callees_first(reach->graph, allow_cycle, NULL);
+  IdMap *reached = idmap_take(m);
+  uint64_t budget = (uint64_t)STEPS_PER_REFERENCE * reach->graph->references.count;
+  for (uint32_t i = 0; i < order.count && reach->steps <= budget; i++) {
+    gather(reach, order.at[i], reached);
+    idmap_set(reach->start, order.at[i].id, reach->variables.count);
+    FOR_EACH (const uint32_t, id, reached->keys) {
+      if (spv_is_variable(opcode_of(m, (Value){*id}))) PUSH(m, reach->variables, *id);
+    }
+    idmap_set(reach->end, order.at[i].id, reach->variables.count + 1);
+    idmap_clear(reached);
+  }
+  idmap_return(reached);
+  VEC_FREE(order);
+}
+
 static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
   if (!spv_is_variable(opcode_of(m, value))) return false;
   uint32_t storage = spv_storage_class(type_storage_class(m, type_of(m, value)))->properties;
@@ -12,12 +69,11 @@ static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
 }
 
 // What was listed keeps its order.
-static bool update_interface(const ReferenceGraph *graph, Node *entry_point) {
-  Module *m = graph->m;
+static bool update_interface(Reach *reach, Node *entry_point) {
+  Module *m = reach->graph->m;
   IdMap *used = idmap_take(m), *listed = idmap_take(m);
   Value function = entry_point->args[0];
-  idmap_set(used, function.id, function.id);
-  references_follow(graph, used);
+  gather(reach, function, used);
   idmap_set(listed, function.id, true);
   FOR_EACH (const Value, arg, node_args(entry_point)) {
     if (belongs_in_interface(m, *arg, idmap_get(used, arg->id))) idmap_set(listed, arg->id, true);
@@ -35,10 +91,14 @@ static bool update_interface(const ReferenceGraph *graph, Node *entry_point) {
 }
 
 bool module_update_interfaces(Module *m) {
-  const ReferenceGraph *graph = module_references(m);
+  Reach reach = {module_references(m), .start = idmap_take(m), .end = idmap_take(m)};
+  summarize_functions(&reach);
   bool changed = false;
   FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpEntryPoint) changed |= update_interface(graph, node);
+    if (node->opcode == SpvOpEntryPoint) changed |= update_interface(&reach, node);
   }
+  VEC_FREE(reach.variables);
+  idmap_return(reach.end);
+  idmap_return(reach.start);
   return changed;
 }

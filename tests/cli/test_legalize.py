@@ -55,6 +55,23 @@ class Hlsl(unittest.TestCase):
         samples = [line for line in text.splitlines() if "ImageSampleImplicitLod" in line]
         self.assertEqual([line[:3] for line in samples], ["  %", "  %"])
 
+    def test_an_index_into_a_copy_of_a_bound_array_is_one_sample(self):
+        source = Path(__file__).with_name("hlsl").joinpath("array-parameter.frag").read_text()
+        text = support.disassemble(legalize(compile_hlsl(source, stage="frag")))
+        self.assertEqual(text.count("OpImageSample"), 1)
+
+    def test_debug_info_changes_no_code(self):
+        for path in SHADERS:
+            with self.subTest(path.name):
+                module = compile_hlsl(path.read_text(), "-gV", stage=path.suffix[1:])
+                bare = support.spvt("opt", "-p", "strip-debug", stdin=module)
+                early, late = (legalize(m, "-p", "strip-debug") for m in (bare, module))
+                self.assertEqual(code_size(early), code_size(late))
+
+
+def code_size(module):
+    return support.disassemble(module).partition("OpFunction ")[2].count("\n")
+
 
 PRELUDE = """spvt 1
 spirv 1.4

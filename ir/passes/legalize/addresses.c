@@ -9,8 +9,6 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-enum { MAX_CHOICES = 1024 }; // elements of an array of handles that an index may choose among
-
 // ---- Pointers ----
 
 // A front end may give every pointer parameter one storage class, and count on inlining.
@@ -23,6 +21,17 @@ static bool follow_storage_class(Module *m, Node *op) {
   return true;
 }
 
+static uint32_t array_stride(const Module *m, Value type) {
+  Words stride = NO_WORDS;
+  return value_decoration(m, type, SpvDecorationArrayStride, &stride) ? stride.at[0] : 0;
+}
+
+// Indices are signed, and a sum of narrow ones may not fit their type.
+static Value widen_index(Builder *b, Value index) {
+  if (type_width(b->m, type_of(b->m, index)) == 32) return index;
+  return build_op(b, SpvOpSConvert, type_int(b->m, 32, true), VALUES(index), NO_WORDS);
+}
+
 // `p + 0` is `p`, and `&a[i] + n` is `&a[i + n]`.
 static bool offset_to_index(Module *m, Node *op) {
   const Node *base = def_of(m, op->args[0]);
@@ -33,14 +42,19 @@ static bool offset_to_index(Module *m, Node *op) {
     PUSH(m, args, op->args[0]);
   } else {
     if (!is_access_chain(base) || base->arg_count < 2) return false;
-    uint32_t outer = opcode_of(m, chain_parent_type(m, base));
-    Value index = base->args[base->arg_count - 1];
+    Value array = chain_parent_type(m, base);
+    uint32_t outer = opcode_of(m, array), step = array_stride(m, type_of(m, op->args[0]));
+    uint32_t stride = array_stride(m, array);
     if ((outer != SpvOpTypeArray && outer != SpvOpTypeRuntimeArray) ||
-        type_width(m, type_of(m, index)) != type_width(m, type_of(m, offset)))
+        (step && (!stride || step % stride)))
       return false;
     Builder b = builder_before(m, op);
+    Value u32 = type_int(m, 32, false), index = widen_index(&b, base->args[base->arg_count - 1]);
+    offset = widen_index(&b, offset);
+    if (step > stride)
+      offset = build_op(&b, SpvOpIMul, u32, VALUES(offset, const_u32(m, step / stride)), NO_WORDS);
     APPEND(m, args, base->args, base->arg_count - 1);
-    PUSH(m, args, build_op(&b, SpvOpIAdd, type_of(m, index), VALUES(index, offset), NO_WORDS));
+    PUSH(m, args, build_op(&b, SpvOpIAdd, u32, VALUES(index, offset), NO_WORDS));
   }
   APPEND(m, args, op->args + 2, op->arg_count - 2);
   node_set_inst(m, op, (Inst){SpvOpAccessChain, VALUES_OF(args), NO_WORDS});
@@ -55,14 +69,6 @@ static bool drop_unusable_side(Module *m, Node *select) {
     return true;
   }
   return false;
-}
-
-// Folding makes no null or undefined pointers, which legal code may not have.
-static bool extract_from_nothing(Module *m, Node *op) {
-  uint32_t source = opcode_of(m, op->args[0]);
-  if (source != SpvOpUndef && source != SpvOpConstantNull) return false;
-  node_replace(m, op, global_intern(m, (Inst){.opcode = source}, type_of(m, op->result)));
-  return true;
 }
 
 // ---- Arrays of handles in variables ----
@@ -171,13 +177,23 @@ static bool point_into_bound_image(const Legalizer *l, Node *op) {
 
 // ---- Texel offsets ----
 
+static bool has_image_operands(const Node *op) {
+  for (const SpvOperand *place = spv_instruction(op->opcode)->operands; place->kind; place++) {
+    if (place->kind == &spv_kind_ImageOperands) return true;
+  }
+  return false;
+}
+
+static bool is_gather(const Node *op) {
+  return op->opcode == SpvOpImageGather || op->opcode == SpvOpImageDrefGather ||
+         op->opcode == SpvOpImageSparseGather || op->opcode == SpvOpImageSparseDrefGather;
+}
+
 // Vulkan lets only gathers have an offset that is no constant. None for other ops.
 static Value run_time_offset(const Module *m, const Node *op) {
   uint32_t mask = node_literal(op, 0);
-  bool samples =
-      (op->opcode >= SpvOpImageSampleImplicitLod && op->opcode <= SpvOpImageFetch) ||
-      (op->opcode >= SpvOpImageSparseSampleImplicitLod && op->opcode <= SpvOpImageSparseFetch);
-  if (!samples || !(mask & SpvImageOperandsOffsetMask) || (mask & SpvImageOperandsConstOffsetMask))
+  if (!(mask & SpvImageOperandsOffsetMask) || (mask & SpvImageOperandsConstOffsetMask) ||
+      !has_image_operands(op) || is_gather(op))
     return NO_VALUE;
   OperandReader reader;
   operands_begin(&reader, m, node_inst(op));
@@ -207,12 +223,12 @@ static bool use_constant_offset(Module *m, Node *op) {
 // A descriptor must be marked where it is used, which a variable in between has hidden.
 static bool inherit_non_uniform(const Legalizer *l, const Node *op) {
   Module *m = l->m;
-  ValueData *result = value_at(m, op->result);
+  const Inst non_uniform = {SpvOpDecorate, NO_VALUES, WORDS(SpvDecorationNonUniform)};
+  const ValueData *result = value_at(m, op->result);
   Attrs before = result->attrs;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (value_is_restricted(l, *arg) && value_decoration(m, *arg, SpvDecorationNonUniform, NULL))
-      result->attrs =
-          attrs_with(m, before, (Inst){SpvOpDecorate, NO_VALUES, WORDS(SpvDecorationNonUniform)});
+      value_set_attrs(m, op->result, attrs_with(m, before, non_uniform));
   }
   return !SAME(result->attrs, before);
 }
@@ -223,8 +239,7 @@ static bool mend_op(Legalizer *l, Node *op) {
   if (!value_is_restricted(l, op->result)) return use_constant_offset(m, op);
   if (op->opcode == SpvOpSelect) return drop_unusable_side(m, op);
   if (op->opcode == SpvOpImageTexelPointer) return point_into_bound_image(l, op);
-  if (op->opcode == SpvOpCompositeExtract)
-    return extract_from_nothing(m, op) || extract_to_load(m, op);
+  if (op->opcode == SpvOpCompositeExtract) return extract_to_load(m, op);
   if (op->opcode == SpvOpBitcast && SAME(type_of(m, op->result), type_of(m, op->args[0]))) {
     node_replace(m, op, op->args[0]);
     return true;

@@ -1,5 +1,6 @@
 // Removes what only dead or illegal code has needed: resources, and the capabilities of types.
 #include "ir/core/attrs.h"
+#include "ir/core/types.h"
 #include "ir/passes/legalize/legalize.h"
 #include "ir/passes/manager.h"
 
@@ -35,6 +36,16 @@ static uint32_t need_for(uint32_t capability) {
   return capability == SpvCapabilityLinkage ? NEEDS_LINKAGE : 0;
 }
 
+// glslang makes such a variable for a struct without members. No stage can pass it on.
+static bool lacks_location(const Module *m, const Node *variable) {
+  uint32_t storage = spv_storage_class(node_literal(variable, 0))->properties;
+  Value type = variable_type(m, variable);
+  while (type_is(m, type, OP_SEQUENCE)) type = type_member(m, type, 0);
+  return (storage & STORAGE_ALWAYS_LISTED) &&
+         !value_is_decorated(m, variable->result, DECORATION_BINDS) &&
+         !attrs_have_opcode(m, value_at(m, type)->attrs, SpvOpMemberDecorate);
+}
+
 Needs needs_gather(const Legalizer *l) {
   Module *m = l->m;
   Needs needs = {idmap_take(m), needs_of(m, m->globals) | needs_of(m, m->functions)};
@@ -44,7 +55,7 @@ Needs needs_gather(const Legalizer *l) {
       idmap_set(needs.resources, reference->target.id, true);
   }
   FOR_NODES (m, node, m->globals) {
-    if (spv_is_variable(node->opcode) && node_problem(l, node))
+    if (spv_is_variable(node->opcode) && (node_problem(l, node) || lacks_location(m, node)))
       idmap_set(needs.resources, node->result.id, true);
   }
   return needs;

@@ -25,8 +25,7 @@ enum {
 static bool has_work(const Legalizer *l, const Node *function) {
   const Region *body = first_region(l->m, function);
   FOR_TREE (l->m, node, body) {
-    if (node_problem(l, node) || op_wants_constant(l->m, node) || describes_what_must_go(l, node))
-      return true;
+    if (node_problem(l, node) || op_wants_constant(l->m, node)) return true;
   }
   return false;
 }
@@ -76,10 +75,12 @@ static bool tidy(PassManager *pm, const IdMap *functions) {
 // Plain variables go first, since they may hold indices and conditions that are constant.
 static bool mend_functions(Legalizer *l, const IdMap *functions) {
   bool changed = run_step(l, drop_debug_uses, functions);
+  changed |= run_step(l, function_take_aggregates_apart, functions);
   changed |= pass_run_on(l->pm, pass_split_aggregates, functions, NULL);
   changed |= pass_run_on(l->pm, pass_promote, functions, NULL);
   changed |= run_step(l, promote_restricted, functions);
   changed |= tidy(l->pm, functions);
+  changed |= run_step(l, function_take_aggregates_apart, functions);
   changed |= run_step(l, function_mend_ops, functions);
   changed |= run_step(l, function_select_for_phis, functions);
   changed |= run_step(l, function_push_through_selects, functions);
@@ -107,6 +108,17 @@ static bool run_rounds(Legalizer *l) {
   }
   idmap_return(functions);
   return rounds > 0;
+}
+
+// A texel offset must be constant, which a loop's counter only becomes by unrolling.
+static void unroll_for_constants(Legalizer *l) {
+  Module *m = l->m;
+  IdMap *functions = idmap_take(m);
+  FOR_FUNCTIONS (m, function) {
+    if (has_work(l, function)) idmap_set(functions, function->self.id, true);
+  }
+  if (pass_run_on(l->pm, pass_unroll, functions, NULL)) run_rounds(l);
+  idmap_return(functions);
 }
 
 // ---- Across functions ----
@@ -263,7 +275,12 @@ bool pass_legalize(PassManager *pm) {
     pass_run(pm, "dead-globals");
     localize_private_variables(&l);
     run_rounds(&l);
+    unroll_for_constants(&l);
     changed = true;
+  }
+  FOR_FUNCTIONS (m, function) {
+    changed |= drop_debug_uses(&l, function);
+    function_resolve(m, function);
   }
   pm->observer = observer;
   pm->overrides_opt_none = false;

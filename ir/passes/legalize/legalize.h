@@ -9,6 +9,11 @@
 #include "ir/core/builder.h"
 #include "ir/passes/manager.h"
 
+enum {
+  MAX_CHOICES = 1024,     // elements of an array of handles that an index may choose among
+  MAX_SPLIT_MEMBERS = 32, // of a whole load or store that split-aggregates takes
+};
+
 typedef struct {
   PassManager *pm;
   Module *m;
@@ -47,6 +52,12 @@ bool op_interpolates(const Node *op);
 // Whether an op would be valid for more drivers if an operand of it were constant.
 bool op_wants_constant(const Module *m, const Node *op);
 bool function_mend_ops(Legalizer *l, Node *function);
+
+// ---- aggregates.c: gets handles out of structs and arrays ----
+
+// Whether a restricted aggregate goes on as its members, and not as one value.
+bool type_is_taken_apart(const Legalizer *l, Value type);
+bool function_take_aggregates_apart(Legalizer *l, Node *function);
 
 // ---- phis.c: turns restricted phis into selects ----
 

@@ -17,7 +17,6 @@
 #include "ir/transform/reshape.h"
 
 enum { MAX_SOURCE_OPS = 2048, MAX_SOURCE_DEPTH = 32, MAX_SOURCES = 256, MAX_SELECT_DEPTH = 10 };
-enum { MAX_SPLIT_MEMBERS = 32 }; // what split-aggregates takes
 
 typedef struct {
   Value value;
@@ -241,15 +240,14 @@ static void store_feed(Webs *w, const Feed *feed, const RestrictedPhi *web) {
   }
 }
 
-// The members of a small aggregate may change one by one, on a cycle of phis. So each phi goes back
+// The members of an aggregate may change one by one, on a cycle of phis. So each phi goes back
 // into a variable, which the next round splits.
 static bool demote_aggregates(Webs *w) {
   Module *m = w->m;
   IdMap *variable_of = idmap_take(m);
   FOR_EACH (const Feed, feed, w->feeds) {
     Value phi = w->phis.at[feed->phi].value;
-    uint32_t members = type_member_count(m, type_of(m, phi));
-    if (!members || members > MAX_SPLIT_MEMBERS) continue;
+    if (!type_is_taken_apart(w->l, type_of(m, phi))) continue;
     web_of(w, feed->phi)->must_wait = true;
     if (!idmap_get(variable_of, phi.id)) {
       Value variable = build_variable(m, w->function, type_of(m, phi));

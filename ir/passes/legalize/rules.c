@@ -13,18 +13,17 @@ enum {
 
 enum { CAPABILITY_BINDLESS_TEXTURE = 5390 };
 
-// A ray query is opaque too, but lives in variables.
+// A handle that the host binds. Ray queries and hit objects are handles that live in variables.
+static bool is_descriptor(const Module *m, Value type) {
+  uint32_t opcode = opcode_of(m, type);
+  return opcode == SpvOpTypeImage || opcode == SpvOpTypeSampler ||
+         opcode == SpvOpTypeSampledImage || opcode == SpvOpTypeAccelerationStructureKHR;
+}
+
 static uint32_t leaf_traits(const Legalizer *l, Value type) {
   Module *m = l->m;
-  switch (opcode_of(m, type)) {
-  case SpvOpTypeImage:
-  case SpvOpTypeSampler:
-  case SpvOpTypeSampledImage:
-  case SpvOpTypeAccelerationStructureKHR: return l->allows_handles ? 0 : IS_RESTRICTED;
-  default:
-    return type_is_pointer(m, type) && !type_allows_phi(m, type) ? IS_RESTRICTED | IS_UNBINDABLE
-                                                                 : 0;
-  }
+  if (type_is_pointer(m, type)) return type_allows_phi(m, type) ? 0 : IS_RESTRICTED | IS_UNBINDABLE;
+  return is_descriptor(m, type) && !l->allows_handles ? IS_RESTRICTED : 0;
 }
 
 // Passes make new pointer types, but no aggregates.
@@ -73,10 +72,13 @@ bool points_to_restricted_local(const Legalizer *l, Value pointer) {
          type_is_restricted(l, type_pointee(l->m, type));
 }
 
-// Only descriptors may be in memory, and only as the host has bound them.
+// Only descriptors may be in memory, and only as the host has bound them. A storage class that the
+// table does not know has rules of its own.
 static bool points_to_illegal_memory(const Legalizer *l, Value pointer) {
   Value type = type_of(l->m, pointer);
-  bool is_bound = type_storage_class(l->m, type) == SpvStorageClassUniformConstant;
+  uint32_t storage = type_storage_class(l->m, type);
+  if (!(spv_storage_class(storage)->properties & STORAGE_KNOWN)) return false;
+  bool is_bound = storage == SpvStorageClassUniformConstant;
   return traits_of(l, type_pointee(l->m, type)) & (is_bound ? IS_UNBINDABLE : IS_RESTRICTED);
 }
 
@@ -136,6 +138,7 @@ static const char *op_problem(const Legalizer *l, const Node *op) {
   case SpvOpFunctionCall: return call_problem(l, op);
   case SpvOpSelect:
     return value_is_restricted(l, op->result) ? "this selects a pointer or handle" : NULL;
+  case SpvOpCopyLogical:
   case SpvOpCompositeConstruct:
   case SpvOpCompositeInsert:
   case SpvOpCompositeExtract:
