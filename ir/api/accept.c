@@ -65,7 +65,9 @@ void module_accept_edits(Module *m) {
     m->editor->has_replaced = false;
     module_mark_gone(m);
   }
-  m->revisions.declarations++; // a user may have decorated any of them
+  // Interning is not counted as an edit, since no type that a pass makes changes a fact about the
+  // module. A user's type may: think of the first physical pointer.
+  m->revisions.declarations++;
   module_verify(m, SPVT_FORM_OPEN);
   m->editor->verified_edits = m->editor->edits;
 }

@@ -59,17 +59,10 @@ bool value_is_gone(const Module *m, Value value) {
 
 // ---- Queries ----
 
-typedef struct {
-  const char *caller, *what;
-  uint32_t id;
-  bool once_existed;
-} BadHandle;
-
-static void fail_bad_handle(Module *m, void *context) {
-  const BadHandle *bad = context;
-  fail_call(m, &(Call){.caller = bad->caller},
-            bad->once_existed ? "%s %u has been erased" : "this module has no %s %u", bad->what,
-            bad->id);
+static void refuse_handle(Module *m, const char *caller, const char *what, uint32_t id,
+                          bool once_existed) {
+  GUARD_CALL (m, caller, KEEPS_CODE)
+    fail_call(m, once_existed ? "%s %u has been erased" : "this module has no %s %u", what, id);
 }
 
 static bool is_usable(Module *m, uint32_t id) {
@@ -82,14 +75,14 @@ const Node *find_any_node(Module *m, NodeId node, const char *caller) {
   static const Node blank;
   if (!is_usable(m, node.id)) return &blank;
   if (node.id < m->nodes.count) return node_at(m, node);
-  module_edit(m, fail_bad_handle, &(BadHandle){caller, "node", node.id, false});
+  refuse_handle(m, caller, "node", node.id, false);
   return &blank;
 }
 
 const Node *find_node(Module *m, NodeId node, const char *caller) {
   const Node *found = find_any_node(m, node, caller);
   if (!(found->flags & NODE_GONE)) return found;
-  module_edit(m, fail_bad_handle, &(BadHandle){caller, "node", node.id, true});
+  refuse_handle(m, caller, "node", node.id, true);
   return find_any_node(m, (NodeId){0}, caller);
 }
 
@@ -98,7 +91,7 @@ const Region *find_region(Module *m, RegionId region, const char *caller) {
   if (!is_usable(m, region.id)) return &blank;
   bool exists = region.id < m->regions.count;
   if (exists && !region_at(m, region)->is_gone) return region_at(m, region);
-  module_edit(m, fail_bad_handle, &(BadHandle){caller, "region", region.id, exists});
+  refuse_handle(m, caller, "region", region.id, exists);
   return &blank;
 }
 
@@ -107,134 +100,141 @@ const ValueData *find_value(Module *m, Value value, const char *caller) {
   if (!is_usable(m, value.id)) return &blank;
   bool exists = value.id < m->values.count;
   if (exists && !value_is_gone(m, value)) return value_at(m, value);
-  module_edit(m, fail_bad_handle, &(BadHandle){caller, "value", value.id, exists});
+  refuse_handle(m, caller, "value", value.id, exists);
   return &blank;
 }
 
 // ---- Edits ----
 
-typedef struct {
-  Edit *edit;
-  const Call *call;
-  uint32_t result;
-} EditJob;
-
-static void edit_job(Module *m, void *context) {
-  EditJob *job = context;
+CallGuard *call_begin(Module *m, CallGuard *call, const char *caller) {
+  if (!m || m->is_broken) return NULL;
   learn_what_is_gone(m);
-  job->result = job->edit(m, job->call);
-  m->editor->edits += !job->call->keeps_code;
+  call->outer_caller = m->editor->caller;
+  m->editor->caller = caller;
+  guard_enter(m, &call->guard);
+  return call;
 }
 
-uint32_t run_edit(Module *m, Edit *edit, const Call *call) {
-  EditJob job = {edit, call, 0};
-  return module_edit(m, edit_job, &job) == SPVT_OK ? job.result : 0;
+void call_end(Module *m, const CallGuard *call, EditKind kind) {
+  module_break(m, guard_leave(m, &call->guard));
+  m->editor->caller = call->outer_caller;
+  m->editor->edits += kind == CHANGES_CODE;
 }
 
-void fail_call(Module *m, const Call *call, const char *format, ...) {
+void fail_call(Module *m, const char *format, ...) {
   va_list args;
   va_start(args, format);
   const char *message = format_list(m, format, args);
   va_end(args);
-  report(m, SPVT_ERROR, (Spot){.place = m->editor->cursor.place}, "%s: %s", call->caller, message);
+  report(m, SPVT_ERROR, (Spot){.place = m->editor->cursor.place}, "%s: %s", m->editor->caller,
+         message);
   give_up(m, SPVT_MISUSE);
 }
 
-static void need_found(Module *m, const Call *call, uint32_t id, const char *what) {
+static void need_found(Module *m, uint32_t id, const char *what) {
   if (m->is_broken) give_up(m, m->failure);
-  if (!id) fail_call(m, call, "a %s is needed, but the handle is none", what);
+  if (!id) fail_call(m, "a %s is needed, but the handle is none", what);
 }
 
-Node *need_node(Module *m, const Call *call, NodeId node) {
-  find_node(m, node, call->caller);
-  need_found(m, call, node.id, "node");
+Node *need_node(Module *m, NodeId node) {
+  find_node(m, node, m->editor->caller);
+  need_found(m, node.id, "node");
   return node_at(m, node);
 }
 
-Region *need_region(Module *m, const Call *call, RegionId region) {
-  find_region(m, region, call->caller);
-  need_found(m, call, region.id, "region");
+Region *need_region(Module *m, RegionId region) {
+  find_region(m, region, m->editor->caller);
+  need_found(m, region.id, "region");
   return region_at(m, region);
 }
 
-Value need_value(Module *m, const Call *call, Value value) {
-  find_value(m, value, call->caller);
-  need_found(m, call, value.id, "value");
+Value need_value(Module *m, Value value) {
+  find_value(m, value, m->editor->caller);
+  need_found(m, value.id, "value");
   return value;
 }
 
-Value need_operand(Module *m, const Call *call, Value value) {
-  return need_value(m, call, value.id < m->values.count ? value_resolve(m, value) : value);
+Value need_operand(Module *m, Value value) {
+  return need_value(m, value.id < m->values.count ? value_resolve(m, value) : value);
 }
 
-Value need_type(Module *m, const Call *call, Value type) {
-  if (!type.id) fail_call(m, call, "a type is needed, but the handle is none");
-  if (!value_is_type(m, need_value(m, call, type)))
-    fail_call(m, call, "%s is not a type", describe_value(m, type));
+Value need_type(Module *m, Value type) {
+  if (!type.id) fail_call(m, "a type is needed, but the handle is none");
+  if (!value_is_type(m, need_value(m, type)))
+    fail_call(m, "%s is not a type", describe_value(m, type));
   return type;
 }
 
-Node *need_function(Module *m, const Call *call, Value function) {
-  Node *node = def_of(m, need_operand(m, call, function));
+Node *need_function(Module *m, Value function) {
+  Node *node = def_of(m, need_operand(m, function));
   if (node->kind != NODE_FUNCTION)
-    fail_call(m, call, "%s is not a function", describe_value(m, function));
+    fail_call(m, "%s is not a function", describe_value(m, function));
   return node;
 }
 
-const char *need_text(Module *m, const Call *call) {
-  if (!call->text) fail_call(m, call, "the string is null");
-  return call->text;
+const char *need_text(Module *m, const char *text) {
+  if (!text) fail_call(m, "the string is null");
+  return text;
 }
 
-Builder need_cursor(Module *m, const Call *call) {
+Builder need_cursor(Module *m) {
   const EditCursor *cursor = &m->editor->cursor;
   Region *region = region_at(m, cursor->region);
-  if (!region || region->is_gone) fail_call(m, call, "the cursor is in no function");
+  if (!region || region->is_gone) fail_call(m, "the cursor is in no function");
   return (Builder){m, region, node_at(m, cursor->before), cursor->place, cursor->origin};
 }
 
-void need_array(Module *m, const Call *call, const void *array, size_t count) {
-  if (count && !array) fail_call(m, call, "an array is null, but its count is %zu", count);
+void need_array(Module *m, const void *array, size_t count) {
+  if (count && !array) fail_call(m, "an array is null, but its count is %zu", count);
   if (count >= MAX_INSTRUCTION_WORDS)
-    fail_call(m, call, "%zu operands are more than an instruction can have", count);
+    fail_call(m, "%zu operands are more than an instruction can have", count);
 }
 
-Values need_args(Module *m, const Call *call, Value first) {
-  need_array(m, call, call->args, call->arg_count);
+Values need_values(Module *m, const Value *values, size_t count) {
+  need_array(m, values, count);
+  return (Values){values, (uint32_t)count};
+}
+
+Words need_words(Module *m, const uint32_t *words, size_t count) {
+  need_array(m, words, count);
+  return (Words){words, (uint32_t)count};
+}
+
+Inst need_arrays(Module *m, uint32_t opcode, const Value *args, size_t arg_count,
+                 const uint32_t *literals, size_t literal_count) {
+  Values values = need_values(m, args, arg_count);
+  return (Inst){opcode, values, need_words(m, literals, literal_count)};
+}
+
+Values need_operands(Module *m, Value first, Values given) {
   ValueVec *args = &m->editor->args;
   args->count = 0;
-  RESERVE(m, *args, call->arg_count + 1);
+  RESERVE(m, *args, given.count + 1);
   temp_keep(m, args->at);
   if (first.id) args->at[args->count++] = first;
-  for (size_t i = 0; i < call->arg_count; i++)
-    args->at[args->count++] = need_operand(m, call, call->args[i]);
+  FOR_EACH (const Value, arg, given) args->at[args->count++] = need_operand(m, *arg);
   return VALUES_OF(*args);
 }
 
-Words need_literals(Module *m, const Call *call) {
-  need_array(m, call, call->literals, call->literal_count);
-  return (Words){call->literals, (uint32_t)call->literal_count};
-}
-
-void need_fit(Module *m, const Call *call, Inst inst) {
+void need_fit(Module *m, Inst inst) {
   const SpvEntry *entry = spv_find_opcode(inst.opcode);
   if (!entry)
-    fail_call(m, call, "opcode %u is not in this build's grammar (SPIR-V %s)", inst.opcode,
+    fail_call(m, "opcode %u is not in this build's grammar (SPIR-V %s)", inst.opcode,
               spv_grammar_version);
   if (!inst_fits(m, inst))
-    fail_call(m, call, "%u args and %u literals do not fit Op%s", inst.args.count,
-              inst.literals.count, entry->name);
+    fail_call(m, "%u args and %u literals do not fit Op%s", inst.args.count, inst.literals.count,
+              entry->name);
 }
 
-Inst need_inst(Module *m, const Call *call) {
-  Inst inst = {call->opcode, need_args(m, call, NO_VALUE), need_literals(m, call)};
+Inst need_inst(Module *m, Inst given, Value type) {
+  Inst inst = {given.opcode, need_operands(m, NO_VALUE, given.args), given.literals};
   const SpvEntry *entry = spv_find_opcode(inst.opcode);
   if (entry && spv_opcode_is(inst.opcode, OP_STRUCTURAL))
-    fail_call(m, call, "the IR has no Op%s nodes, and other functions do their job", entry->name);
-  need_fit(m, call, inst);
+    fail_call(m, "the IR has no Op%s nodes, and other functions do their job", entry->name);
+  need_fit(m, inst);
   if (spv_instruction(inst.opcode)->flags & SPV_HAS_TYPE)
-    need_type(m, call, call->type);
-  else if (call->type.id)
-    fail_call(m, call, "Op%s takes no result type", spvt_opcode_name(inst.opcode));
+    need_type(m, type);
+  else if (type.id)
+    fail_call(m, "Op%s takes no result type", spvt_opcode_name(inst.opcode));
   return inst;
 }

@@ -28,67 +28,75 @@ void tree_set_gone(Module *m, Node *node, bool is_gone);
 void module_mark_gone(Module *m);
 bool value_is_gone(const Module *m, Value value);
 
+static inline bool op_is_type_or_constant(const Node *op) {
+  return spv_instruction(op->opcode)->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT);
+}
+
 // ---- For edits ----
 
-// The arguments of a public function, unchecked. Each uses the fields that it needs.
+// A public function that edits does its work in a guarded block:
+//
+//   volatile Value loaded = NO_VALUE;
+//   EDIT (m) {
+//     Builder b = need_cursor(m);
+//     loaded = ...;
+//   }
+//   return loaded;
+//
+// The block is skipped if the module is null or broken. A failure ends the block and breaks the
+// module. Since that is a longjmp(), the result is volatile, and is set last. Never return or break
+// out of the block. It runs in the caller's float environment, which keeps these small calls cheap.
+#define EDIT(m) GUARD_CALL (m, __func__, CHANGES_CODE)
+
+// The same for a call that leaves nothing to verify, and is no change to report.
+#define EDIT_NO_CODE(m) GUARD_CALL (m, __func__, KEEPS_CODE)
+
+typedef enum { KEEPS_CODE, CHANGES_CODE } EditKind;
+
+// The same for a helper of several public functions. Messages name `caller`.
+#define GUARD_CALL(m, caller, kind)                                                                \
+  for (CallGuard call, *running = call_begin(m, &call, caller); running;                           \
+       call_end(m, &call, kind), running = NULL)                                                   \
+    if (setjmp(call.guard.on_failure))                                                             \
+      guard_catch(m);                                                                              \
+    else
+
 typedef struct {
-  const char *caller;
-  bool keeps_code; // the call leaves nothing to verify, and is no change to report
-  uint32_t opcode;
-  Value type, value;
-  NodeId node;
-  RegionId region;
-  const Value *args;
-  size_t arg_count;
-  const uint32_t *literals;
-  size_t literal_count;
-  const uint64_t *labels;
-  const char *text;
-  uint32_t number;
-  uint64_t wide_number;
-  double real;
-  bool flag;
-} Call;
+  Guard guard;
+  const char *outer_caller;
+} CallGuard;
 
-// Returns the id of the handle that the public function gives, if any.
-typedef uint32_t Edit(Module *m, const Call *call);
+// Null if the block is not to run.
+CallGuard *call_begin(Module *m, CallGuard *call, const char *caller);
+void call_end(Module *m, const CallGuard *call, EditKind kind);
 
-// Runs an edit under a guard. Gives 0 if it fails.
-uint32_t run_edit(Module *m, Edit *edit, const Call *call);
-
-#define EDIT(m, edit, ...) run_edit(m, edit, &(Call){.caller = __func__, __VA_ARGS__})
-
-// The fields of a Call for an instruction, from parameters with the usual names.
-#define INST_FIELDS                                                                                \
-  .opcode = opcode, .args = args, .arg_count = arg_count, .literals = literals,                    \
-  .literal_count = literal_count
-
-// The fields for args or literals that are listed in place. These must have no side effects.
-#define ARGS(...) .args = VALUES(__VA_ARGS__).at, .arg_count = VALUES(__VA_ARGS__).count
-#define LITERALS(...) .literals = WORDS(__VA_ARGS__).at, .literal_count = WORDS(__VA_ARGS__).count
-
-// Fails with SPVT_MISUSE, at the cursor's source line.
-PRINTF_LIKE(3) _Noreturn void fail_call(Module *m, const Call *call, const char *format, ...);
+// Fails with SPVT_MISUSE, in the caller's name and at the cursor's source line.
+PRINTF_LIKE(2) _Noreturn void fail_call(Module *m, const char *format, ...);
 
 // Each of these refuses none, and whatever else is not what it is named for.
-Node *need_node(Module *m, const Call *call, NodeId node);
-Region *need_region(Module *m, const Call *call, RegionId region);
-Value need_value(Module *m, const Call *call, Value value);
-Value need_type(Module *m, const Call *call, Value type);
-Node *need_function(Module *m, const Call *call, Value function);
-const char *need_text(Module *m, const Call *call);
-void need_array(Module *m, const Call *call, const void *array, size_t count);
-Builder need_cursor(Module *m, const Call *call);
+Node *need_node(Module *m, NodeId node);
+Region *need_region(Module *m, RegionId region);
+Value need_value(Module *m, Value value);
+Value need_type(Module *m, Value type);
+Node *need_function(Module *m, Value function);
+const char *need_text(Module *m, const char *text);
+Builder need_cursor(Module *m);
+
+// These check an array and its count, but not what it holds.
+void need_array(Module *m, const void *array, size_t count);
+Values need_values(Module *m, const Value *values, size_t count);
+Words need_words(Module *m, const uint32_t *words, size_t count);
+Inst need_arrays(Module *m, uint32_t opcode, const Value *args, size_t arg_count,
+                 const uint32_t *literals, size_t literal_count);
 
 // A value to use as an arg: its replacement if it has one.
-Value need_operand(Module *m, const Call *call, Value value);
+Value need_operand(Module *m, Value value);
 
-// The call's args, behind `first` unless that is none. They last until it is next called.
-Values need_args(Module *m, const Call *call, Value first);
-Words need_literals(Module *m, const Call *call);
+// The same for each of `given`, behind `first` unless that is none. They last until the next call.
+Values need_operands(Module *m, Value first, Values given);
 
 // Refuses operands that do not fit the grammar.
-void need_fit(Module *m, const Call *call, Inst inst);
+void need_fit(Module *m, Inst inst);
 
-// The call's instruction, with a result type if and only if its opcode has one.
-Inst need_inst(Module *m, const Call *call);
+// An instruction that a node can hold. It has a result type if and only if its opcode has one.
+Inst need_inst(Module *m, Inst given, Value type);

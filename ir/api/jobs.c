@@ -42,23 +42,19 @@ static void accept_edits(Module *m, void *unused) {
 spvt_status module_read(Module *m, Job *job, void *context) {
   if (!m) return SPVT_NO_MEMORY;
   spvt_status status = module_guard(m, accept_edits, NULL);
-  if (status == SPVT_NO_MEMORY) m->is_broken = true; // a rule that is broken can be mended
+  if (status == SPVT_NO_MEMORY) module_break(m, status); // a rule that is broken can be mended
   return status == SPVT_OK ? module_guard(m, job, context) : status;
 }
 
 spvt_status module_change(Module *m, Job *job, void *context) {
+  if (!m) return SPVT_NO_MEMORY;
   spvt_status status = module_read(m, job, context);
-  if (!m) return status;
-  m->is_broken |= status != SPVT_OK;
   m->editor->knows_what_is_gone = false;
-  return status;
+  return module_break(m, status);
 }
 
 spvt_status module_edit(Module *m, Job *job, void *context) {
-  if (!m) return SPVT_NO_MEMORY;
-  spvt_status status = module_guard(m, job, context);
-  m->is_broken |= status != SPVT_OK;
-  return status;
+  return m ? module_break(m, module_guard(m, job, context)) : SPVT_NO_MEMORY;
 }
 
 static void set_name(Module *m, void *name) {

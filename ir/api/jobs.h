@@ -14,8 +14,9 @@ typedef struct {
 // What the public API keeps between calls.
 typedef struct Editor {
   EditCursor cursor;
-  ValueVec args;   // lasting
-  Value annotated; // whose attributes are the draft, which is not interned yet
+  const char *caller; // the public function whose EDIT block is running
+  ValueVec args;      // lasting
+  Value annotated;    // whose attributes are the draft, which is not interned yet
   Attrs draft;
   WordVec draft_words; // lasting
   uint64_t edits, verified_edits;

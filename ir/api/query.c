@@ -94,10 +94,13 @@ spvt_value spvt_node_result(spvt_module *module, spvt_node node) {
   return NODE(node)->result;
 }
 
+// A user may erase whatever is unused and has no effect. So types and constants count as having
+// one, since spvt_node_erase() refuses them, and so does debug info, which nothing uses.
 bool spvt_node_has_effect(spvt_module *module, spvt_node node) {
   const Node *found = NODE(node);
-  return found->self.id &&
-         (found->kind != NODE_OP || op_may(found, OP_WRITES) || op_is_debug(found));
+  if (!found->self.id) return false;
+  return found->kind != NODE_OP || op_may(found, OP_WRITES) || op_is_debug(found) ||
+         op_is_type_or_constant(found);
 }
 
 static SourceLine source_line(const Module *m, const Node *node) {

@@ -34,29 +34,46 @@ void module_free(Module *m) {
   free(m);
 }
 
-static spvt_status attempt(Module *m, Job *job, void *context) {
-  jmp_buf on_failure;
-  m->heap.on_failure = &on_failure;
-  switch (setjmp(on_failure)) {
-  case 0: job(m, context); return SPVT_OK;
-  case HEAP_EXHAUSTED: // both of these come back here
-    if (m->heap.passed_limit) fail(m, "%s", m->heap.passed_limit);
-    fail_no_memory(m);
-  default: return m->failure;
-  }
+spvt_status module_break(Module *m, spvt_status status) {
+  if (status == SPVT_OK) return status;
+  m->is_broken = true;
+  return m->failure = status;
 }
 
-spvt_status module_guard(Module *m, Job *job, void *context) {
-  if (m->is_broken) return m->failure;
-  jmp_buf *outer = m->heap.on_failure;
-  spvt_status status = attempt(m, job, context);
-  m->heap.on_failure = outer;
-  if (!outer) {
+void guard_enter(Module *m, Guard *guard) {
+  guard->outer = m->heap.on_failure;
+  m->heap.on_failure = &guard->on_failure;
+}
+
+// An allocation that fails knows nothing of diagnostics, and jumps with no status. Reporting it
+// here jumps to the guard a second time.
+void guard_catch(Module *m) {
+  if (m->failure != SPVT_OK) return;
+  if (m->heap.passed_limit) fail(m, "%s", m->heap.passed_limit);
+  fail_no_memory(m);
+}
+
+spvt_status guard_leave(Module *m, const Guard *guard) {
+  m->heap.on_failure = guard->outer;
+  if (!guard->outer) {
     heap_free_temporary(&m->heap);
     m->analyses = NULL;
     m->input.text = NULL;
   }
+  spvt_status status = m->failure;
+  if (!m->is_broken) m->failure = SPVT_OK;
   return status;
+}
+
+spvt_status module_guard(Module *m, Job *job, void *context) {
+  if (m->is_broken) return m->failure;
+  Guard guard;
+  guard_enter(m, &guard);
+  if (setjmp(guard.on_failure))
+    guard_catch(m);
+  else
+    job(m, context);
+  return guard_leave(m, &guard);
 }
 
 void module_set_name(Module *m, const char *name) {

@@ -10,9 +10,26 @@ Module *module_allocate(void);
 void module_begin(Module *m);
 void module_free(Module *m);
 
+// Makes all later jobs fail with this status, unless it is SPVT_OK. Returns it.
+spvt_status module_break(Module *m, spvt_status status);
+
 // Runs a job, and gives the status of its failure, if any. The outermost guard then frees all
 // temporary memory. A broken module runs no job.
 spvt_status module_guard(Module *m, Job *job, void *context);
+
+// The steps of module_guard(), for a guard that is written in place:
+//
+//   guard_enter(m, &guard);
+//   if (setjmp(guard.on_failure)) guard_catch(m); else work(m);
+//   status = guard_leave(m, &guard);
+typedef struct {
+  jmp_buf on_failure;
+  jmp_buf *outer;
+} Guard;
+
+void guard_enter(Module *m, Guard *guard);
+void guard_catch(Module *m);
+spvt_status guard_leave(Module *m, const Guard *guard);
 
 void module_set_name(Module *m, const char *name);
 

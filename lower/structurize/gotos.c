@@ -148,10 +148,9 @@ static Cfg take_blocks(Module *m, Node *function) {
   return cfg;
 }
 
-static uint32_t structurize(Module *m, const Call *call) {
-  Node *function = need_function(m, call, call->value);
+static void structurize(Module *m, Node *function) {
   m->editor->cursor.region.id = m->editor->cursor.before.id = 0;
-  if (!second_region(m, function)) return 0;
+  if (!second_region(m, function)) return;
   function_accept_uses(m, function);
   function_verify_blocks(m, function);
   Cfg whole = flatten(m, function, NULL);
@@ -165,10 +164,9 @@ static uint32_t structurize(Module *m, const Call *call) {
   function_prune(m, function);
   if (needs_repair) function_repair(m, function, SPVT_FORM_OPEN);
   tree_set_gone(m, function, false);
-  return 0;
 }
 
 spvt_status spvt_structurize(spvt_module *module, spvt_value function) {
-  EDIT(module, structurize, .value = function);
+  EDIT (module) structurize(module, need_function(module, function));
   return spvt_module_status(module);
 }
