@@ -98,7 +98,7 @@ class FileTest:
         if before != after:
             raise ToolError(f"the input computes\n{before}\nbut the output computes\n{after}")
 
-    def check(self, update):
+    def check(self, update, is_quick):
         status, result, messages = self.run_stages()
         wanted = int(self.directives.get("FAIL", 0))
         if status != wanted:
@@ -107,7 +107,7 @@ class FileTest:
             self.check_unchanged(result, messages)
         else:
             self.check_text(result, messages, update)
-        if status or self.stages[-1][0] in COMMANDS_WITHOUT_MODULE:
+        if is_quick or status or self.stages[-1][0] in COMMANDS_WITHOUT_MODULE:
             return
         if "NO-VALIDATE" not in self.directives:
             support.validate(as_binary(result), self.target_env)
@@ -125,15 +125,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, default=[support.ROOT / "tests" / "files"])
     parser.add_argument("--update", action="store_true", help="rewrite the .expected files")
+    parser.add_argument("--quick", action="store_true", help="compare text only; stop at a failure")
     arguments = parser.parse_args()
     tests = find_tests(arguments.paths)
     failed = 0
     for path in tests:
         try:
-            FileTest(path).check(arguments.update)
+            FileTest(path).check(arguments.update, arguments.quick)
         except (ToolError, OSError, subprocess.TimeoutExpired) as error:
             print(f"FAIL {path}: {error}")
             failed += 1
+            if arguments.quick:
+                return 1
     print(f"{len(tests) - failed} passed, {failed} failed")
     return 1 if failed or not tests else 0
 

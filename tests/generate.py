@@ -12,7 +12,7 @@ from pathlib import Path
 
 import support
 from generator.judge import CHECKS
-from generator.program import SHAPES
+from generator.program import FEATURES, SHAPES
 
 BATCH = 100
 # More than this, and either the driver is broken or spvt writes shapes that drivers cannot take.
@@ -30,6 +30,7 @@ def parse_options():
         "--size", type=int, default=20, help="roughly the most blocks in main (default %(default)s)"
     )
     add("--rich", action="store_true", help="add calls, memory, composites, floats and more")
+    add("--with", dest="features", nargs="+", choices=FEATURES, default=[], help="implies --rich")
     add("--opt", type=shlex.split, help="run `spvt opt` with these flags, as in --opt=-O")
     add("--random-passes", action="store_true", help="run `spvt opt -p` with a random list")
     add("--fixed-point", action="store_true", help="a further round trip must change nothing")
@@ -39,6 +40,7 @@ def parse_options():
     options = parser.parse_args()
     if options.count < 1 or options.size < 2 or options.jobs < 1:
         parser.error("--count and --jobs must be at least 1, and --size at least 2")
+    options.rich |= bool(options.features)
     options.passes = []
     if options.random_passes:
         lines = support.spvt("opt", "--list-passes").decode().splitlines()
@@ -49,13 +51,17 @@ def parse_options():
 def report(case, options):
     """Keeps the case's files, and says how to make them again."""
     options.keep.mkdir(parents=True, exist_ok=True)
-    stem = options.keep / f"{options.check}-{case.shape}{'-rich' * options.rich}-{case.seed}"
+    kinds = options.features or ["rich"] * options.rich
+    stem = options.keep / "-".join([options.check, case.shape, *kinds, str(case.seed)])
     stem.with_suffix(".spv").write_bytes(case.source)
+    for index, part in enumerate(case.parts):
+        stem.with_suffix(f".part{index}.spv").write_bytes(part)
     if case.output:
         stem.with_suffix(".out.spv").write_bytes(case.output)
     again = shlex.join([*sys.argv, "--seed", str(case.seed), "--count", "1"])
     print(f"seed {case.seed} ({case.shape}): {case.outcome}: {case.message[:600]}")
-    print(f"  input: {stem}.spv\n  steps: {case.steps or 'none'}\n  again: {again}", flush=True)
+    steps = "; ".join(case.steps) or "none"
+    print(f"  input: {stem}.spv\n  steps: {steps}\n  again: {again}", flush=True)
 
 
 def main():

@@ -1,15 +1,16 @@
 // Runs compute modules on a Vulkan device, a CPU one for choice, and prints what they wrote.
 //
-// The contract with a module: its entry point is "main"; set 0, binding 0 is a storage buffer of
-// 4,096 words, word i starting as i; 64 workgroups run along x. Each module gives one line, the
-// first 64 words. The exit status is 1 if the driver refuses a module, and 2 for other trouble.
+// The contract with a module: its entry point is "main"; bindings 0 to 2 of set 0 are all one
+// storage buffer of 4,096 words, word i starting as i; 64 workgroups run along x. Each module gives
+// one line, the first 64 words. The exit status is 1 if the driver refuses a module, and 2 for
+// other trouble.
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <vulkan/vulkan.h>
 
-enum { BUFFER_WORDS = 4096, WORKGROUPS = 64, PRINTED_WORDS = 64, MAX_DEVICES = 16 };
+enum { BINDINGS = 3, BUFFER_WORDS = 4096, WORKGROUPS = 64, PRINTED_WORDS = 64, MAX_DEVICES = 16 };
 enum { EXIT_REFUSED = 1, EXIT_TROUBLE = 2 };
 
 typedef struct {
@@ -117,13 +118,17 @@ static void create_buffer(Runner *runner) {
 }
 
 static VkDescriptorSetLayout create_layouts(Runner *runner) {
-  VkDescriptorSetLayoutBinding binding = {.descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                          .descriptorCount = 1,
-                                          .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+  VkDescriptorSetLayoutBinding bindings[BINDINGS];
+  for (uint32_t i = 0; i < BINDINGS; i++)
+    bindings[i] =
+        (VkDescriptorSetLayoutBinding){.binding = i,
+                                       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                       .descriptorCount = 1,
+                                       .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
   VkDescriptorSetLayoutCreateInfo set = {.sType =
                                              VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                         .bindingCount = 1,
-                                         .pBindings = &binding};
+                                         .bindingCount = BINDINGS,
+                                         .pBindings = bindings};
   VkDescriptorSetLayout set_layout;
   MUST(vkCreateDescriptorSetLayout(runner->device, &set, NULL, &set_layout));
   VkPipelineLayoutCreateInfo pipeline = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -134,7 +139,8 @@ static VkDescriptorSetLayout create_layouts(Runner *runner) {
 }
 
 static void bind_buffer(Runner *runner, VkDescriptorSetLayout set_layout) {
-  VkDescriptorPoolSize size = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = 1};
+  VkDescriptorPoolSize size = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               .descriptorCount = BINDINGS};
   VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                      .maxSets = 1,
                                      .poolSizeCount = 1,
@@ -150,7 +156,8 @@ static void bind_buffer(Runner *runner, VkDescriptorSetLayout set_layout) {
                                 .descriptorCount = 1,
                                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                 .pBufferInfo = &range};
-  vkUpdateDescriptorSets(runner->device, 1, &write, 0, NULL);
+  for (; write.dstBinding < BINDINGS; write.dstBinding++)
+    vkUpdateDescriptorSets(runner->device, 1, &write, 0, NULL);
 }
 
 static uint32_t *read_module(const char *path, size_t *size) {

@@ -91,8 +91,8 @@ def copy(code):
     return code.compute("CopyObject", type_, code.pick(type_))
 
 
-def buffer_word(code, index):
-    return code.op("AccessChain", WORD_POINTER, code.module.buffer, code.word(0), index)
+def buffer_word(code, index, binding=None):
+    return code.op("AccessChain", WORD_POINTER, binding or code.module.buffer, code.word(0), index)
 
 
 def own_word(code, offset):

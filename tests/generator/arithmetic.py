@@ -111,7 +111,8 @@ def conversion(code):
 
 def comparison(code, type_=None):
     type_ = type_ or numeric_type(code, code.rng.choice(("int", "int", "float")))
-    name = code.rng.choice(FLOAT_COMPARISONS if type_.scalar is F32 else INTEGER_COMPARISONS)
+    is_float = type_.scalar.kind == "float"
+    name = code.rng.choice(FLOAT_COMPARISONS if is_float else INTEGER_COMPARISONS)
     return code.compute(name, type_.with_scalar(BOOL), *two_operands(code, type_))
 
 

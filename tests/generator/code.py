@@ -3,10 +3,13 @@
 A running checksum makes values observable: whatever is mixed into it reaches the buffer.
 
 Every float that is kept is *tame*, a multiple of 1/2 within FLOAT_LIMIT. One operation on tame
-floats is exact, so neither rounding nor a driver's reassociation can change a result.
+floats is exact, so neither rounding nor a driver's reassociation can change a result. Programs
+with inexact floats are the exception: there a float may be anything, and all its bits are observed.
 """
 
-from . import spirv
+import math
+
+from . import ieee, spirv
 from .spirv import BOOL, F32, I32, U32
 
 FLOAT_LIMIT = 64
@@ -20,6 +23,7 @@ class Code:
         self.rng = program.rng
         self.module = program.module
         self.instructions = []
+        self.results = []  # Each with its type.
         # Keyed by type, or by a word for values with a role. Oldest first.
         self.visible = dict(parent.visible if parent else program.globals)
         self.checksum = parent and parent.checksum
@@ -34,6 +38,7 @@ class Code:
             name, operands = "ExtInst", (self.module.glsl, spirv.GLSL_OPCODES[name], *operands)
         id_ = self.module.new_id()
         self.instructions.append((name, self.module.type(type_), id_, *operands))
+        self.results.append((type_, id_))
         return id_
 
     def keep(self, key, value):
@@ -66,10 +71,22 @@ class Code:
         edges = (-1, -1, -2, sign, sign - 1, 1 << rng.randrange(width), rng.getrandbits(width))
         return rng.choice((0, 0, 1, 1, 2, 3, 4, 7, rng.randrange(32), *edges))
 
+    def random_float(self, width):
+        """Mostly numbers of like size, whose sums round. The rest are halves and edges."""
+        rng, (precision, least) = self.rng, ieee.FORMATS[width]
+        tiny = 2.0**least, 2.0 ** (least - 1), 2.0 ** (least + 1 - precision)
+        huge = 2.0**precision - 1, 2.0 ** (precision - 1) - 0.5, ieee.largest(width), math.inf
+        edge = rng.choice((*tiny, *huge, math.nan, 2.0**-precision, 1 - 2.0**-precision))
+        magnitudes = (rng.uniform(0, 1), rng.uniform(0, 9), rng.randrange(9) / 2, 0.0, 1.0, edge)
+        value = rng.choices(magnitudes, (2, 3, 3, 1, 1, 2))[0] * rng.choice((1, 1, -1))
+        return ieee.DEFAULT_MODES.rounded(value, width)
+
     def constant(self, type_):
         rng = self.rng
         if type_.kind == "int":
             return self.splat(type_, self.random_integer(type_.width))
+        if type_.kind == "float" and self.program.is_inexact:
+            return self.splat(type_, self.random_float(type_.width))
         if not type_.members:
             return self.splat(type_, rng.choice(FLOAT_CONSTANTS if type_ is F32 else (False, True)))
         if rng.random() < 0.15:
@@ -103,6 +120,10 @@ class Code:
             return self.op("CompositeConstruct", type_, *map(self.pick, type_.members))
         if type_ is BOOL:
             return self.op("ULessThan", BOOL, self.below(4), self.word(self.rng.choice((1, 2, 3))))
+        if type_.kind == "float" and self.program.is_inexact:
+            whole = self.op("ConvertUToF", type_, self.below(64))
+            centred = self.op("FSub", type_, whole, self.splat(type_, 20.0))
+            return self.op("FDiv", type_, centred, self.splat(type_, self.rng.choice((2.0, 7.0))))
         if type_ is F32:
             whole = self.op("ConvertUToF", F32, self.below(16))
             return self.op("FSub", F32, whole, self.splat(F32, self.rng.choice((4.0, 7.5))))
@@ -123,6 +144,8 @@ class Code:
             return self.to_word(member, self.op("CompositeExtract", member, value, index))
         if type_ is BOOL:
             return self.op("Select", U32, value, self.word(5), self.word(2))
+        if type_.kind == "float" and self.program.is_inexact:
+            return self.float_bits(type_, value)
         if type_ is F32:
             scaled = self.op("FMul", F32, value, self.splat(F32, 16.0))
             return self.to_word(I32, self.op("ConvertFToS", I32, scaled))
@@ -130,6 +153,12 @@ class Code:
             high = self.op("ShiftRightLogical", type_, value, self.word(32))
             value = self.op("IAdd", type_, value, high)
         return self.convert(type_, value, U32)
+
+    def float_bits(self, type_, value):
+        """All NaNs give one word, since their bits are the device's choice."""
+        bits = spirv.integer(type_.width, False)
+        word = self.to_word(bits, self.op("Bitcast", bits, value))
+        return self.op("Select", U32, self.op("IsNan", BOOL, value), self.word(3), word)
 
     def observe(self, type_, value):
         word = self.to_word(type_, value)

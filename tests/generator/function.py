@@ -83,6 +83,7 @@ class Function:
         elif block in self.dominators:
             self.add_phis(block, code)
         self.code[block] = code
+        self.program.annotate(code)
         if self.rng.random() >= self.program.empty_share:
             self.program.add_statements(code)
         if block.steps in self.counters:
@@ -98,6 +99,8 @@ class Function:
                 code.keep("pointers", (type_, id_))
         self.mark_aliases(code)
         uninitialised = self.declare_locals(code)
+        if self.program.debug:
+            self.program.debug.begin_function(code, self.id, self.signature)
         ids = code.op("Load", spirv.vector(U32, 3), self.module.invocation)
         invocation = code.keep(U32, code.op("CompositeExtract", U32, ids, 0))
         if self.is_main:
@@ -301,6 +304,7 @@ class Function:
             terminator = "Branch", self.labels[block.targets[0]]
         else:
             terminator = self.epilogue(code) if block.returns else ("Unreachable",)
+        self.program.annotate(code)
         if block.continue_target:
             labels = self.labels[block.merge], self.labels[block.continue_target]
             code.emit("LoopMerge", *labels, self.rng.choice(LOOP_CONTROLS))

@@ -5,17 +5,18 @@ Memory is nested lists, and a pointer is a list with an index into it.
 """
 
 import operator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from . import semantics, spirv
-from .module import BUFFER_WORDS, WORDS_PER_INVOCATION
+from . import ieee, semantics, spirv
+from .module import BUFFER_WORDS, DENORM_FLUSH_TO_ZERO, ROUNDING_MODE_RTZ, WORDS_PER_INVOCATION
 from .semantics import ModelError
 
 RESULT_WORDS = 64
 MAX_BLOCKS_RUN = 1_000_000
 TERMINATORS = {"Branch", "BranchConditional", "Switch", "Return", "ReturnValue", "Unreachable"}
+FLOAT_MODES = {ROUNDING_MODE_RTZ: "round_to_zero", DENORM_FLUSH_TO_ZERO: "flush_to_zero"}
 WITHOUT_EFFECT = {
-    *("Capability", "Extension", "ExtInstImport", "MemoryModel", "ExecutionMode", "String"),
+    *("Capability", "Extension", "MemoryModel", "String"),
     *("Source", "Name", "MemberName", "Decorate", "MemberDecorate", "Line", "NoLine", "Nop"),
     *("SelectionMerge", "LoopMerge", "FunctionEnd", "TypeFunction"),
 }
@@ -71,6 +72,8 @@ class Interpreter:
         self.buffer = list(range(BUFFER_WORDS))
         self.invocation = [0, 0, 0]
         self.blocks_run = 0
+        self.modes = ieee.DEFAULT_MODES
+        self.debug_sets = set()
         for name, words in spirv.decode(binary):
             if name not in WITHOUT_EFFECT:
                 self.read(name, words)
@@ -80,6 +83,12 @@ class Interpreter:
             self.types[words[0]] = self.read_type(name, words[1:])
         elif name == "EntryPoint":
             self.main = words[1]
+        elif name == "ExecutionMode":
+            if mode := FLOAT_MODES.get(words[1]):
+                self.modes = replace(self.modes, **{mode: getattr(self.modes, mode) | {words[2]}})
+        elif name == "ExtInstImport":
+            if words[1:] != spirv.string_words("GLSL.std.450"):
+                self.debug_sets.add(words[0])
         elif name == "Label":
             self.block = self.blocks[words[0]] = Block()
             self.function.setdefault("entry", words[0])
@@ -98,6 +107,8 @@ class Interpreter:
         match name:
             case "TypeInt":
                 return spirv.integer(operands[0], bool(operands[1]))
+            case "TypeFloat":
+                return spirv.floating(operands[0])
             case "TypeVector":
                 return spirv.vector(types[operands[0]], operands[1])
             case "TypeArray":
@@ -108,7 +119,7 @@ class Interpreter:
                 return spirv.pointer(operands[0], types[operands[1]])
             case "TypeRuntimeArray":
                 return spirv.RUNTIME_ARRAY
-        return {"TypeVoid": spirv.VOID, "TypeBool": spirv.BOOL, "TypeFloat": spirv.F32}[name]
+        return {"TypeVoid": spirv.VOID, "TypeBool": spirv.BOOL}[name]
 
     def read_definition(self, name, type_, id_, operands):
         values = self.values
@@ -138,6 +149,8 @@ class Interpreter:
                 self.add_step(id_, load, operands[:1])
             case "AccessChain" | "InBoundsAccessChain":
                 self.add_step(id_, access_chain, operands)
+            case "ExtInst" if operands[0] in self.debug_sets:
+                pass
             case "ExtInst":
                 self.read_operation(spirv.GLSL_NAMES[operands[1]], type_, id_, operands[2:])
             case _:
@@ -154,7 +167,8 @@ class Interpreter:
 
     def read_operation(self, name, type_, id_, operands):
         count = semantics.ID_OPERANDS.get(name, len(operands))
-        function = semantics.meaning(name, type_, self.types[operands[0]], operands[count:])
+        first = self.types[operands[0]]
+        function = semantics.meaning(name, type_, first, operands[count:], self.modes)
         self.add_step(id_, function, operands[:count])
 
     def add_step(self, result, function, operands):
@@ -215,5 +229,5 @@ def interpret(binary, invocations=RESULT_WORDS // WORDS_PER_INVOCATION):
     """The first words of the buffer after the run, or a string saying why there are none."""
     try:
         return Interpreter(binary).run(invocations)
-    except (ModelError, ZeroDivisionError, LookupError) as error:
+    except (ModelError, ArithmeticError, LookupError, ValueError) as error:
         return f"the model stopped: {error!r}"

@@ -1,5 +1,6 @@
 """The checks on a batch of seeds. Modules are validated and run a batch at a time, for speed."""
 
+import difflib
 import os
 import random
 import subprocess
@@ -11,6 +12,7 @@ import support
 
 from .damage import damage
 from .interpreter import interpret
+from .linking import split
 from .program import generate
 
 TARGET_ENV = "vulkan1.3"
@@ -22,9 +24,10 @@ class Case:
     seed: int
     shape: str
     source: bytes
+    parts: list  # The source as several modules, if it is to be linked.
     output: bytes = b""
     expected: list = field(default_factory=list)
-    steps: str = ""  # What spvt was asked to do.
+    steps: list = field(default_factory=list)  # What spvt was asked to do.
     outcome: str = "right"
     message: str = ""
 
@@ -33,10 +36,11 @@ class Case:
 
 
 def make_case(seed, options, may_damage=False):
-    program = generate(seed, options.shape, options.rich, options.size)
+    program = generate(seed, options.shape, options.rich, options.size, options.features)
     if may_damage and program.rng.random() < DAMAGED_SHARE:
         damage(program)
-    return Case(seed, program.shape, program.encode())
+    parts = split(program) if "link" in options.features else []
+    return Case(seed, program.shape, program.encode(), parts)
 
 
 def difference(expected, actual):
@@ -46,13 +50,16 @@ def difference(expected, actual):
     return f"word {index} is {actual[index]}, not {expected[index]}"
 
 
-def pipeline(seed, options):
+def pipeline(rng, options):
     """The arguments of each spvt process, in turn."""
     if options.passes:
-        rng = random.Random(seed)
         order = rng.choices(options.passes, k=rng.randint(1, 12))
         return [["opt", *(options.opt or ()), "-p", ",".join(order)]]
     return [["lower"], ["lift"]] if options.opt is None else [["opt", *options.opt]]
+
+
+def shown(stages):
+    return " | ".join(" ".join(["spvt", *stage]) for stage in stages)
 
 
 def through(stages, module):
@@ -61,11 +68,48 @@ def through(stages, module):
     return module
 
 
+def lines_after(flags, module):
+    """The text after `opt`, less the declarations and capabilities that only debug info needed."""
+    text = through([["opt", *flags, "-p", "strip-unused-interface", "--emit", "text"]], module)
+    return [line for line in text.decode().splitlines() if not line.startswith("Capability")]
+
+
+def require_same_code(flags, module):
+    early = lines_after(["-p", "strip-debug", *flags], module)
+    late = lines_after([*flags, "-p", "strip-debug"], module)
+    if early != late:
+        lines = difflib.unified_diff(early, late, lineterm="", n=0)
+        raise support.ToolError("debug info changes the code:\n" + "\n".join(list(lines)[2:]))
+
+
+def process(case, label, module, rng, options):
+    stages = pipeline(rng, options)
+    case.steps.append(label + shown(stages))
+    output = through(stages, module)
+    if "debug" in options.features and stages[0][0] == "opt":
+        require_same_code(stages[0][1:], module)
+    return output
+
+
+def link(case, rng, options):
+    """Each part is processed with no sight of the others. Half of the results are again."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{index}.spv") for index in range(len(case.parts))]
+        for path, part in zip(paths, case.parts, strict=True):
+            path.write_bytes(process(case, f"part {path.stem}: ", part, rng, options))
+        case.steps.append("spvt link")
+        support.output("spirv-val", folder)
+        linked = support.spvt("link", *paths)
+    return process(case, "", linked, rng, options) if rng.random() < 0.5 else linked
+
+
 def transform(case, options):
-    stages = pipeline(case.seed, options)
-    case.steps = " | ".join(" ".join(["spvt", *stage]) for stage in stages)
+    rng = random.Random(case.seed)
     try:
-        case.output = through(stages, case.source)
+        if case.parts:
+            case.output = link(case, rng, options)
+        else:
+            case.output = process(case, "", case.source, rng, options)
         if options.fixed_point and through([["lower"], ["lift"]], case.output) != case.output:
             case.end("failed", "a second round trip changes the bytes")
     except (support.ToolError, subprocess.TimeoutExpired) as error:
@@ -126,7 +170,7 @@ def judge_outputs(cases, options):
                 case.end("failed", f"the generator is at fault: {case.expected}")
             elif case.output != case.source and (words := interpret(case.output)) != case.expected:
                 case.end("failed", f"in the model, {difference(case.expected, words)}")
-        if not options.no_driver:
+        if not options.no_driver and "inexact" not in options.features:
             run_on_driver(standing(cases), folder)
     return cases
 
@@ -153,7 +197,7 @@ def check_verdicts(seeds, options):
     """`spvt check` exits as spirv-val does."""
     cases = [make_case(seed, options, may_damage=True) for seed in seeds]
     for case in cases:
-        case.steps = "spvt check"
+        case.steps.append("spvt check")
         theirs = support.run("spirv-val", "-", stdin=case.source)
         ours = support.run_spvt("check", stdin=case.source)
         if ours.returncode != theirs.returncode or (ours.returncode and not ours.stderr):

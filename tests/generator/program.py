@@ -2,10 +2,11 @@
 
 import random
 
-from . import aggregates, arithmetic, gotos, graph, spirv, structured
+from . import aggregates, aliases, arithmetic, gotos, graph, inexact, spirv, structured
 from .code import Code
+from .debug import DebugInfo
 from .function import Function
-from .module import VERSION_1_3, VERSION_1_6, Module
+from .module import DENORM_FLUSH_TO_ZERO, ROUNDING_MODE_RTZ, VERSION_1_3, VERSION_1_6, Module
 from .spirv import BOOL, F32, FUNCTION, I32, PRIVATE, U32, VOID
 
 SHAPES = {
@@ -46,16 +47,34 @@ RICH_OPERATIONS = {
     aggregates.store: 10,
     aggregates.call: 8,
 }
+INEXACT_OPERATIONS = {
+    arithmetic.tame_float: 0,
+    arithmetic.float_arithmetic: 0,
+    inexact.arithmetic: 8,
+    inexact.product: 2,
+    inexact.function: 8,
+    inexact.clamp: 1,
+    inexact.both_ways: 8,
+    inexact.classification: 1,
+    inexact.conversion: 3,
+}
+ALIAS_OPERATIONS = {aliases.load: 8, aliases.load_around_store: 3, aliases.store_around_load: 3}
+# What a rich program may have besides, with the operations that each adds or replaces.
+FEATURES = {"aliases": ALIAS_OPERATIONS, "debug": {}, "inexact": INEXACT_OPERATIONS, "link": {}}
 
 
 class Program:
-    def __init__(self, rng, shape, is_rich):
+    def __init__(self, rng, shape, is_rich, features):
         self.rng, self.shape, self.is_rich = rng, shape, is_rich
         self.module = Module(rng.choice((VERSION_1_3, VERSION_1_6)))
+        self.features, self.is_inexact = features, "inexact" in features
+        self.debug = DebugInfo(self.module, rng) if "debug" in features else None
         self.constant_share = rng.choice((0.1, 0.25, 0.5))
         self.empty_share = rng.choice((0.1, 0.3, 0.6))
         # Each program favours some operations, so that they meet one another.
         weights = RICH_OPERATIONS if is_rich else PLAIN_OPERATIONS
+        for feature in sorted(features):
+            weights = weights | FEATURES[feature]
         self.operations = list(weights)
         self.weights = [weight * rng.choice((0.2, 1, 1, 4)) for weight in weights.values()]
         self.types = self.rich_types() if is_rich else [U32, U32, U32, BOOL]
@@ -66,25 +85,41 @@ class Program:
         self.shared_types = [U32, rng.choice(self.types)] if is_rich else []
         if is_rich:
             self.declare_globals()
+        if "aliases" in features:
+            self.module.declare_aliases(rng)
+        if self.is_inexact:
+            self.choose_float_modes()
 
     def rich_types(self):
         rng = self.rng
         types = [U32, U32, I32, F32, BOOL]
         if rng.random() < 0.5:
             types.append(spirv.integer(rng.choice((8, 16, 64, 64)), rng.random() < 0.5))
-        types += [spirv.vector(scalar, rng.randint(2, 4)) for scalar in rng.sample(types, 2)]
+        if self.is_inexact:
+            types.append(spirv.floating(rng.choice((16, 32, 64))))
+            types.append(spirv.vector(types[-1], rng.randint(2, 4)))
+        scalars = [type_ for type_ in types if not type_.members]
+        types += [spirv.vector(scalar, rng.randint(2, 4)) for scalar in rng.sample(scalars, 2)]
         types.append(spirv.array(rng.choice(types), rng.randint(1, 4)))
         types.append(spirv.structure(*rng.choices(types, k=rng.randint(1, 3))))
         if rng.random() < 0.2:
             types.append(spirv.array(types[-1], 2))
         return types
 
+    def choose_float_modes(self):
+        for mode in (ROUNDING_MODE_RTZ, DENORM_FLUSH_TO_ZERO):
+            if self.rng.random() < 0.2:
+                widths = [type_.width for type_ in self.types if type_.kind == "float"]
+                self.module.set_float_mode(mode, self.rng.choice(widths))
+
     def declare_globals(self):
         rng, code = self.rng, Code(self)
-        for type_ in rng.choices(self.types, k=rng.randrange(3)):
+        for type_ in rng.choices(self.types, k=rng.randrange(3) + ("link" in self.features)):
             pointer = spirv.pointer(PRIVATE, type_)
             variable = code.keep(pointer, self.module.variable(pointer, code.constant(type_)))
             code.keep("pointers", (pointer, variable))
+            if self.debug:
+                self.debug.describe_global(pointer, variable)
         if rng.random() < 0.2:
             code.keep(U32, self.module.specialization_constant(0, rng.randrange(4)))
         self.globals = code.visible
@@ -94,6 +129,10 @@ class Program:
             return [spirv.array(U32, 4)] * self.rng.randrange(2)
         return self.shared_types + self.rng.choices(self.types, k=self.rng.randrange(3))
 
+    def annotate(self, code):
+        if self.debug:
+            self.debug.annotate(code)
+
     def add_statements(self, code):
         """Most results are observed; the rest are dead, or wait for a later use."""
         rng = self.rng
@@ -102,6 +141,7 @@ class Program:
             result = operation(code)
             if result and rng.random() < 0.65:
                 code.observe(*result)
+            self.annotate(code)
         type_ = rng.choice(self.types)
         if type_ in code.visible and rng.random() < 0.6:
             code.observe(type_, code.recall(type_))
@@ -127,7 +167,7 @@ class Program:
 
     def write(self, max_size):
         rng = self.rng
-        for _ in range(rng.randrange(4) if self.is_rich else 0):
+        for _ in range(rng.randrange(4) + ("link" in self.features) if self.is_rich else 0):
             signature = self.callee_signature()
             self.callees.append((self.add_function(signature, rng.randint(1, 5), False), signature))
         self.main = self.add_function(spirv.signature(VOID), rng.randint(2, max_size), True)
@@ -137,8 +177,8 @@ class Program:
         return self.module.encode(self.main)
 
 
-def generate(seed, shapes, is_rich, max_size):
+def generate(seed, shapes, is_rich, max_size, features=()):
     """The seed also chooses among `shapes`, in turn."""
-    program = Program(random.Random(seed), shapes[seed % len(shapes)], is_rich)
+    program = Program(random.Random(seed), shapes[seed % len(shapes)], is_rich, features)
     program.write(max_size)
     return program

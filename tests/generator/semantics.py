@@ -3,12 +3,12 @@
 Integers are unsigned Python ints within their width, and composites are tuples.
 """
 
-import math
 import operator
-import struct
-from functools import cache
+from functools import cache, reduce
 
-from .spirv import BOOL, F32, to_signed
+from . import ieee
+from .ieee import EQUALITIES, RELATIONS
+from .spirv import float_from_bits, float_to_bits, to_signed
 
 JUNK = 0xDEADBEEFDEADBEEF
 
@@ -21,19 +21,13 @@ def junk(type_):
     """What stands for an undefined value: conspicuous if it ever reaches a result."""
     if type_.members:
         return tuple(map(junk, type_.members))
-    return False if type_ is BOOL else 77.0 if type_ is F32 else JUNK % (1 << type_.width)
+    return {"bool": False, "float": 77.0, "int": JUNK % (1 << type_.width)}[type_.kind]
 
 
 def zero(type_):
     if type_.members:
         return tuple(map(zero, type_.members))
-    return False if type_ is BOOL else 0.0 if type_ is F32 else 0
-
-
-def exact(value):
-    if struct.unpack("f", struct.pack("f", value))[0] != value:
-        raise ModelError(f"{value} is not a 32-bit float")
-    return float(value)
+    return {"bool": False, "float": 0.0, "int": 0}[type_.kind]
 
 
 def clamp(value, low, high):
@@ -60,21 +54,13 @@ def insert_bit_field(base, field, offset, count):
     return base ^ bit_field(base >> offset ^ field, 0, count) << offset
 
 
-RELATIONS = {
-    "LessThan": operator.lt,
-    "LessThanEqual": operator.le,
-    "GreaterThan": operator.gt,
-    "GreaterThanEqual": operator.ge,
-}
-EQUALITIES = {"Equal": operator.eq, "NotEqual": operator.ne}
-
-# Functions of scalars. Results are cut to the result type afterwards.
+# Functions of integers and bools. Results are cut or rounded to the result type afterwards.
 ON_SIGNED = {
     "SDiv": truncating_division,
     "SRem": lambda a, b: a - b * truncating_division(a, b),
     "SMod": operator.mod,
     "SConvert": int,
-    "ConvertSToF": float,
+    "ConvertSToF": int,
     "SAbs": abs,
     "SSign": sign,
     "SMin": min,
@@ -83,19 +69,19 @@ ON_SIGNED = {
     "FindSMsb": lambda a: max(a, ~a).bit_length() - 1,
     **{"S" + name: relation for name, relation in RELATIONS.items()},
 }
-ON_UNSIGNED_OR_FLOAT = {
-    **dict.fromkeys(("IAdd", "FAdd"), operator.add),
-    **dict.fromkeys(("ISub", "FSub"), operator.sub),
-    **dict.fromkeys(("IMul", "FMul"), operator.mul),
-    **dict.fromkeys(("SNegate", "FNegate"), operator.neg),
+ON_UNSIGNED = {
+    "IAdd": operator.add,
+    "ISub": operator.sub,
+    "IMul": operator.mul,
+    "SNegate": operator.neg,
+    "UMin": min,
+    "UMax": max,
+    "UClamp": clamp,
     **dict.fromkeys(("BitwiseAnd", "LogicalAnd"), operator.and_),
     **dict.fromkeys(("BitwiseOr", "LogicalOr"), operator.or_),
-    **dict.fromkeys(("UMin", "FMin"), min),
-    **dict.fromkeys(("UMax", "FMax"), max),
-    **dict.fromkeys(("UClamp", "FClamp"), clamp),
-    **dict.fromkeys(("UConvert", "ConvertFToS", "ConvertFToU", "Trunc"), int),
-    **{p + name: f for p in ("U", "FOrd", "FUnord") for name, f in RELATIONS.items()},
-    **{p + name: f for p in ("I", "Logical", "FOrd", "FUnord") for name, f in EQUALITIES.items()},
+    **dict.fromkeys(("UConvert", "ConvertUToF"), int),
+    **{"U" + name: relation for name, relation in RELATIONS.items()},
+    **{prefix + name: f for prefix in ("I", "Logical") for name, f in EQUALITIES.items()},
     "BitwiseXor": operator.xor,
     "Not": operator.invert,
     "LogicalNot": operator.not_,
@@ -108,17 +94,6 @@ ON_UNSIGNED_OR_FLOAT = {
     "BitFieldInsert": insert_bit_field,
     "FindILsb": lambda a: (a & -a).bit_length() - 1,
     "FindUMsb": lambda a: a.bit_length() - 1,
-    "ConvertUToF": float,
-    "FDiv": operator.truediv,
-    "FAbs": abs,
-    "FSign": sign,
-    "Floor": math.floor,
-    "Ceil": math.ceil,
-    "RoundEven": round,
-    "Fract": lambda a: a - math.floor(a),
-    "Step": lambda edge, a: a >= edge,
-    "Fma": lambda a, b, c: a * b + c,
-    "FMix": lambda a, b, t: a * (1 - t) + b * t,
 }
 SHIFTS = {
     "ShiftLeftLogical": lambda a, count, _width: a << count,
@@ -127,9 +102,11 @@ SHIFTS = {
 }
 
 
-def scalar_function(name, width):
+def scalar_function(name, width, modes):
     """`width` is that of the first operand."""
-    if function := ON_UNSIGNED_OR_FLOAT.get(name):
+    if function := ieee.FUNCTIONS.get(name):
+        return lambda *operands: function(*[modes.flushed(operand, width) for operand in operands])
+    if function := ON_UNSIGNED.get(name):
         return function
     if function := ON_SIGNED.get(name):
         return lambda *operands: function(*[to_signed(operand, width) for operand in operands])
@@ -138,14 +115,28 @@ def scalar_function(name, width):
     raise ModelError(f"the model does not know {name}")
 
 
-def componentwise(name, result, first):
-    raw, mask = scalar_function(name, first.scalar.width), (1 << result.scalar.width) - 1
+def on_lanes(function, result):
+    return (lambda *operands: tuple(map(function, *operands))) if result.members else function
+
+
+def componentwise(name, result, first, modes):
+    raw, width = scalar_function(name, first.scalar.width, modes), result.scalar.width
+    mask = (1 << width) - 1
     function = {
         "bool": raw,
         "int": lambda *operands: raw(*operands) & mask,
-        "float": lambda *operands: exact(raw(*operands)),
+        "float": lambda *operands: modes.rounded(raw(*operands), width),
     }[result.scalar.kind]
-    return (lambda *operands: tuple(map(function, *operands))) if result.members else function
+    return on_lanes(function, result)
+
+
+def bitcast(result, source):
+    """Between types with as many lanes."""
+    width = result.scalar.width
+    if result.scalar.kind == source.scalar.kind:
+        return lambda value: value
+    convert = float_from_bits if result.scalar.kind == "float" else float_to_bits
+    return on_lanes(lambda value: convert(value, width), result)
 
 
 def inserted(composite, path, member):
@@ -176,21 +167,23 @@ ID_OPERANDS = {"CompositeExtract": 1, "CompositeInsert": 2, "VectorShuffle": 2}
 
 
 @cache
-def meaning(name, result, first, literals):
+def meaning(name, result, first, literals, modes):
     """A function of the values of the id operands, the first of which has type `first`."""
     match name:
         case "CopyObject":
             return lambda value: value
-        case "Bitcast" if result.scalar.kind == "int" == first.scalar.kind:
-            return lambda value: value
+        case "Bitcast":
+            return bitcast(result, first)
         case "Select":
             return select
         case "Any" | "All":
             return any if name == "Any" else all
         case "Dot":
-            return lambda a, b: exact(sum(map(operator.mul, a, b)))
+            add, times = (componentwise(n, result, result, modes) for n in ("FAdd", "FMul"))
+            return lambda a, b: reduce(add, map(times, a, b))
         case "VectorTimesScalar":
-            return lambda a, factor: tuple(exact(x * factor) for x in a)
+            times = componentwise("FMul", result, result, modes)
+            return lambda a, factor: times(a, (factor,) * len(a))
         case "CompositeConstruct":
             return flattened if result.kind == "vector" else lambda *members: members
         case "CompositeExtract":
@@ -204,4 +197,4 @@ def meaning(name, result, first, literals):
         case "VectorShuffle":
             undefined = junk(result.scalar)
             return lambda a, b: tuple((a + b)[i] if i < 8 else undefined for i in literals)
-    return componentwise(name, result, first)
+    return componentwise(name, result, first, modes)

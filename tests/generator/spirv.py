@@ -29,12 +29,12 @@ OPCODES = _numbered(
         71: "Decorate MemberDecorate",
         77: "VectorExtractDynamic VectorInsertDynamic VectorShuffle CompositeConstruct",
         81: "CompositeExtract CompositeInsert CopyObject",
-        109: "ConvertFToU ConvertFToS ConvertSToF ConvertUToF UConvert SConvert",
+        109: "ConvertFToU ConvertFToS ConvertSToF ConvertUToF UConvert SConvert FConvert",
         124: "Bitcast",
         126: "SNegate FNegate IAdd FAdd ISub FSub IMul FMul UDiv SDiv FDiv UMod SRem SMod",
         142: "VectorTimesScalar",
         148: "Dot",
-        154: "Any All",
+        154: "Any All IsNan IsInf",
         164: "LogicalEqual LogicalNotEqual LogicalOr LogicalAnd LogicalNot Select IEqual INotEqual",
         172: "UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual",
         176: "ULessThan SLessThan ULessThanEqual SLessThanEqual",
@@ -51,9 +51,21 @@ OPCODES = _numbered(
 )
 GLSL_OPCODES = _numbered(
     {
-        2: "RoundEven Trunc FAbs SAbs FSign SSign Floor Ceil Fract",
+        1: "Round RoundEven Trunc FAbs SAbs FSign SSign Floor Ceil Fract",
+        31: "Sqrt",
         37: "FMin UMin SMin FMax UMax SMax FClamp UClamp SClamp FMix IMix Step SmoothStep Fma",
         73: "FindILsb FindSMsb FindUMsb",
+    }
+)
+DEBUG_OPCODES = _numbered(
+    {
+        1: "CompilationUnit TypeBasic TypePointer TypeQualifier TypeArray TypeVector",
+        8: "TypeFunction TypeEnum TypeComposite TypeMember",
+        18: "GlobalVariable FunctionDeclaration Function LexicalBlock",
+        23: "Scope NoScope InlinedAt LocalVariable InlinedVariable Declare Value Operation",
+        31: "Expression",
+        35: "Source",
+        101: "FunctionDefinition SourceContinued Line NoLine",
     }
 )
 OPCODE_NAMES = {number: name for name, number in OPCODES.items()}
@@ -88,6 +100,11 @@ def integer(width, signed):
 
 
 @cache
+def floating(width):
+    return Type("float", width)
+
+
+@cache
 def vector(component, count):
     return Type("vector", members=(component,) * count)
 
@@ -112,9 +129,20 @@ def signature(result, *parameters):
     return Type("function", members=(result, *parameters))
 
 
-VOID, BOOL, F32 = Type("void"), Type("bool"), Type("float", 32)
+VOID, BOOL, F32 = Type("void"), Type("bool"), floating(32)
 U32, I32 = integer(32, False), integer(32, True)
 RUNTIME_ARRAY = Type("runtime array", members=(U32,))
+
+
+FLOAT_CODES = {16: "<e", 32: "<f", 64: "<d"}
+
+
+def float_to_bits(value, width):
+    return int.from_bytes(struct.pack(FLOAT_CODES[width], value), "little")
+
+
+def float_from_bits(bits, width):
+    return struct.unpack(FLOAT_CODES[width], bits.to_bytes(width // 8, "little"))[0]
 
 
 def to_signed(value, width):
@@ -123,17 +151,16 @@ def to_signed(value, width):
 
 def literal_words(type_, value):
     """A number as OpConstant and OpSwitch hold it."""
-    if type_ is F32:
-        return struct.unpack("<I", struct.pack("<f", value))
+    if type_.kind == "float":
+        value = float_to_bits(value, type_.width)
     if type_.width == 64:
         return (value & 0xFFFFFFFF, value >> 32)
     return ((to_signed(value, type_.width) if type_.signed else value) & 0xFFFFFFFF,)
 
 
 def literal_value(type_, words):
-    if type_ is F32:
-        return struct.unpack("<f", struct.pack("<I", words[0]))[0]
-    return sum(word << 32 * i for i, word in enumerate(words)) % (1 << type_.width)
+    bits = sum(word << 32 * i for i, word in enumerate(words)) % (1 << type_.width)
+    return float_from_bits(bits, type_.width) if type_.kind == "float" else bits
 
 
 def string_words(text):
