@@ -2,6 +2,7 @@
 #include "ir/api/jobs.h"
 
 #include "ir/api/accept.h"
+#include "ir/core/diagnostic.h"
 
 const char *spvt_version(void) {
   return SPVT_VERSION;
@@ -20,7 +21,7 @@ static void begin(Module *m, void *unused) {
 
 spvt_module *spvt_module_create(void) {
   Module *m = module_allocate();
-  if (module_edit(m, begin, NULL) == SPVT_OK) return m;
+  if (m && module_guard(m, begin, NULL) == SPVT_OK) return m;
   spvt_module_destroy(m);
   return NULL;
 }
@@ -34,6 +35,27 @@ spvt_status spvt_module_status(const spvt_module *module) {
   return module->is_broken ? module->failure : SPVT_OK;
 }
 
+static spvt_status guard_with_default_floats(Module *m, Job *job, void *context) {
+  fenv_t users_floats;
+  fenv_t *outer = m->editor->users_floats;
+  m->editor->users_floats = &users_floats;
+  float_environment_reset(&users_floats);
+  spvt_status status = module_guard(m, job, context);
+  (void)fesetenv(&users_floats);
+  m->editor->users_floats = outer;
+  return status;
+}
+
+void callback_begin(Module *m) {
+  m->editor->knows_what_is_gone = false;
+  (void)fesetenv(m->editor->users_floats);
+}
+
+void callback_end(Module *m) {
+  float_environment_reset(m->editor->users_floats);
+  if (m->is_broken) give_up(m, m->failure);
+}
+
 static void accept_edits(Module *m, void *unused) {
   (void)unused;
   module_accept_edits(m);
@@ -41,9 +63,9 @@ static void accept_edits(Module *m, void *unused) {
 
 spvt_status module_read(Module *m, Job *job, void *context) {
   if (!m) return SPVT_NO_MEMORY;
-  spvt_status status = module_guard(m, accept_edits, NULL);
+  spvt_status status = guard_with_default_floats(m, accept_edits, NULL);
   if (status == SPVT_NO_MEMORY) module_break(m, status); // a rule that is broken can be mended
-  return status == SPVT_OK ? module_guard(m, job, context) : status;
+  return status == SPVT_OK ? guard_with_default_floats(m, job, context) : status;
 }
 
 spvt_status module_change(Module *m, Job *job, void *context) {
@@ -54,7 +76,7 @@ spvt_status module_change(Module *m, Job *job, void *context) {
 }
 
 spvt_status module_edit(Module *m, Job *job, void *context) {
-  return m ? module_break(m, module_guard(m, job, context)) : SPVT_NO_MEMORY;
+  return m ? module_break(m, guard_with_default_floats(m, job, context)) : SPVT_NO_MEMORY;
 }
 
 static void set_name(Module *m, void *name) {

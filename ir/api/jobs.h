@@ -1,7 +1,9 @@
-// How a public function does its work: as a job, inside one of the guards here.
+// How a public function does its work: as a job, inside one of the guards here. A job runs in
+// the default float environment, and the user gets theirs back however it ends.
 #pragma once
 
 #include "ir/core/lifetime.h"
+#include "ir/support/float_environment.h"
 
 // Where the public API builds, as in a Builder.
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct Editor {
   uint64_t edits, verified_edits;
   bool knows_what_is_gone; // until the library itself changes the module
   bool has_replaced;
+  fenv_t *users_floats; // saved by the innermost job that is running
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
@@ -33,3 +36,8 @@ spvt_status module_read(Module *m, Job *job, void *context);
 
 // Those two first verify what the user has edited. This one is for the calls that do the editing.
 spvt_status module_edit(Module *m, Job *job, void *context);
+
+// A job calls a user's function between these two. That runs in the user's float environment, and
+// what it changes there stays changed. If it has broken the module, the job fails.
+void callback_begin(Module *m);
+void callback_end(Module *m);

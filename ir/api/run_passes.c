@@ -23,9 +23,9 @@ static void call_observer(Module *m, const char *name, bool after, bool changed)
   Editor *editor = m->editor;
   if (!editor->observer) return;
   uint64_t edits = editor->edits;
-  editor->knows_what_is_gone = false;
+  callback_begin(m);
   spvt_status status = editor->observer(m, name, after, changed, editor->observer_context);
-  if (m->is_broken) give_up(m, m->failure);
+  callback_end(m);
   if (editor->edits != edits) fail_misuse(m, "an observer of passes may not edit the module");
   if (status == SPVT_OK) return;
   report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
@@ -57,9 +57,9 @@ static void run_user_pass(PassManager *pm, const UserPass *pass) {
   Module *m = pm->m;
   pass_notify(pm, pass->name, false, false);
   uint64_t edits = m->editor->edits;
-  m->editor->knows_what_is_gone = false;
+  callback_begin(m);
   spvt_status status = pass->run(m, pass->context);
-  if (m->is_broken) give_up(m, m->failure);
+  callback_end(m);
   if (status != SPVT_OK) {
     report(m, SPVT_ERROR, (Spot){0}, "the pass '%s' failed", pass->name);
     give_up(m, status);
