@@ -16,9 +16,15 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  # Constant folding must round each operation as SPIR-V does.
-  add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                      -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+                      -Wmissing-prototypes -Wvla)
+  # Constant folding must round each operation as SPIR-V does, whatever flags a parent project has.
+  add_compile_options(-fno-fast-math -ffp-contract=off)
+  include(CheckSymbolExists)
+  check_symbol_exists(__i386__ "" SPVT_HOST_IS_I386)
+  if(SPVT_HOST_IS_I386) # x87 would round each double twice
+    add_compile_options(-msse2 -mfpmath=sse)
+  endif()
 endif()
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
@@ -81,7 +87,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(spvt_cli ${cli_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(spvt_cli PRIVATE spvt Threads::Threads)
-target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700)
+# Without the last two, stat() on a 32-bit host fails for a large size, inode number or date.
+target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 _TIME_BITS=64)
 set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt EXPORT_NAME cli)
 add_executable(spvt::cli ALIAS spvt_cli)
 

@@ -24,9 +24,10 @@ enum {
 // Only pages that are touched take memory, but the last one does so whole. That counts for a small
 // input, whose share is therefore what it is sure to fill.
 static size_t huge_share(size_t input_size) {
-  size_t size = input_size * (input_size < HUGE_PAGE / 2 ? 8 : 32);
-  if (size < HUGE_PAGE) return 0;
-  return size < MOST_PREPARED ? (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : MOST_PREPARED;
+  size_t factor = input_size < HUGE_PAGE / 2 ? 8 : 32;
+  if (input_size >= MOST_PREPARED / factor) return MOST_PREPARED;
+  size_t size = input_size * factor;
+  return size < HUGE_PAGE ? 0 : (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
 void heap_prepare(size_t input_size) {
