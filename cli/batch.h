@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
   Task *tasks;
   size_t count;
-  Status status; // not OK if a folder could not be searched
+  size_t replaced; // how many of the outputs exist already
+  Status status;   // not OK if a folder could not be searched
 } Batch;
 
 // batch_plan.c: makes a task of each file, and of each module under each folder. `extension`,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
   Batch *batch;
@@ -166,6 +167,12 @@ static Status check_output_files(const Batch *batch) {
   return status;
 }
 
+static size_t count_existing_outputs(const Batch *batch) {
+  size_t count = 0;
+  for (size_t i = 0; i < batch->count; i++) count += access(batch->tasks[i].output, F_OK) == 0;
+  return count;
+}
+
 Status batch_plan(Batch *batch, char *const *paths, size_t path_count, const char *folder,
                   const char *extension) {
   *batch = (Batch){0};
@@ -176,7 +183,9 @@ Status batch_plan(Batch *batch, char *const *paths, size_t path_count, const cha
   for (size_t i = 0; i < path_count; i++) add_path(&planner, paths[i], folder);
   if (!batch->count) return complain("found no files that end in .spv or .spvt");
   Status status = check_output_names(batch);
-  return status || !planner.out_folder_exists ? status : check_output_files(batch);
+  if (status || !planner.out_folder_exists) return status;
+  batch->replaced = count_existing_outputs(batch);
+  return check_output_files(batch);
 }
 
 void batch_free(Batch *batch) {

@@ -1,9 +1,16 @@
 // Runs a batch. Each thread takes the next task, largest first so that all finish at about one
 // time.
+//
+// Replacing a file means waiting for the disk, which can take far longer than converting it. So a
+// batch that replaces files has spare threads, and one that starts to wait hands its turn to
+// another. Only as many as the user allows convert at once, and the file system can serve all that
+// wait with one flush.
 #include "batch.h"
+#include "disk.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,13 +19,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { THREAD_STACK_SIZE = 8 << 20, PROGRESS_STEPS = 200 };
+enum { THREAD_STACK_SIZE = 8 << 20, PROGRESS_STEPS = 200, MAX_SPARE_THREADS = 32 };
 
 typedef struct {
   const Batch *batch;
   Convert *convert;
   const void *context;
   bool shows_progress;
+  sem_t turns;          // how many more threads may convert now
   pthread_mutex_t lock; // for what follows
   size_t started, finished, failed;
 } Queue;
@@ -57,20 +65,40 @@ static Status make_folders(char *path) {
   return status;
 }
 
+// ---- Turns ----
+
+static _Thread_local Queue *turn_from; // null unless this thread has a turn
+
+static void take_turn(Queue *queue) {
+  while (sem_wait(&queue->turns) != 0) continue; // a signal ends the wait early
+  turn_from = queue;
+}
+
+static void end_turn(void) {
+  if (turn_from) sem_post(&turn_from->turns);
+  turn_from = NULL;
+}
+
+// ---- Tasks ----
+
 static void count_finished(Queue *queue, const Task *task) {
+  pthread_mutex_lock(&queue->lock);
   queue->finished++;
   queue->failed += task->status != STATUS_OK;
   size_t total = queue->batch->count;
-  if (!queue->shows_progress || queue->finished % (total / PROGRESS_STEPS + 1)) return;
-  char line[80];
-  (void)snprintf(line, sizeof line, "[%zu/%zu] %zu failed", queue->finished, total, queue->failed);
-  show_progress(line);
+  if (queue->shows_progress && queue->finished % (total / PROGRESS_STEPS + 1) == 0) {
+    char line[80];
+    (void)snprintf(line, sizeof line, "[%zu/%zu] %zu failed", queue->finished, total,
+                   queue->failed);
+    show_progress(line);
+  }
+  pthread_mutex_unlock(&queue->lock);
 }
 
-// Null when there is no more to do.
-static Task *next_task(Queue *queue, const Task *finished) {
+// Waits for a turn, unless this thread still has one. Null when there is no more to do.
+static Task *next_task(Queue *queue) {
+  if (!turn_from) take_turn(queue);
   pthread_mutex_lock(&queue->lock);
-  if (finished) count_finished(queue, finished);
   bool has_more = queue->started < queue->batch->count && !interrupt;
   Task *task = has_more ? &queue->batch->tasks[queue->started++] : NULL;
   pthread_mutex_unlock(&queue->lock);
@@ -79,10 +107,12 @@ static Task *next_task(Queue *queue, const Task *finished) {
 
 static void *work(void *context) {
   Queue *queue = context;
-  for (Task *task = next_task(queue, NULL); task; task = next_task(queue, task)) {
+  for (Task *task = next_task(queue); task; task = next_task(queue)) {
     task->status = make_folders(task->output);
     if (!task->status) task->status = queue->convert(task->input, task->output, queue->context);
+    count_finished(queue, task);
   }
+  end_turn();
   return NULL;
 }
 
@@ -122,6 +152,10 @@ static Status summarize(const Queue *queue) {
   return worst;
 }
 
+static size_t lesser(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
 Status batch_run(Batch *batch, unsigned threads, Convert *convert, const void *context) {
   Queue queue = {batch, convert, context, is_capable_terminal(STDERR_FILENO),
                  .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -129,7 +163,11 @@ Status batch_run(Batch *batch, unsigned threads, Convert *convert, const void *c
   if (!threads) threads = cores > 0 ? (unsigned)cores : 1;
   qsort(batch->tasks, batch->count, sizeof *batch->tasks, compare_sizes);
   catch_interrupts();
-  work_on_threads(&queue, threads < batch->count ? threads : batch->count);
+  size_t turns = lesser(threads, batch->count);
+  sem_init(&queue.turns, 0, (unsigned)turns);
+  disk_announce_waits(end_turn);
+  work_on_threads(&queue, lesser(turns + lesser(batch->replaced, MAX_SPARE_THREADS), batch->count));
+  sem_destroy(&queue.turns);
   show_progress("");
   Status status = summarize(&queue);
   if (interrupt) (void)raise(interrupt);

@@ -2,7 +2,11 @@
 //
 // A regular file is written beside its place and then renamed into it, so that a failure leaves
 // the old one as it was. Devices, pipes and open descriptors are written directly.
+//
+// A file system may store the rename before the contents, and then a power cut leaves an empty
+// file. So the contents are flushed first wherever they take the place of others.
 #include "cli.h"
+#include "disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +24,10 @@ enum {
   FIRST_BUFFER_SIZE = 1 << 16,
   LEAST_MAPPED_SIZE = 1 << 16, // below this, copying costs less than mapping
   MAX_LINKS = 40,
-  IS_TERMINAL = -1, // beside the values of errno that these functions return
 };
+
+// Errors beside the values of errno that the functions here return.
+enum { IS_TERMINAL = -1, IS_REPORTED = -2 };
 
 bool is_standard_stream(const char *path) {
   return !path || strcmp(path, "-") == 0;
@@ -102,8 +108,8 @@ static int write_all(int descriptor, Content content) {
   return 0;
 }
 
-static int write_and_close(int descriptor, Content content) {
-  int error = write_all(descriptor, content);
+// Gives the first error: the one so far, or else that of closing.
+static int close_after(int descriptor, int error) {
   return close(descriptor) != 0 && !error ? errno : error;
 }
 
@@ -160,21 +166,40 @@ static void copy_permissions(int descriptor, const struct stat *old) {
   fchmod(descriptor, old->st_mode & (has_group ? 0777 : 0707));
 }
 
+// A new file, or an empty one such as mktemp makes, has nothing to lose and is spared the wait.
+static bool has_contents(const struct stat *old) {
+  return old && old->st_size > 0;
+}
+
+static int fill_replacement(int descriptor, const struct stat *old, Content content) {
+  if (old) copy_permissions(descriptor, old);
+  int error = write_all(descriptor, content);
+  if (!error && has_contents(old)) error = disk_flush_file(descriptor);
+  return close_after(descriptor, error);
+}
+
 static int replace_file(const char *path, const struct stat *old, Content content) {
   if (old && access(path, W_OK) != 0) return errno;
   char *temporary = NULL;
   int descriptor = create_beside(path, old ? 0600 : 0666, &temporary);
   int error = descriptor < 0 ? errno : 0;
   if (!error) {
-    if (old) copy_permissions(descriptor, old);
-    // Without its blocks set aside, ext4 writes a file to disk before it lets it replace another.
-    if (old) (void)posix_fallocate(descriptor, 0, (off_t)content.size);
-    error = write_and_close(descriptor, content);
+    error = fill_replacement(descriptor, old, content);
     if (!error && rename(temporary, path) != 0) error = errno;
     if (error) unlink(temporary);
   }
   free(temporary);
   return error;
+}
+
+// Without this, a power cut could bring the old file back after spvt has reported success.
+static int flush_rename(const char *path) {
+  char *folder = format_string("%.*s.", folder_length(path), path);
+  int error = disk_flush_folder(folder);
+  free(folder);
+  if (!error) return 0;
+  complain("'%s' was replaced, but its folder cannot be flushed: %s", path, strerror(error));
+  return IS_REPORTED;
 }
 
 // An interrupt waits until the temporary file is gone.
@@ -185,7 +210,7 @@ static int replace_file_undisturbed(const char *path, const struct stat *old, Co
   pthread_sigmask(SIG_BLOCK, &all, &before);
   int error = replace_file(path, old, content);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  return error;
+  return !error && has_contents(old) ? flush_rename(path) : error;
 }
 
 static int write_place(const char *place, Content content) {
@@ -196,7 +221,7 @@ static int write_place(const char *place, Content content) {
     return errno == ENOENT ? replace_file_undisturbed(place, NULL, content) : errno;
   if (S_ISREG(old.st_mode)) return replace_file_undisturbed(place, &old, content);
   descriptor = open(place, O_WRONLY | O_NOCTTY);
-  return descriptor < 0 ? errno : write_and_close(descriptor, content);
+  return descriptor < 0 ? errno : close_after(descriptor, write_all(descriptor, content));
 }
 
 static int write_path(const char *path, Content content) {
@@ -211,6 +236,7 @@ Status file_write(const char *path, const void *bytes, size_t size, bool is_bina
   bool is_standard = is_standard_stream(path);
   int error = is_standard ? write_all(STDOUT_FILENO, content) : write_path(path, content);
   if (!error) return STATUS_OK;
+  if (error == IS_REPORTED) return STATUS_TROUBLE;
   if (error == EPIPE) return STATUS_TROUBLE; // the reader has seen enough, as `head` does
   if (error == IS_TERMINAL)
     return complain("SPIR-V is not written to a terminal: use -o PATH, or ask for text");

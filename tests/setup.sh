@@ -11,7 +11,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 BUILD_NEEDS=(cc:gcc libc6-dev cmake:cmake ninja:ninja-build python3:python3 libxxhash-dev)
 TEST_NEEDS=(
   libcmocka-dev libvulkan-dev mesa-vulkan-drivers spirv-cross:spirv-cross
-  chromium:chromium dot:graphviz git:git
+  chromium:chromium dot:graphviz git:git strace:strace
   c++:g++ clang:clang libclang-rt-dev make:make pkg-config:pkg-config
   dpkg-shlibdeps:dpkg-dev file:file groff:groff-base
 )
