@@ -1,13 +1,19 @@
 // Declares types, constants and other globals, each after those that it uses.
-#include "ir/core/types.h"
+#include "ir/core/constants.h"
+#include "ir/core/globals.h"
 #include "lift/writer.h"
 
 enum { BEGUN = 1, FORWARD_DECLARED = 2 }; // bits of Writer.progress
 
+enum { OP_TYPE_COOPERATIVE_MATRIX = 4456 };
+
+// A step of the depth-first search: to look at what `user` needs, or with no `needed`, to write it.
 typedef struct {
-  const Node *node;
-  uint32_t next; // 0 for its type, then its args
-} DeclarationFrame;
+  const Node *user;
+  Value needed;
+} DeclarationStep;
+
+typedef VEC(DeclarationStep) DeclarationSteps;
 
 static bool mark(Writer *w, Value value, uint32_t bit) {
   uint32_t progress = idmap_get(w->progress, value.id);
@@ -25,37 +31,96 @@ static bool declare_forward(Writer *w, Value value) {
   return true;
 }
 
-// Debug info may refer to what is declared later, and does so in cycles.
 static bool must_come_first(Writer *w, const Node *user, Value value) {
   const Node *def = def_of(w->m, value);
   if (!SAME(def->parent, w->m->globals->self) || (idmap_get(w->progress, value.id) & BEGUN))
     return false;
   if (def->flags & NODE_INTERNED) return true;
-  return !declare_forward(w, value) && !spv_is_ext_inst(user->opcode);
+  return !declare_forward(w, value) && global_must_precede(def, user);
+}
+
+static void push_needs(Module *m, DeclarationSteps *steps, const Node *user, Values needs) {
+  FOR_EACH (const Value, needed, needs) {
+    if (needed->id) PUSH(m, *steps, (DeclarationStep){user, *needed});
+  }
+}
+
+// Pushes the steps for one declaration, so that they are popped in their order.
+static void push_declaration(Module *m, DeclarationSteps *steps, const Node *node) {
+  PUSH(m, *steps, (DeclarationStep){node, NO_VALUE});
+  uint32_t first = steps->count;
+  // The ids in a decoration must stand before its target.
+  FOR_ATTRS (m, attr, value_at(m, node->result)->attrs) push_needs(m, steps, node, attr.args);
+  push_needs(m, steps, node, VALUES(type_of(m, node->result)));
+  push_needs(m, steps, node, node_args(node));
+  for (uint32_t last = steps->count - 1; first < last; first++, last--) {
+    DeclarationStep step = steps->at[first];
+    steps->at[first] = steps->at[last];
+    steps->at[last] = step;
+  }
 }
 
 void write_global(Writer *w, const Node *node) {
   Module *m = w->m;
   if (!mark(w, node->result, BEGUN)) return;
   declare_forward(w, node->result);
-  // The constants in a decoration must stand before its target.
-  FOR_ATTRS (m, attr, value_at(m, node->result)->attrs) {
-    FOR_EACH (const Value, arg, attr.args) writer_id(w, *arg);
-  }
-  VEC(DeclarationFrame) waiting = {0};
-  for (DeclarationFrame frame = {node, 0};;) {
-    if (frame.next > frame.node->arg_count) {
-      write_node(w, &w->globals, frame.node);
-      if (!waiting.count) break;
-      frame = POP(waiting);
-      continue;
+  DeclarationSteps steps = {0};
+  push_declaration(m, &steps, node);
+  while (steps.count) {
+    DeclarationStep step = POP(steps);
+    if (!step.needed.id) {
+      write_node(w, &w->globals, step.user);
+    } else if (must_come_first(w, step.user, step.needed)) {
+      mark(w, step.needed, BEGUN);
+      push_declaration(m, &steps, def_of(m, step.needed));
     }
-    Value used = frame.next ? frame.node->args[frame.next - 1] : type_of(m, frame.node->result);
-    frame.next++;
-    if (!must_come_first(w, frame.node, used)) continue;
-    mark(w, used, BEGUN);
-    PUSH(m, waiting, frame);
-    frame = (DeclarationFrame){def_of(m, used), 0};
   }
-  VEC_FREE(waiting);
+  VEC_FREE(steps);
+}
+
+// ---- Rules of order beyond operands ----
+
+static void write_operands_of(Writer *w, const Node *user) {
+  FOR_EACH (const Value, arg, node_args(user)) {
+    if (must_come_first(w, user, *arg)) write_global(w, def_of(w->m, *arg));
+  }
+}
+
+static bool is_workgroup_matrix(const Module *m, const Node *node) {
+  uint64_t scope;
+  return (node->opcode == OP_TYPE_COOPERATIVE_MATRIX ||
+          node->opcode == SpvOpTypeCooperativeMatrixNV) &&
+         const_get_int(m, node_arg(node, 1), &scope) && scope == SpvScopeWorkgroup;
+}
+
+static void write_workgroup_sizes(Writer *w) {
+  FOR_NODES (w->m, mode, w->m->header) {
+    if (mode->opcode == SpvOpExecutionModeId &&
+        node_literal(mode, 0) == SpvExecutionModeLocalSizeId)
+      write_operands_of(w, mode);
+  }
+}
+
+// The rest of a long struct or constant follows it in instructions with no result, and nothing may
+// come between them.
+static void write_operands_of_rest(Writer *w, const Node *start) {
+  for (const Node *rest = node_at(w->m, start->next); rest && !rest->result.id;
+       rest = node_at(w->m, rest->next))
+    write_operands_of(w, rest);
+}
+
+void write_distinct_globals(Writer *w) {
+  Module *m = w->m;
+  bool has_sizes = false;
+  FOR_NODES (m, node, m->globals) {
+    if (node->flags & NODE_INTERNED) continue;
+    // A matrix that is spread over a workgroup depends on the size of that.
+    if (!has_sizes && is_workgroup_matrix(m, node)) {
+      write_workgroup_sizes(w);
+      has_sizes = true;
+    }
+    if (node->result.id) write_operands_of_rest(w, node);
+    write_global(w, node);
+  }
+  write_place(w, &w->globals, (Attrs){0});
 }

@@ -1,6 +1,7 @@
 // IR to SPIR-V: the module, section by section.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
+#include "ir/core/globals.h"
 #include "lift/exits.h"
 #include "lift/writer.h"
 
@@ -11,19 +12,28 @@ typedef struct {
   size_t *count;
 } Result;
 
+// Graphs come behind all functions, and linking may have put those of a later input behind them.
 static void write_functions(Writer *w) {
   Module *m = w->m;
   FOR_NODES (m, node, m->functions) {
     if (node->kind == NODE_FUNCTION && function_is_imported(m, node)) write_function(w, node);
   }
+  NodeVec graphs = {0};
+  bool is_in_graphs = false;
   FOR_NODES (m, node, m->functions) {
-    if (node->kind != NODE_FUNCTION) {
+    is_in_graphs |= opcode_starts_graphs(node->opcode);
+    if (node->kind != NODE_FUNCTION && is_in_graphs) {
+      PUSH(m, graphs, node);
+    } else if (node->kind != NODE_FUNCTION) {
       write_node(w, &w->code, node);
     } else if (!function_is_imported(m, node)) {
       function_rewrite_exits(m, node);
       write_function(w, node);
     }
+    is_in_graphs &= node->opcode != OP_GRAPH_END;
   }
+  FOR_EACH (Node *, node, graphs) write_node(w, &w->code, *node);
+  VEC_FREE(graphs);
 }
 
 static void write_header(Writer *w) {
@@ -39,15 +49,13 @@ static void write_header(Writer *w) {
 
 static void write_module(Writer *w) {
   Module *m = w->m;
-  FOR_NODES (m, node, m->globals) {
-    if (!(node->flags & NODE_INTERNED)) write_global(w, node);
-  }
-  write_place(w, &w->globals, (Attrs){0});
+  write_distinct_globals(w);
   write_functions(w);
   write_header(w);
   // Types and constants that nothing uses are kept too.
   FOR_NODES (m, node, m->globals) {
-    if (node->opcode != SpvOpUndef && !(node->flags & NODE_ON_DEMAND)) write_global(w, node);
+    bool is_kept = node->opcode != SpvOpUndef && !(node->flags & NODE_ON_DEMAND);
+    if (is_kept && (node->flags & NODE_INTERNED)) write_global(w, node);
   }
 }
 

@@ -80,5 +80,8 @@ void write_annotations(Writer *w, Value value);
 // Declares a node of m->globals, after what it needs, unless that is done.
 void write_global(Writer *w, const Node *node);
 
+// Declares all that are not interned, in their order. The others come when they are first used.
+void write_distinct_globals(Writer *w);
+
 // Lays a function out in blocks. Its exits must be legal.
 void write_function(Writer *w, const Node *function);

@@ -14,7 +14,7 @@ static bool matches_blob(const void *key, uint32_t id) {
   return words_equal(blob->words, attrs_words(blob->m, (Attrs){id}));
 }
 
-static uint32_t intern_blob(Module *m, Words words) {
+uint32_t words_intern(Module *m, Words words) {
   size_t size = words.count * sizeof(uint32_t);
   uint32_t *id = hash_find(m, &m->blob_index, hash_bytes(words.at, size, 0), matches_blob,
                            &(BlobKey){m, words});
@@ -38,7 +38,7 @@ void words_add_string(Module *m, WordVec *words, const char *text, size_t length
 Str str_intern(Module *m, const char *text, size_t length) {
   WordVec words = {0};
   words_add_string(m, &words, text, length);
-  Str str = {intern_blob(m, WORDS_OF(words))};
+  Str str = {words_intern(m, WORDS_OF(words))};
   VEC_FREE(words);
   return str;
 }
@@ -67,14 +67,14 @@ static Attrs make_digest(Module *m, Attrs attrs) {
     if (!idmap_get(seen, kind)) attrs_add(m, &list, attr);
     idmap_set(seen, kind, true);
   }
-  Attrs digest = {intern_blob(m, WORDS_OF(list))};
+  Attrs digest = {words_intern(m, WORDS_OF(list))};
   VEC_FREE(list);
   idmap_return(seen);
   return digest;
 }
 
 Attrs attrs_intern(Module *m, const WordVec *list) {
-  Attrs attrs = {list->count ? intern_blob(m, WORDS_OF(*list)) : 0};
+  Attrs attrs = {list->count ? words_intern(m, WORDS_OF(*list)) : 0};
   Blob *blob = PAGES_AT(Blob, m->blobs, attrs.id);
   if (list->count > MAX_UNDIGESTED_WORDS && !blob->digest.id) blob->digest = make_digest(m, attrs);
   return attrs;
@@ -90,6 +90,22 @@ Attrs attrs_with(Module *m, Attrs attrs, Inst attr) {
   attrs_add(m, &list, attr);
   attrs = attrs_intern(m, &list);
   VEC_FREE(list);
+  return attrs;
+}
+
+Attrs attrs_without_repeats(Module *m, Attrs attrs) {
+  IdMap *seen = idmap_take(m);
+  WordVec list = {0};
+  FOR_ATTRS (m, attr, attrs) {
+    uint32_t start = list.count;
+    attrs_add(m, &list, attr);
+    uint32_t key = words_intern(m, words_from(WORDS_OF(list), start));
+    if (idmap_get(seen, key)) list.count = start;
+    idmap_set(seen, key, true);
+  }
+  attrs = attrs_intern(m, &list);
+  VEC_FREE(list);
+  idmap_return(seen);
   return attrs;
 }
 

@@ -17,6 +17,9 @@ const char *str_text(const Module *m, Str str);
 // The string as SPIR-V spells it: with its NUL, padded to whole words.
 Words str_words(const Module *m, Str str);
 
+// A nonzero number that is the same just for equal words.
+uint32_t words_intern(Module *m, Words words);
+
 // Appends text to literals in that spelling.
 void words_add_string(Module *m, WordVec *words, const char *text, size_t length);
 
@@ -26,6 +29,9 @@ Attrs attrs_intern(Module *m, const WordVec *list);
 
 // The list with one more attribute, unless it has it. Takes time for the whole list.
 Attrs attrs_with(Module *m, Attrs attrs, Inst attr);
+
+// The list with only the first of equal attributes.
+Attrs attrs_without_repeats(Module *m, Attrs attrs);
 
 // The record of a string or a list.
 typedef struct {

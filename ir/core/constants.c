@@ -1,5 +1,6 @@
 #include "ir/core/constants.h"
 
+#include "ir/core/attrs.h"
 #include "ir/core/globals.h"
 
 Value const_bool(Module *m, bool truth) {
@@ -55,6 +56,13 @@ bool const_get_scalar(const Module *m, Value value, uint64_t *bits) {
 
 bool const_get_int(const Module *m, Value value, uint64_t *bits) {
   return const_get_scalar(m, value, bits) && opcode_of(m, type_of(m, value)) == SpvOpTypeInt;
+}
+
+bool constant_is_workgroup_size(const Module *m, Value value) {
+  Words built_in;
+  return (spv_instruction(opcode_of(m, value))->flags & SPV_IS_CONSTANT) &&
+         value_decoration(m, value, SpvDecorationBuiltIn, &built_in) &&
+         built_in.at[0] == SpvBuiltInWorkgroupSize;
 }
 
 bool number_of_constant(const Module *m, const Node *constant, uint64_t *bits) {

@@ -29,6 +29,9 @@ static inline bool value_is_undef(const Module *m, Value value) {
   return opcode_of(m, value) == SpvOpUndef;
 }
 
+// Whether a value is the constant that overrides the workgroup size of all entry points.
+bool constant_is_workgroup_size(const Module *m, Value value);
+
 // A number as the one or two literal words of a constant or case label of that type.
 Words scalar_words(const Module *m, Value type, uint64_t bits, uint32_t storage[2]);
 

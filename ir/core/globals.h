@@ -7,17 +7,45 @@
 
 #include "ir/core/ir.h"
 
+// The graphs of SPV_ARM_graph have a section of their own behind the functions, even where there
+// are none. So they are no globals: their instructions stand in m->functions.
+enum { OP_GRAPH_ENTRY_POINT = 4182, OP_GRAPH = 4183, OP_GRAPH_END = 4186 };
+
+static inline bool opcode_starts_graphs(uint32_t opcode) {
+  return opcode == OP_GRAPH_ENTRY_POINT || opcode == OP_GRAPH;
+}
+
+// Whether an opcode declares a type of which SPIR-V allows only one for given operands. That is any
+// type but an aggregate or a pointer, also one that is newer than this code.
+bool opcode_is_declared_once(uint32_t opcode);
+
+// Whether one global must be declared before another that uses it. Only debug info may refer
+// forward, and only to its own kind.
+bool global_must_precede(const Node *used, const Node *user);
+
 // The interned type or constant for an instruction, which is OP_INTERNED.
 Value global_intern(Module *m, Inst inst, Value type);
 
 // A declaration that a reader found, appended to the globals. It is interned unless it is
 // `distinct`, meaning that it will get a name, attributes or a place, or was used before this point
-// through the value `reserved`. Even then, a second u32 is the first one: SPIR-V allows no other.
-// Returns the node that stands for it.
+// through the value `reserved`. Even then, a type that is declared once is the first of its kind,
+// which replaces `reserved`. Returns the node that stands for it.
 Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool distinct);
 
-// Call after removing globals or replacing values that globals use. Merges the interned ones that
-// have become equal, and applies all replacements to the whole module.
+// Lets a type or constant that has no name, attributes or place merge with equal ones, at the next
+// globals_reintern().
+void global_share_if_anonymous(const Module *m, Node *global);
+
+// Marks the values that were interned since the module had that many nodes as NODE_ON_DEMAND.
+void globals_mark_on_demand(const Module *m, uint32_t first_node);
+
+// Whether the rest of a long struct or constant follows it, in instructions with no result.
+static inline bool global_is_continued(const Module *m, const Node *global) {
+  return global->next.id && !node_at(m, global->next)->result.id;
+}
+
+// Call after removing globals or replacing values that globals use. Merges those that have become
+// equal and are interned or declared once, and applies all replacements to the whole module.
 void globals_reintern(Module *m);
 
 // The first half of that. Returns whether it merged any, which calls for module_resolve().

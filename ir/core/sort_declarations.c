@@ -10,8 +10,10 @@ static void sort_header(Module *m) {
       if (spv_section(node->opcode) == section) PUSH(m, nodes, node);
     }
   }
-  m->header->first.id = m->header->last.id = 0;
-  FOR_EACH (Node *, node, nodes) node_insert(m, m->header, NULL, *node);
+  FOR_EACH (Node *, node, nodes) {
+    node_unlink(m, *node);
+    node_insert(m, m->header, NULL, *node);
+  }
   VEC_FREE(nodes);
 }
 
@@ -20,16 +22,11 @@ typedef struct {
   uint32_t next; // 0 for its type, then its args
 } HoistFrame;
 
-// Debug info may refer forward.
-static bool has_more_uses(HoistFrame frame) {
-  return frame.next <= (spv_is_ext_inst(frame.node->opcode) ? 0 : frame.node->arg_count);
-}
-
 // A depth-first search from `user`, which moves each global that it finds to just before it.
 static void hoist_uses(Module *m, IdMap *seen, Node *user) {
   VEC(HoistFrame) waiting = {0};
   for (HoistFrame frame = {user, 0};;) {
-    if (!has_more_uses(frame)) {
+    if (frame.next > frame.node->arg_count) {
       if (!waiting.count) break;
       node_unlink(m, frame.node);
       node_insert(m, m->globals, user, frame.node);
@@ -40,7 +37,7 @@ static void hoist_uses(Module *m, IdMap *seen, Node *user) {
     frame.next++;
     Node *def = def_of(m, used);
     if (!SAME(def->parent, m->globals->self) || idmap_get(seen, def->self.id) ||
-        type_is_forward_pointer(m, used))
+        !global_must_precede(def, frame.node) || type_is_forward_pointer(m, used))
       continue;
     idmap_set(seen, def->self.id, true);
     PUSH(m, waiting, frame);

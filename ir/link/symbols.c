@@ -1,6 +1,7 @@
 // Chooses one definition for each symbol, and replaces all its other mentions by that.
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
+#include "ir/core/globals.h"
 #include "ir/link/linker.h"
 
 typedef struct {
@@ -106,6 +107,7 @@ static void drop_linkage_capability(Linker *l) {
     if (node->opcode == SpvOpCapability && node_literal(node, 0) == SpvCapabilityLinkage)
       node_remove(l->m, node);
   }
+  FOR_NODES (l->m, node, l->m->functions) has_entry_point |= node->opcode == OP_GRAPH_ENTRY_POINT;
   if (!has_entry_point && !l->errors)
     fail(l->m, "no input has an entry point, so the result can only be linked as a library");
 }

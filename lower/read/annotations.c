@@ -1,5 +1,6 @@
 // Names and decorations come before what they describe, so they wait in a list for each id.
-// Decoration groups are flattened: each target gets the group's decorations as its own.
+// Decoration groups are flattened: each target gets the group's decorations as its own. One
+// that it gets through several groups counts once, since SPIR-V forbids writing most of them twice.
 #include "lower/read/reader.h"
 
 enum { MAX_ATTR_WORDS = 1 << 26 }; // groups multiply; all else is bounded by the input
@@ -97,9 +98,11 @@ void apply_annotations(Reader *r, uint32_t id) {
   Words before = attrs_words(m, value->attrs); // two ids can stand for one type
   r->attr_list.count = 0;
   APPEND(m, r->attr_list, before.at, before.count);
+  bool may_repeat = before.count != 0;
   FOR_ANNOTATIONS (r, annotation, id) {
     RawInst inst = binary_inst(&r->binary, annotation->offset);
     if (!spv_opcode_is(inst.opcode, OP_ANNOTATION)) {
+      may_repeat = true;
       add_group(r, &inst, annotation->member);
       continue;
     }
@@ -111,4 +114,5 @@ void apply_annotations(Reader *r, uint32_t id) {
       add_attr(r, &inst, attr);
   }
   value->attrs = attrs_intern(m, &r->attr_list);
+  if (may_repeat) value->attrs = attrs_without_repeats(m, value->attrs);
 }

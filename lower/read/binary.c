@@ -1,5 +1,6 @@
 #include "lower/read/binary.h"
 
+#include "ir/core/globals.h"
 #include "ir/core/operands.h"
 
 enum { NEWEST_VERSION = SPV_VERSION | 0xFF };
@@ -72,6 +73,10 @@ static _Noreturn void fail_frame(const Binary *binary, uint32_t offset) {
   fail_at(m, spot, "the result id %u is past SPIR-V's bound of %d", id, MAX_ID_BOUND);
 }
 
+static void end_declarations(Binary *binary, uint32_t offset) {
+  binary->first_function = MIN(binary->first_function, offset);
+}
+
 // Returns whether there is an OpMemoryModel.
 static bool check_frames(Binary *binary) {
   const uint32_t *words = binary->words;
@@ -87,14 +92,15 @@ static bool check_frames(Binary *binary) {
     if (!entry || size > count - offset || size <= result_index(entry)) fail_frame(binary, offset);
     if (!(entry->flags & SPV_HAS_RESULT)) {
       has_memory_model |= opcode == SpvOpMemoryModel;
+      if (opcode == OP_GRAPH_ENTRY_POINT) end_declarations(binary, offset);
       continue;
     }
     uint32_t id = words[offset + result_index(entry)];
     if (!id || id >= bound) fail_frame(binary, offset);
     largest_id = MAX(largest_id, id);
     if (opcode == SpvOpLabel && ++blocks > binary->most_blocks) binary->most_blocks = blocks;
-    if (opcode != SpvOpFunction) continue;
-    binary->first_function = MIN(binary->first_function, offset);
+    if (opcode != SpvOpFunction && opcode != OP_GRAPH) continue;
+    end_declarations(binary, offset);
     blocks = 0;
   }
   binary->id_limit = largest_id + 1;

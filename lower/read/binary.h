@@ -10,7 +10,7 @@ typedef struct {
   const uint32_t *words; // in the host's byte order
   uint32_t count;
   uint32_t id_limit;       // one past the largest id that is defined
-  uint32_t first_function; // the offset of the first OpFunction, or `count`
+  uint32_t first_function; // the offset of the first function or graph, or `count`
   uint32_t most_blocks;    // in one function
   uint32_t *copy;          // where the input could not be used in place
 } Binary;

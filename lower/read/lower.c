@@ -23,11 +23,18 @@ static void reject_structural(Reader *r, const RawInst *inst) {
     fail_at(r->m, raw_spot(inst), "this cannot stand here");
 }
 
+// The rest of a long constant follows it, so it cannot be shared or move to where it is used.
+static bool is_continued(const Reader *r, const RawInst *inst) {
+  uint32_t next = inst->offset + inst->size;
+  return next < r->binary.count &&
+         (r->binary.words[next] & SpvOpCodeMask) == SpvOpConstantCompositeContinuedINTEL;
+}
+
 static void read_global(Reader *r, const RawInst *inst) {
   reject_structural(r, inst);
   Inst operands = read_inst(r, inst);
   Value type = read_type(r, inst);
-  bool distinct = r->place.id || has_annotations(r, inst->result);
+  bool distinct = r->place.id || has_annotations(r, inst->result) || is_continued(r, inst);
   Node *node = global_declare(r->m, operands, type, read_reserved(r, inst), distinct);
   if (!node->origin) node->origin = inst->offset;
   if (r->place.id) node->place = r->place;
@@ -59,6 +66,7 @@ static void read_declarations(Reader *r) {
     else
       node_insert(m, m->header, sources, read_node(r, &inst, NODE_OP));
   }
+  if (m->has_replacements) module_resolve(m); // a second equal type was used before it came
   FOR_NODES (m, node, m->header) node->place = (Attrs){0};
   VEC_FREE(waiting);
 }

@@ -41,6 +41,8 @@ static void note_header_op(Parser *p, const Node *op) {
 // What can be interned does not take the value that was reserved for it, but replaces it. Only a
 // pointer that keeps its identity anyway does, since types may hold it already.
 static Node *declare(Parser *p, Inst inst, Value type, Value reserved, bool is_distinct) {
+  if (opcode_is_declared_once(inst.opcode))
+    return global_declare(p->m, inst, type, NO_VALUE, is_distinct);
   if (!spv_opcode_is(inst.opcode, OP_INTERNED) || (is_distinct && inst.opcode == SpvOpTypePointer))
     return add_op(p, p->m->globals, inst, type, reserved);
   if (is_distinct) return global_declare(p->m, inst, type, NO_VALUE, true);
@@ -73,9 +75,18 @@ static Token parse_declared_name(Parser *p, bool is_unused) {
   return name;
 }
 
+// The rest of a long struct or constant must follow it directly. So the values that were interned
+// for one line of that rest, which now stand between `previous` and it, move before the whole.
+static void keep_together(Parser *p, const Node *previous, Node *rest) {
+  Module *m = p->m;
+  if (p->last_declared)
+    nodes_move(m, node_at(m, previous->next), rest, m->globals, p->last_declared);
+}
+
 static void parse_declaration(Parser *p) {
   Module *m = p->m;
   uint32_t line = p->line;
+  const Node *previous = node_at(m, m->globals->last);
   bool is_trailing = accept_word(p, "trailing");
   bool is_unused = accept_word(p, "unused");
   Token name = parse_declared_name(p, is_unused);
@@ -89,6 +100,8 @@ static void parse_declaration(Parser *p) {
   Node *node = is_trailing || is_header
                    ? add_op(p, is_trailing ? m->functions : m->header, inst, pending.type, reserved)
                    : declare(p, inst, pending.type, reserved, is_distinct || p->attrs.count);
+  if (SAME(node->self, m->globals->last) && !node->result.id) keep_together(p, previous, node);
+  if (SAME(node->self, m->globals->last) && node->result.id) p->last_declared = node;
   node->origin = line;
   if (p->place.id) node->place = p->place;
   if (is_header) note_header_op(p, node);

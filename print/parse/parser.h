@@ -57,6 +57,8 @@ typedef struct {
   Attrs place;
   Value files[PLACE_PARTS];
 
+  Node *last_declared; // the last global with a result that has a line of its own
+
   Builder b;          // its region is null outside functions
   VEC(Frame) frames;  // the first stands for none
   VEC(Token) results; // the names of those that open nodes will define
