@@ -9,5 +9,8 @@
 void module_verify(Module *m, spvt_form form);
 void function_verify(Module *m, const Node *function, spvt_form form);
 
+// What a node's place, or the attributes of a value that it defines, may refer to.
+void attrs_verify(Module *m, const Node *node, Attrs attrs);
+
 // For a function that still has blocks: every rule but those on where values are visible.
 void function_verify_blocks(Module *m, const Node *function);

@@ -12,7 +12,8 @@ typedef struct {
   spvt_form form;
   bool has_blocks; // then `dominance` is unused
   Dominance dominance;
-  IdMap *is_open; // regions that the walk is in, and the merges of their nodes
+  IdMap *is_open;    // regions that the walk is in, and the merges of their nodes
+  IdMap *has_passed; // attribute lists
 } Verifier;
 
 // These have an id in SPIR-V but no value, so passes remove them without a look at their uses.
@@ -37,6 +38,12 @@ static void check_uses(Verifier *v, const Node *node) {
       fail_on(m, node, "not in the closed form: this uses %s outside the region that defines it",
               describe_value(m, arg));
   }
+}
+
+static inline void check_attrs(Verifier *v, const Node *node, Attrs attrs) {
+  if (!attrs.id || idmap_get(v->has_passed, attrs.id)) return;
+  idmap_set(v->has_passed, attrs.id, true);
+  attrs_verify(v->m, node, attrs);
 }
 
 static bool has_type(const Module *m, Value value, Value wanted) {
@@ -81,6 +88,15 @@ static void check_variable(Verifier *v, const Node *variable) {
   }
 }
 
+// Debug info keeps no function alive, and so must not be left with the id of one.
+static void check_debug_op(Module *m, const Node *op) {
+  if (node_literal(op, 0) == DEBUG_FUNCTION_DEFINITION) return;
+  FOR_EACH (const Value, arg, node_args(op)) {
+    if (opcode_of(m, *arg) == SpvOpFunction)
+      fail_on(m, op, "this cannot refer to %s, which is a function", describe_value(m, *arg));
+  }
+}
+
 static void check_op(Verifier *v, const Node *op) {
   Module *m = v->m;
   const SpvEntry *entry = spv_instruction(op->opcode);
@@ -89,6 +105,8 @@ static void check_op(Verifier *v, const Node *op) {
     fail_on(m, op, "Op%s cannot be an op in a function", entry->name);
   if ((entry->flags & SPV_HAS_TYPE) && !value_is_type(m, type_of(m, op->result)))
     fail_on(m, op, "the result type is not a type");
+  check_attrs(v, op, value_at(m, op->result)->attrs);
+  if (op_is_debug(op)) check_debug_op(m, op);
   if (op->opcode == SpvOpFunctionCall) check_call(m, op);
   if (spv_is_variable(op->opcode)) check_variable(v, op);
 }
@@ -186,6 +204,7 @@ static void check_loop(Module *m, const Node *loop) {
 static void check_node(Verifier *v, const Node *node) {
   Module *m = v->m;
   if (!v->has_blocks) check_uses(v, node);
+  check_attrs(v, node, node->place);
   if (node_is_terminator(node) && node->next.id)
     fail_on(m, node_at(m, node->next), "this follows the terminator of its region");
   switch (node->kind) {
@@ -209,6 +228,7 @@ static void enter(Verifier *v, const Region *region) {
     Value type = type_of(m, region->inputs[i]);
     if (!value_is_type(m, type) || opcode_of(m, type) == SpvOpTypeVoid)
       fail_on(m, region_owner(m, region), "an input or result needs a type other than void");
+    check_attrs(v, region_owner(m, region), value_at(m, region->inputs[i])->attrs);
   }
   if (!v->has_blocks) dominance_enter(&v->dominance, region);
 }
@@ -236,15 +256,25 @@ static void check_region(Verifier *v, const Region *region, uint32_t depth) {
 }
 
 void function_verify(Module *m, const Node *function, spvt_form form) {
-  Verifier v = {.m = m, .function = function, .form = form, .is_open = idmap_take(m)};
+  Verifier v = {.m = m,
+                .function = function,
+                .form = form,
+                .is_open = idmap_take(m),
+                .has_passed = idmap_take(m)};
   dominance_begin(&v.dominance, m);
   check_region(&v, first_region(m, function), 0);
   dominance_end(&v.dominance);
+  idmap_return(v.has_passed);
   idmap_return(v.is_open);
 }
 
 void function_verify_blocks(Module *m, const Node *function) {
-  Verifier v = {.m = m, .function = function, .has_blocks = true, .is_open = idmap_take(m)};
+  Verifier v = {.m = m,
+                .function = function,
+                .has_blocks = true,
+                .is_open = idmap_take(m),
+                .has_passed = idmap_take(m)};
   FOR_REGIONS (m, region, function) check_region(&v, region, 0);
+  idmap_return(v.has_passed);
   idmap_return(v.is_open);
 }

@@ -4,7 +4,25 @@
 #include "ir/core/types.h"
 #include "ir/verify/verify.h"
 
+// Passes remove the functions and variables that no code uses, without a look at what follows.
+void attrs_verify(Module *m, const Node *node, Attrs attrs) {
+  FOR_ATTRS (m, attr, attrs) {
+    bool is_place = spv_is_ext_inst(attr.opcode);
+    FOR_EACH (const Value, arg, attr.args) {
+      uint32_t opcode = opcode_of(m, *arg);
+      if (attr.opcode == SpvOpLine && opcode != SpvOpString)
+        fail_on(m, node, "the file of a line must be a string, not %s", describe_value(m, *arg));
+      if (opcode == SpvOpFunction || (is_place && spv_is_variable(opcode)))
+        fail_on(m, node, "a %s cannot refer to %s, which is a %s",
+                is_place ? "debug line or scope" : "decoration", describe_value(m, *arg),
+                opcode == SpvOpFunction ? "function" : "variable");
+    }
+  }
+}
+
 static void check_global_args(Module *m, const Node *node) {
+  attrs_verify(m, node, node->place);
+  attrs_verify(m, node, value_at(m, node->result)->attrs);
   for (uint32_t i = 0; i < node->arg_count; i++) {
     if (!value_is_global(m, node->args[i]))
       fail_on(m, node, "this uses %s, which is not declared outside functions",

@@ -156,6 +156,17 @@ class Errors(unittest.TestCase):
         for advice, text in inputs.items():
             self.assertIn(advice, self.refusal(text))
 
+    def test_debug_info_that_names_what_a_pass_may_remove(self):
+        head = HEADER + 'ExtInstImport "NonSemantic.Shader.DebugInfo.100"\n'
+        head += "@v = Variable Private : ptr<Private, u32>\n"
+        for body, cause in {
+            "#scope @f": "'f', which is a function",
+            "#scope @v": "'v', which is a variable",
+            "#debug_line 1 @f": "'f', which is a function",
+            "debug.DebugValue @f, 1u32, @f": "'f', which is a function",
+        }.items():
+            self.assertIn(cause, self.refusal(f"{head}func @f() {{\n{body}\nreturn\n}}\n"))
+
     def test_causes_in_a_function(self):
         causes = {
             "%a = IAdd 1, 2u32 : u32": "needs a type",
@@ -180,6 +191,10 @@ class Errors(unittest.TestCase):
             "if 1u32 {}": "not a bool",
             "if true { %a = Undef : u32 }\n%b = Not %a : u32": "not defined on every path",
             "#line 3": "expected a file",
+            "#line 3 @f\nreturn": "6:1: error: the file of a line must be a string, not 'f'",
+            "#line 3 1u32\nreturn": "must be a string",
+            "%a = Undef : u32 [UniformId(@f)]": "a decoration cannot refer to 'f'",
+            "loop (%i: u32 [UniformId(@f)] = 0) { break }": "a decoration cannot refer to 'f'",
             "\u00a0return": "no-break space",
             "%gr\u00f6\u00dfe = Undef : u32": "goes in quotes",
         }
