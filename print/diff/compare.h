@@ -21,8 +21,11 @@ typedef struct {
 // What is left out of a snapshot. Each level implies those before it.
 typedef enum { WITH_ALL, WITHOUT_UNUSED, WITHOUT_DEBUG } Detail;
 
+// Whether a snapshot shows the IR as it is, or as it comes back from SPIR-V.
+typedef enum { AS_IT_IS, AS_LIFTED } SnapshotView;
+
 // A failure is reported in `m`. The snapshot must be dropped in any case.
-spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail);
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail, SnapshotView view);
 void snapshot_drop(Snapshot *snapshot);
 
 // Repeats in `m` the error with which a job on one of its copies ended.

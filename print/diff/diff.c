@@ -99,9 +99,11 @@ spvt_status spvt_diff(spvt_module *before, spvt_module *after, uint32_t flags, u
       .style = {{before->input.name, after->input.name}, context, flags & SPVT_DIFF_COLOR}};
   DiffRequest *request = &(DiffRequest){&job, differ, text, size};
   Detail detail = flags & SPVT_DIFF_IGNORE_DEBUG ? WITHOUT_DEBUG : WITH_ALL;
+  // A binary can say one thing in several ways, of which lifting writes one.
+  SnapshotView view = before->input.is_text && after->input.is_text ? AS_IT_IS : AS_LIFTED;
   spvt_status status = module_read(after, check_request, request);
-  if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, detail);
-  if (status == SPVT_OK) status = snapshot_take(&snapshots[NEW], after, detail);
+  if (status == SPVT_OK) status = snapshot_take(&snapshots[OLD], before, detail, view);
+  if (status == SPVT_OK) status = snapshot_take(&snapshots[NEW], after, detail, view);
   if (status == SPVT_OK) status = run_diff(after, &job);
   if (status == SPVT_OK) status = module_read(after, keep_result, request);
   snapshot_drop(&snapshots[OLD]);
@@ -162,7 +164,7 @@ static spvt_status record_pass(spvt_pass_report *report, Module *m, const char *
                                bool changed) {
   DiffJob job = {.snapshots = report->snapshots, .pass = pass};
   spvt_status status =
-      changed ? snapshot_take(&report->snapshots[NEW], m, WITHOUT_UNUSED) : SPVT_OK;
+      changed ? snapshot_take(&report->snapshots[NEW], m, WITHOUT_UNUSED, AS_IT_IS) : SPVT_OK;
   if (changed && status == SPVT_OK) status = run_diff(m, &job);
   if (status == SPVT_OK) {
     ReportSection section = {report, m->input.name, pass, changed ? &job : NULL};
@@ -188,7 +190,7 @@ spvt_status spvt_pass_report_observe(spvt_module *module, const char *pass, bool
     if (is_innermost) status = record_pass(report, module, pass, changed);
   } else if (!report->depth++) {
     snapshot_drop(&report->snapshots[OLD]);
-    status = snapshot_take(&report->snapshots[OLD], module, WITHOUT_UNUSED);
+    status = snapshot_take(&report->snapshots[OLD], module, WITHOUT_UNUSED, AS_IT_IS);
   }
   if (status != SPVT_OK) report->depth = report->is_innermost = 0;
   return status;

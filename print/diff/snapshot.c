@@ -40,12 +40,7 @@ static Attrs sorted_attrs(Module *m, Attrs attrs) {
 
 // A type or constant that has lost its name is like one that never had any.
 static void intern_anonymous(Module *m) {
-  FOR_NODES (m, node, m->globals) {
-    const ValueData *data = value_at(m, node->result);
-    if (spv_opcode_is(node->opcode, OP_INTERNED) && !data->name.id && !data->attrs.id &&
-        !node->place.id)
-      node->flags |= NODE_INTERNED;
-  }
+  FOR_NODES (m, node, m->globals) global_share_if_anonymous(m, node);
   globals_reintern(m);
 }
 
@@ -62,7 +57,7 @@ static void make_canonical(Module *m, void *context) {
   }
   for (Value value = {1}; value.id < m->values.count; value.id++) {
     ValueData *data = value_at(m, value);
-    if (data->attrs.id) data->attrs = sorted_attrs(m, data->attrs);
+    if (data->attrs.id) value_set_attrs(m, value, sorted_attrs(m, data->attrs));
   }
 
   job->snapshot->options =
@@ -89,17 +84,37 @@ spvt_status forward_failure(Module *m, const Module *copy, spvt_status status) {
   return status == SPVT_OK ? status : module_read(m, repeat_failure, &(Failure){copy, status});
 }
 
-spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail) {
+// Lifting changes a module, so this works on a copy, which it replaces.
+static spvt_status round_trip(Snapshot *snapshot, const char *name) {
+  const uint32_t *words = NULL;
+  size_t count = 0;
+  Module *lifted = snapshot->copy;
+  spvt_status status = spvt_lift(lifted, &words, &count);
+  if (status != SPVT_OK) return status;
+  snapshot->copy = spvt_module_create();
+  status = spvt_lower(snapshot->copy, words, count * sizeof *words, name);
+  spvt_module_destroy(lifted);
+  return status;
+}
+
+spvt_status snapshot_take(Snapshot *snapshot, Module *m, Detail detail, SnapshotView view) {
   const char *text = NULL;
   size_t size = 0;
   *snapshot = (Snapshot){0};
   spvt_status status = spvt_print(m, 0, &text, &size);
   if (status != SPVT_OK) return status;
-  Module *copy = snapshot->copy = spvt_module_create();
-  status = copy ? spvt_parse(copy, text, size, m->input.name) : SPVT_NO_MEMORY;
+  snapshot->copy = spvt_module_create();
+  status = spvt_parse(snapshot->copy, text, size, m->input.name);
+  if (status == SPVT_OK && view == AS_LIFTED) {
+    status = round_trip(snapshot, m->input.name);
+    if (status == SPVT_BAD_INPUT) { // past a limit of SPIR-V, which is no bar to comparing
+      snapshot_drop(snapshot);
+      return snapshot_take(snapshot, m, detail, AS_IT_IS);
+    }
+  }
   if (status == SPVT_OK)
-    status = module_change(copy, make_canonical, &(CanonicalJob){snapshot, detail});
-  return forward_failure(m, copy, status);
+    status = module_change(snapshot->copy, make_canonical, &(CanonicalJob){snapshot, detail});
+  return forward_failure(m, snapshot->copy, status);
 }
 
 void snapshot_drop(Snapshot *snapshot) {

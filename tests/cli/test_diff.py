@@ -63,6 +63,26 @@ class Diff(unittest.TestCase):
             self.assertNotEqual(module, copy)
             self.assertEqual(self.diff(module, copy), "", case)
 
+    def test_a_round_trip_makes_no_difference(self):
+        """It merges empty cases, and has no room for the lines of those or of a loop's header."""
+        source = """#version 450
+            layout(binding = 0) buffer Data { uint w[]; };
+            void main() {
+              switch (w[0]) { case 1: w[1] = 2; break;
+                case 2: break;
+                default: break; }
+              do
+                w[2]++;
+              while (w[2] < 9);
+            }"""
+        shader = support.compile_shader(source, "-gVS")
+        for module in [shader, *(module for module, _ in self.modules)]:
+            self.assertEqual(self.diff(module, support.spvt("opt", stdin=module)), "")
+        text = support.spvt("lower", stdin=shader)
+        self.assertEqual(self.diff(shader, text), "")
+        lifted = support.spvt("lower", stdin=support.spvt("lift", stdin=text))
+        self.assertIn("case 2, default", self.diff(text, lifted))
+
     def test_no_change_goes_unseen(self):
         for change in rewrite.CHANGES:
             seen = 0
