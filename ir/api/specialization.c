@@ -1,6 +1,6 @@
 // The public function that fixes specialization constants.
 #include "ir/api/jobs.h"
-#include "ir/passes/specialize.h"
+#include "ir/passes/specialize/specialize.h"
 
 static void check_job(Module *m, void *request) {
   specialization_check(m, request);
@@ -8,6 +8,7 @@ static void check_job(Module *m, void *request) {
 
 static void specialize_job(Module *m, void *request) {
   module_specialize(m, request);
+  module_finish_specializing(m);
 }
 
 spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value) {

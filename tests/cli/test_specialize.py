@@ -114,3 +114,103 @@ class Specialize(unittest.TestCase):
         done = support.run_spvt("opt", "--spec", "1=-1", stdin=self.shader)
         self.assertEqual(done.returncode, 1)
         self.assertIn("set to -1, an array has no elements", done.stderr.decode())
+
+
+SIZED = """spvt 1
+spirv 1.6
+Capability Shader
+Capability VulkanMemoryModel
+Capability CooperativeMatrixKHR
+Capability CooperativeVectorNV
+Capability ReplicatedCompositesEXT
+Extension "SPV_KHR_cooperative_matrix"
+Extension "SPV_NV_cooperative_vector"
+Extension "SPV_EXT_replicated_composites"
+MemoryModel Logical, Vulkan
+EntryPoint GLCompute, @main, "main"
+ExecutionModeId @main, LocalSizeId(@width, 1u32, 1u32)
+@n = SpecConstant 4 : i32 [SpecId(0)]
+@width = SpecConstant 4 : u32 [SpecId(1)]
+{declarations}
+func @main() {{
+  {code}
+}}
+"""
+
+
+class Composites(unittest.TestCase):
+    def run_with(self, setting, declarations, code=""):
+        text = SIZED.format(declarations=declarations, code=code)
+        support.validate(support.spvt("lift", stdin=text), "vulkan1.3")
+        return support.run_spvt("opt", f"--spec={setting}", "--emit=spv", stdin=text)
+
+    def result(self, setting, declarations, code=""):
+        done = self.run_with(setting, declarations, code)
+        self.assertEqual(done.stderr, b"")
+        support.validate(done.stdout, "vulkan1.3")
+        return support.disassemble(done.stdout)
+
+    def test_each_kind_of_composite_becomes_plain(self):
+        for declared, composite in [
+            ("vec3<i32>", "SpecConstantCompositeReplicateEXT @n"),
+            ("array<i32, 1000>", "SpecConstantCompositeReplicateEXT @n"),
+            ("array<i32, @n>", "SpecConstantCompositeReplicateEXT @n"),
+            ("TypeCooperativeVectorNV i32, @n", "SpecConstantCompositeReplicateEXT @n"),
+            ("TypeCooperativeVectorNV i32, 2u32", "SpecConstantComposite @n, 1i32"),
+            ("TypeCooperativeMatrixKHR i32, 3u32, 8u32, 8u32, 2u32", "SpecConstantComposite @n"),
+        ]:
+            with self.subTest(declared):
+                declarations = f"""@T = {declared}
+                    @all = {composite} : @T
+                    @first = SpecConstantOp CompositeExtract @all, 0 : i32"""
+                text = self.result("0=7", declarations)
+                self.assertIn("%all = OpConstantComposite", text)
+                self.assertIn("%first = OpConstant %int 7\n", text)
+
+    def test_an_op_on_a_replicated_vector_is_evaluated(self):
+        declarations = """@all = SpecConstantCompositeReplicateEXT @n : vec2<i32>
+            @sum = SpecConstantOp IAdd @all, vec2<i32>(1, 2) : vec2<i32>"""
+        text = self.result("0=7", declarations)
+        self.assertIn("%sum = OpConstantComposite %v2int %int_8 %int_9\n", text)
+        self.assertNotIn("%int_7 %int_7", text)
+
+    def test_a_composite_waits_for_all_its_members(self):
+        declarations = "@S = struct { i32\n i32\n u32 }\n"
+        declarations += "@all = SpecConstantComposite @n, @n, @width : @S"
+        self.assertIn("%all = OpSpecConstantComposite", self.result("0=7", declarations))
+
+    def test_an_op_on_a_matrix_is_left_to_the_driver(self):
+        declarations = """@T = TypeCooperativeMatrixKHR i32, 3u32, 8u32, 8u32, 2u32
+            @all = SpecConstantComposite @n : @T
+            @twice = SpecConstantOp IAdd @all, @all : @T"""
+        self.assertIn("%twice = OpSpecConstantOp", self.result("0=7", declarations))
+
+    def test_code_that_the_value_rules_out_stays_valid(self):
+        declarations = "@back = SpecConstantOp ISub @n, 3i32 : i32"
+        code = """%list = Variable Function : ptr<Function, array<u32, @n>>
+            %is_long = SGreaterThan @n, 3i32 : bool
+            if %is_long {
+              %all = Load %list : array<u32, @n>
+              %fourth = CompositeExtract %all, 3 : u32
+              %changed = CompositeInsert %fourth, %all, 2 : array<u32, @n>
+              %element = AccessChain %list, @back : ptr<Function, u32>
+            }"""
+        self.assertIn("%all 1\n", self.result("0=2", declarations, code))
+        self.assertIn("%all 3\n", self.result("0=4", declarations, code))
+
+    def test_values_that_no_valid_module_has(self):
+        four = "1u32, 2u32, 3u32, 4u32 : array<u32, @n>"
+        size = (
+            "@size = SpecConstantComposite @width, 1u32, 1u32 : vec3<u32> [BuiltIn(WorkgroupSize)]"
+        )
+        for setting, declarations, code, message in [
+            ("1=0", "", "", "a workgroup has no invocations"),
+            ("1=0", size, "", "a workgroup has no invocations"),
+            ("0=0", "@T = TypeCooperativeVectorNV u32, @n", "", "a vector has no lanes"),
+            ("0=3", f"@c = SpecConstantComposite {four}", "", "4 members of a type that has 3"),
+            ("0=5", "", f"%c = CompositeConstruct {four}", "4 members of a type that has 5"),
+        ]:
+            with self.subTest(message):
+                done = self.run_with(setting, declarations, code)
+                self.assertEqual((done.returncode, done.stdout), (1, b""))
+                self.assertIn(message, done.stderr.decode())

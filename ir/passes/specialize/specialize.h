@@ -1,0 +1,23 @@
+// Giving specialization constants their values.
+//
+//   spec_index.c  finds the constants, and what depends on each
+//   specialize.c  fixes one, and evaluates those that then depend on no other
+//   spec_sizes.c  checks the lengths and workgroup sizes that have become known
+#pragma once
+
+#include "ir/core/ir.h"
+
+typedef struct {
+  uint32_t spec_id;
+  const char *text;
+} Specialization;
+
+// Fails with SPVT_MISUSE unless the module has such a constant and the value fits it.
+void specialization_check(Module *m, const Specialization *request);
+
+// Visits only what depends on the constant, and leaves the module for module_finish_specializing().
+void module_specialize(Module *m, const Specialization *request);
+
+// The work on the whole module, of which once is enough for any number of constants: puts the
+// declarations in order, merges equal ones, and mends the ops that may not have such a constant.
+void module_finish_specializing(Module *m);
