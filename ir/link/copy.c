@@ -43,11 +43,10 @@ static Attrs map_attrs(Copier *c, Attrs attrs) {
 static Value copy_value(Copier *c, Value value) {
   const ValueData *original = value_at(c->from, value);
   Value copy = map_value(c, value);
-  ValueData *data = value_at(c->m, copy);
-  data->type = map_value(c, original->type);
-  data->attrs = map_attrs(c, original->attrs);
+  value_set_type(c->m, copy, map_value(c, original->type));
+  value_set_attrs(c->m, copy, map_attrs(c, original->attrs));
   const char *name = str_text(c->from, original->name);
-  if (original->name.id) data->name = str_intern(c->m, name, strlen(name));
+  if (original->name.id) value_at(c->m, copy)->name = str_intern(c->m, name, strlen(name));
   return copy;
 }
 
@@ -66,13 +65,13 @@ static Region *copy_region(Copier *c, const Region *region) {
 static Node *copy_flat_node(Copier *c, const Node *node) {
   Module *m = c->m;
   Node *copy = node_create(m, node->kind, map_inst(c, node_inst(node)));
-  copy->flags |= node->flags & (NODE_NEGATED | NODE_INTERNED);
+  copy->flags |= node->flags & (NODE_NEGATED | NODE_INTERNED | NODE_ON_DEMAND);
   copy->place = map_attrs(c, node->place);
   if (node->result.id) {
     Value result = copy_value(c, node->result);
     node_define(m, copy, result, type_of(m, result));
   }
-  if (node_is_jump(node)) copy->target = map_region(c, jump_target(c->from, node))->self;
+  if (node_is_jump(node)) jump_set_target(m, copy, map_region(c, jump_target(c->from, node)));
   return copy;
 }
 

@@ -4,25 +4,6 @@
 #include "ir/core/edit.h"
 #include "ir/link/linker.h"
 
-static void settle_version(Linker *l) {
-  Module *m = l->m;
-  uint32_t newest = 0;
-  for (uint32_t i = 0; i < l->input_count; i++) {
-    if (l->inputs[i]->version > l->inputs[newest]->version) newest = i;
-  }
-  m->version = l->inputs[newest]->version;
-  m->generator = l->inputs[0]->generator;
-  if (m->version < SPIRV_1_4) return;
-  FOR_NODES (m, node, m->globals) {
-    if (l->inputs[idmap_get(l->input_of, node->self.id)]->version >= SPIRV_1_4 ||
-        !value_decoration(m, node->result, SpvDecorationBufferBlock, NULL))
-      continue;
-    link_error(l, node, "%s has a BufferBlock, which the SPIR-V version of %s no longer allows",
-               file_of(l, node), input_name(l, newest));
-    return;
-  }
-}
-
 // Logical code is also valid where there are buffer addresses.
 static void merge_memory_model(Linker *l, Node *first, const Node *other) {
   uint32_t a = node_literal(first, 0), b = node_literal(other, 0);
@@ -53,7 +34,7 @@ static uint32_t header_key(Module *m, const Node *node, WordVec *words) {
   }
   words->count = 0;
   attrs_add(m, words, inst);
-  return attrs_intern(m, words).id;
+  return words_intern(m, WORDS_OF(*words));
 }
 
 static void merge_duplicate(Linker *l, Node *first, Node *other) {
@@ -71,7 +52,6 @@ static void merge_duplicate(Linker *l, Node *first, Node *other) {
 
 void link_merge_headers(Linker *l) {
   Module *m = l->m;
-  settle_version(l);
   IdMap *first_with = idmap_take(m);
   WordVec words = {0};
   FOR_NODES (m, node, m->header) {
@@ -97,13 +77,6 @@ static bool has_workgroups(const Node *node) {
          (model == SpvExecutionModelGLCompute || model == SpvExecutionModelKernel ||
           model == SpvExecutionModelTaskNV || model == SpvExecutionModelMeshNV ||
           model == SpvExecutionModelTaskEXT || model == SpvExecutionModelMeshEXT);
-}
-
-static bool is_workgroup_size(const Module *m, const Node *node) {
-  Words built_in;
-  return (spv_instruction(node->opcode)->flags & SPV_IS_CONSTANT) &&
-         value_decoration(m, node->result, SpvDecorationBuiltIn, &built_in) &&
-         built_in.at[0] == SpvBuiltInWorkgroupSize;
 }
 
 static bool get_fixed_size(const Module *m, const Node *constant, uint32_t size[3]) {
@@ -137,7 +110,7 @@ void link_settle_workgroup_sizes(Linker *l) {
   Module *m = l->m;
   IdMap *size_of = idmap_take(m), *entry_points = idmap_take(m), *users = idmap_take(m);
   FOR_NODES (m, node, m->globals) {
-    if (is_workgroup_size(m, node))
+    if (constant_is_workgroup_size(m, node->result))
       idmap_set(size_of, idmap_get(l->input_of, node->self.id), node->self.id);
   }
   FOR_NODES (m, node, m->header) {

@@ -43,14 +43,21 @@ void link_modules(Linker *l) {
   Module *m = l->m;
   l->input_of = idmap_take(m);
   for (uint32_t i = 0; i < l->input_count; i++) link_copy_input(l, i);
+  link_settle_version(l);
   link_merge_headers(l);
   link_settle_workgroup_sizes(l);
   module_share_duplicates(m);
   link_resolve_symbols(l);
   stop_on_errors(l);
   module_share_duplicates(m); // what is made of types that symbols have unified
+  module_update_interfaces(m);
+  bool has_merged = link_settle_entry_points(l);
+  stop_on_errors(l);
+  if (has_merged) {
+    module_share_duplicates(m);
+    module_update_interfaces(m);
+  }
   mend_logical_copies(m);
   module_sort_declarations(m);
-  module_update_interfaces(m);
   module_verify(m, SPVT_FORM_OPEN);
 }

@@ -31,10 +31,10 @@ static uint32_t attrs_key(Module *m, Value value, bool with_names) {
     attrs_add(m, &one, attr);
     for (uint32_t i = 0; i < attr.args.count; i++)
       one.at[ATTR_HEAD + i] = value_resolve(m, attr.args.at[i]).id;
-    PUSH(m, ids, attrs_intern(m, &one).id);
+    PUSH(m, ids, words_intern(m, WORDS_OF(one)));
   }
   if (ids.count) qsort(ids.at, ids.count, sizeof *ids.at, compare_words);
-  uint32_t key = attrs_intern(m, &ids).id;
+  uint32_t key = ids.count ? words_intern(m, WORDS_OF(ids)) : 0;
   VEC_FREE(ids);
   VEC_FREE(one);
   return key;
@@ -42,17 +42,15 @@ static uint32_t attrs_key(Module *m, Value value, bool with_names) {
 
 // The rest of a long declaration follows it in instructions of its own, which no key covers.
 static bool is_structural(const Module *m, const Node *node) {
-  const Node *next = node_at(m, node->next);
-  return node->result.id && (!next || next->result.id) &&
+  return node->result.id && !global_is_continued(m, node) &&
          (spv_instruction(node->opcode)->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT));
 }
 
 // A cycle must keep a pointer that may be used before its declaration.
 static void merge_into(Module *m, Node *duplicate, Node *kept) {
-  ValueData *data = value_at(m, kept->result);
   if (type_is_forward_pointer(m, duplicate->result)) {
     Inst forward = {SpvOpTypeForwardPointer, NO_VALUES, WORDS(node_literal(kept, 0))};
-    data->attrs = attrs_with(m, data->attrs, forward);
+    value_set_attrs(m, kept->result, attrs_with(m, value_at(m, kept->result)->attrs, forward));
     kept->flags &= (uint8_t)~NODE_INTERNED;
   }
   node_replace(m, duplicate, kept->result);
@@ -106,16 +104,27 @@ bool types_unify(Module *m, Value a, Value b) {
   return are_equal;
 }
 
+bool variables_unify(Module *m, Node *kept, Node *duplicate) {
+  if (kept->opcode != duplicate->opcode || variable_initializer(kept).id ||
+      variable_initializer(duplicate).id ||
+      attrs_key(m, kept->result, false) != attrs_key(m, duplicate->result, false) ||
+      !types_unify(m, variable_type(m, kept), variable_type(m, duplicate)) ||
+      !types_unify(m, type_of(m, kept->result), type_of(m, duplicate->result)))
+    return false;
+  node_replace(m, duplicate, kept->result);
+  return true;
+}
+
 // ---- Hashing ----
 
 // Two of these that are declared alike are one and the same to the host, and an entry point may
 // have only one of each built-in, location and push constant block.
 static bool is_host_variable(const Module *m, const Node *node) {
-  if (node->opcode != SpvOpVariable || node->arg_count ||
+  if (!spv_is_variable(node->opcode) || variable_initializer(node).id ||
       value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL))
     return false;
   uint32_t storage = node_literal(node, 0);
-  Value type = type_pointee(m, type_of(m, node->result));
+  Value type = variable_type(m, node);
   if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput)
     return value_decoration(m, node->result, SpvDecorationBuiltIn, NULL) ||
            value_decoration(m, node->result, SpvDecorationLocation, NULL) ||
@@ -124,9 +133,10 @@ static bool is_host_variable(const Module *m, const Node *node) {
          value_decoration(m, node->result, SpvDecorationBinding, NULL);
 }
 
-// Names tell types and constants apart, since reflection shows them.
+// Names tell types and constants apart, since reflection shows them. A type that is declared once
+// has to merge whatever its name, and does so here, so that what is made of it can follow.
 static uint32_t declaration_key(Module *m, const Node *node, bool with_args, WordVec *words) {
-  bool with_names = node->opcode != SpvOpVariable;
+  bool with_names = !spv_is_variable(node->opcode) && !opcode_is_declared_once(node->opcode);
   const uint32_t head[] = {
       node->opcode, node->arg_count, value_resolve(m, type_of(m, node->result)).id,
       with_names ? value_at(m, node->result)->name.id : 0, attrs_key(m, node->result, with_names)};
@@ -135,7 +145,7 @@ static uint32_t declaration_key(Module *m, const Node *node, bool with_args, Wor
   APPEND(m, *words, node_literals(node).at, node->literal_count);
   for (uint32_t i = 0; with_args && i < node->arg_count; i++)
     PUSH(m, *words, value_resolve(m, node->args[i]).id);
-  return attrs_intern(m, words).id;
+  return words_intern(m, WORDS_OF(*words));
 }
 
 // Forward pointers to types that look alike are likely to be equal.

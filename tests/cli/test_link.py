@@ -262,3 +262,128 @@ class Errors(LinkTest):
     def test_misuse(self):
         for arguments in ([], ["-", "-"], ["absent.spv"]):
             self.assertEqual(support.run_spvt("link", *arguments, cwd=self.folder).returncode, 2)
+
+
+def with_version(version, text):
+    return text.replace("spvt 1", f"spvt 1\nspirv {version}")
+
+
+def reader(variable, member=""):
+    """The export `f`, which reads a u32 from the variable @v."""
+    body = f"%all = Load @v : {member or 'u32'}\n"
+    body += "%y = CompositeExtract %all, 0 : u32\nreturn %y" if member else "return %all"
+    return HEAD + variable + function("f", "Export", body)
+
+
+class EntryPoints(LinkTest):
+    def both_use(self, main, library, types=("", "")):
+        """Two modules that each read their own variable @v."""
+        code = f"%mine = Load @v : {types[0] or 'u32'}\n%result = call @f(%id) : u32"
+        return program(main + function("f", "Import"), code), reader(library, types[1])
+
+    def block(self, storage, name, offset=0, attributes=""):
+        return f"""@{name} = struct [Block] {{ u32 [Offset({offset})] }}
+            @v = Variable {storage} : ptr<{storage}, @{name}> {attributes}\n"""
+
+    def test_push_constants_that_differ_in_names_become_one(self):
+        blocks = self.block("PushConstant", "A"), self.block("PushConstant", "B")
+        linked = self.link(*self.both_use(*blocks, ("@A", "@B")))
+        self.assertEqual(self.count(linked, "= OpVariable %_ptr_PushConstant"), 1)
+
+    def test_push_constants_that_differ(self):
+        blocks = self.block("PushConstant", "A"), self.block("PushConstant", "B", offset=4)
+        self.assertIn(
+            "'main' would get its PushConstant variable from both a.spv and b.spv",
+            self.error(*self.both_use(*blocks, ("@A", "@B"))),
+        )
+
+    def test_push_constants_that_no_entry_point_shares_may_differ(self):
+        unused = HEAD + self.block("PushConstant", "B", 4) + function("f", "Export", TRIPLE)
+        main, _ = self.both_use(self.block("PushConstant", "A"), "", ("@A", ""))
+        self.assertEqual(self.count(self.link(main, unused), "= OpVariable %_ptr_PushConstant"), 2)
+
+    def test_inputs_that_differ(self):
+        for decoration, slot in [
+            ("BuiltIn(LocalInvocationIndex)", "the built-in LocalInvocationIndex"),
+            ("Location(3)", "Input location 3"),
+        ]:
+            plain = f"@v = Variable Input : ptr<Input, u32> [{decoration}]\n"
+            relaxed = plain.replace("]", ", RelaxedPrecision]")
+            self.assertIn(f"would get {slot} from both", self.error(*self.both_use(plain, relaxed)))
+
+    def test_a_workgroup_block_beside_a_plain_variable(self):
+        plain = "@v = Variable Workgroup : ptr<Workgroup, u32>\n"
+        modules = self.both_use(plain, self.block("Workgroup", "B"), ("", "@B"))
+        self.assertIn("all must be Aliased blocks", self.error(*modules))
+
+    def test_a_library_that_writes_the_depth(self):
+        main = f"""{HEAD}EntryPoint Fragment, @main, "main"
+            ExecutionMode @main, OriginUpperLeft
+            {function("f", "Import", None, "()")}
+            func @main() {{ call @f() }}"""
+        depth = "@depth = Variable Output : ptr<Output, f32> [BuiltIn(FragDepth)]\n"
+        library = HEAD + depth + function("f", "Export", "Store @depth, 0.5f32", "()")
+        self.assertEqual(self.count(self.link(main, library), "DepthReplacing"), 1)
+
+    def test_old_float_controls_under_a_fast_math_default(self):
+        features = 'Capability FloatControls2\nExtension "SPV_KHR_float_controls2"\nMemoryModel'
+        main = CALL_F.replace("MemoryModel", features)
+        main += "ExecutionModeId @main, FPFastMathDefault(f32, 0u32)\n"
+        for decoration in ("NoContraction", "FPFastMathMode(Fast)"):
+            body = f"%sum = FAdd 1f32, 2f32 : f32 [{decoration}]\nreturn %x"
+            message = self.error(main, HEAD + function("f", "Export", body))
+            self.assertIn("'main' of a.spv has FPFastMathDefault", message)
+            self.assertIn("which b.spv has", message)
+        uncalled = EXPORT_F + function("g", "Export", body.replace(decoration, "NoContraction"))
+        self.assertEqual(self.count(self.link(main, uncalled), "NoContraction"), 1)
+
+
+class Versions(LinkTest):
+    def test_dropped_ops_are_replaced(self):
+        head = "spvt 1\nCapability Kernel\nCapability Addresses\nCapability Linkage\n"
+        head += "MemoryModel Physical64, OpenCL\n"
+        body = """%differ = LessOrGreater 1f32, 2f32 : bool
+            %old = AtomicCompareExchangeWeak %p, 1u32, 0u32, 0u32, 1u32, 2u32 : u32"""
+        old = head + function("f", "Export", body, "(%p: ptr<CrossWorkgroup, u32>)")
+        linked = self.link(old, with_version("1.6", head), flags=["--library"])
+        self.assertEqual(self.count(linked, "OpFOrdNotEqual"), 1)
+        self.assertEqual(self.count(linked, "OpAtomicCompareExchange "), 1)
+        self.assertEqual(self.count(self.link(old, head, flags=["--library"]), "Weak"), 1)
+
+    def test_dropped_types_are_refused(self):
+        for declaration, what in [
+            ("@S = struct [BufferBlock] { u32 [Offset(0)] }", "a BufferBlock"),
+            ("@T = sampled_image<image<f32, Buffer, 0, 0, 0, 1, Unknown>>", "a sampled image of"),
+        ]:
+            message = self.error(with_version("1.6", CALL_F), EXPORT_F + declaration)
+            self.assertIn(f"b.spv has {what}", message)
+
+    def test_a_layout_in_private_memory_gets_a_warning(self):
+        variable = "@S = struct { u32 [Offset(0)] }\n@v = Variable Private : ptr<Private, @S>\n"
+        for version, warns in (("1.4", False), ("1.5", True)):
+            names = self.write([with_version(version, CALL_F), reader(variable, "@S")])
+            done = support.run_spvt("link", *names, cwd=self.folder)
+            self.assertEqual((done.returncode, b"warning: b.spv keeps" in done.stderr), (0, warns))
+
+
+class DebugInfo(LinkTest):
+    def test_it_follows_the_variable_that_stands_for_an_import(self):
+        head = HEAD + 'Extension "SPV_KHR_non_semantic_info"\n'
+        head += 'ExtInstImport "NonSemantic.Shader.DebugInfo.100"\nString "n"\n'
+        importer = f"""{head}@n = Variable Private : ptr<Private, u32> {linkage("n", "Import")}
+            @1 = debug.DebugSource "n"
+            @2 = debug.DebugCompilationUnit 1u32, 4u32, @1, 1u32
+            @3 = debug.DebugTypeBasic "n", 32u32, 4u32, 0u32
+            debug.DebugGlobalVariable "n", @3, @1, 1u32, 0u32, @2, "n", @n, 0u32"""
+        exporter = f"{HEAD}@n = Variable Private, 9u32 : ptr<Private, u32> {linkage('n', 'Export')}"
+        linked = self.link(importer, exporter, flags=["--library"])
+        self.assertRegex(support.disassemble(linked), r"DebugGlobalVariable .* %n ")
+
+    def test_two_inputs_with_all_of_it(self):
+        def shader(name):
+            source = "#version 450\nlayout(binding = 0) buffer B { uint w[]; };\n"
+            source += "uint twice(uint x) { return 2 * x; }\nvoid main() { w[0] = twice(w[1]); }"
+            return support.compile_shader(source, "-gVS", "--source-entrypoint", "main", "-e", name)
+
+        linked = self.link(shader("f"), support.spvt("opt", "-O", stdin=shader("g")))
+        self.assertEqual(self.count(linked, "DebugCompilationUnit"), 2)
