@@ -19,7 +19,7 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
                       -Wmissing-prototypes -Wvla)
   # Constant folding must round each operation as SPIR-V does, whatever flags a parent project has.
-  add_compile_options(-fno-fast-math -ffp-contract=off)
+  add_compile_options(-ffp-contract=off -fno-fast-math)
   include(CheckSymbolExists)
   check_symbol_exists(__i386__ "" SPVT_HOST_IS_I386)
   if(SPVT_HOST_IS_I386) # x87 would round each double twice

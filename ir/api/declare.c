@@ -236,22 +236,13 @@ spvt_value spvt_const_bits(spvt_module *m, spvt_value type, uint64_t bits) {
   return constant;
 }
 
-// Narrowing rounds, which makes this the one EDIT block that computes with floats.
-static uint64_t encode_in_default_environment(double number, uint32_t width) {
-  fenv_t users_floats;
-  float_environment_reset(&users_floats);
-  uint64_t bits = float_encode(number, width);
-  (void)fesetenv(&users_floats);
-  return bits;
-}
-
 spvt_value spvt_const_float(spvt_module *m, spvt_value type, double number) {
   volatile Value constant = NO_VALUE;
   EDIT_NO_CODE (m) {
     uint32_t width = type_width(m, need_type(m, type));
     if (opcode_of(m, type) != SpvOpTypeFloat || (width != 32 && width != 64))
       fail_call(m, "the type is no float of 32 or 64 bits");
-    constant = const_scalar(m, type, encode_in_default_environment(number, width));
+    constant = const_scalar(m, type, float_encode(number, width));
   }
   return constant;
 }

@@ -45,7 +45,8 @@ static inline bool op_is_type_or_constant(const Node *op) {
 //
 // The block is skipped if the module is null or broken. A failure ends the block and breaks the
 // module. Since that is a longjmp(), the result is volatile, and is set last. Never return or break
-// out of the block. It runs in the caller's float environment, which keeps these small calls cheap.
+// out of the block. To keep these small calls cheap, it runs in the caller's float environment, and
+// so must not compute with floats.
 #define EDIT(m) GUARD_CALL (m, __func__, CHANGES_CODE)
 
 // The same for a call that leaves nothing to verify, and is no change to report.

@@ -35,11 +35,18 @@ spvt_status spvt_module_status(const spvt_module *module) {
   return module->is_broken ? module->failure : SPVT_OK;
 }
 
+// Saves the thread's float environment, flags included. Then sets the default one: rounding to
+// nearest, denormals kept, and no traps.
+static void reset_floats(fenv_t *saved) {
+  (void)fegetenv(saved);
+  (void)fesetenv(FE_DFL_ENV);
+}
+
 static spvt_status guard_with_default_floats(Module *m, Job *job, void *context) {
   fenv_t users_floats;
   fenv_t *outer = m->editor->users_floats;
   m->editor->users_floats = &users_floats;
-  float_environment_reset(&users_floats);
+  reset_floats(&users_floats);
   spvt_status status = module_guard(m, job, context);
   (void)fesetenv(&users_floats);
   m->editor->users_floats = outer;
@@ -52,7 +59,7 @@ void callback_begin(Module *m) {
 }
 
 void callback_end(Module *m) {
-  float_environment_reset(m->editor->users_floats);
+  reset_floats(m->editor->users_floats);
   if (m->is_broken) give_up(m, m->failure);
 }
 

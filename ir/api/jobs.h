@@ -3,7 +3,8 @@
 #pragma once
 
 #include "ir/core/lifetime.h"
-#include "ir/support/float_environment.h"
+
+#include <fenv.h>
 
 // Where the public API builds, as in a Builder.
 typedef struct {

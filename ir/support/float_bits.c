@@ -2,10 +2,15 @@
 
 #include "ir/support/memory.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_NAN = 0x7E00, HALF_FRACTION_BITS = 10 };
-enum { HALF_MIN_EXPONENT = -14 };
+// x87 computes with 64-bit significands, and so rounds a double twice. CMakeLists.txt asks for SSE.
+_Static_assert(FLT_EVAL_METHOD != 2, "doubles must be computed as doubles: use -mfpmath=sse");
+
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_FRACTION_BITS = 10 };
+enum { HALF_MIN_EXPONENT = -14, SINGLE_FRACTION_BITS = 23 };
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_INFINITE_FIELD = 0x7FF };
 
 double round_to_even(double x) {
   return fabs(x - trunc(x)) == 0.5 ? 2 * round(x / 2) : round(x);
@@ -20,16 +25,6 @@ static double half_decode(uint32_t bits) {
   return bits & HALF_SIGN ? -number : number;
 }
 
-static uint32_t half_encode(double number) {
-  uint32_t sign = signbit(number) ? HALF_SIGN : 0;
-  if (isnan(number)) return sign | HALF_NAN;
-  if (fabs(number) >= 0x1p16) return sign | HALF_INFINITY;
-  int exponent = number == 0 ? HALF_MIN_EXPONENT : MAX(ilogb(number), HALF_MIN_EXPONENT);
-  // The leading one, or a carry out of the fraction, adds to the exponent field.
-  uint32_t units = (uint32_t)round_to_even(ldexp(fabs(number), HALF_FRACTION_BITS - exponent));
-  return sign | (((uint32_t)(exponent - HALF_MIN_EXPONENT) << HALF_FRACTION_BITS) + units);
-}
-
 // clang-format off
 typedef union { uint32_t bits; float number; } Single;
 typedef union { uint64_t bits; double number; } Double;
@@ -40,7 +35,33 @@ double float_decode(uint64_t bits, uint32_t width) {
   return width == 32 ? (Single){.bits = (uint32_t)bits}.number : (Double){.bits = bits}.number;
 }
 
+// Drops the lowest 1 to 63 bits, rounding to nearest and ties to even.
+static uint64_t round_off(uint64_t number, int bits) {
+  uint64_t half = UINT64_C(1) << (bits - 1), is_odd = number >> bits & 1;
+  return (number + half - 1 + is_odd) >> bits;
+}
+
+// A double's bits as those of a narrower type, both without their sign.
+static uint64_t narrow(uint64_t magnitude, int width, int fraction_bits) {
+  const uint64_t leading_one = UINT64_C(1) << DOUBLE_FRACTION_BITS;
+  uint64_t fraction = magnitude % leading_one;
+  int double_field = (int)(magnitude / leading_one), dropped = DOUBLE_FRACTION_BITS - fraction_bits;
+  int bias = (1 << (width - fraction_bits - 2)) - 1;
+  uint64_t infinity = (uint64_t)(2 * bias + 1) << fraction_bits;
+  if (double_field == DOUBLE_INFINITE_FIELD && fraction) // a NaN, which becomes a quiet one
+    return infinity | (fraction | leading_one / 2) >> dropped;
+
+  int field = double_field - DOUBLE_BIAS + bias;
+  if (field < 1) // a denormal loses one more bit for each step below the least exponent
+    return round_off(leading_one | fraction, MIN(dropped + 1 - field, 63));
+  // The leading one, and a carry out of the fraction, add to the exponent field.
+  uint64_t units = round_off(leading_one | fraction, dropped);
+  return MIN(((uint64_t)(field - 1) << fraction_bits) + units, infinity);
+}
+
 uint64_t float_encode(double number, uint32_t width) {
-  if (width == 16) return half_encode(number);
-  return width == 32 ? (Single){.number = (float)number}.bits : (Double){.number = number}.bits;
+  uint64_t bits = (Double){.number = number}.bits;
+  if (width != 16 && width != 32) return bits;
+  int fraction_bits = width == 16 ? HALF_FRACTION_BITS : SINGLE_FRACTION_BITS;
+  return bits >> 63 << (width - 1) | narrow(bits & UINT64_MAX >> 1, (int)width, fraction_bits);
 }
