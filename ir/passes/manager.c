@@ -57,10 +57,8 @@ static const Pass *find_pass(Module *m, const char *name) {
 
 // Passes intern types and constants that they may then not use. Those are not to be written.
 static void mark_new_globals_on_demand(PassManager *pm) {
-  for (; pm->first_new_node < pm->m->nodes.count; pm->first_new_node++) {
-    Node *node = node_at(pm->m, (NodeId){pm->first_new_node});
-    if (node->flags & NODE_INTERNED) node->flags |= NODE_ON_DEMAND;
-  }
+  for (; pm->first_new_node < pm->m->nodes.count; pm->first_new_node++)
+    node_write_on_demand(node_at(pm->m, (NodeId){pm->first_new_node}));
 }
 
 PassManager passes_begin(Module *m, PassObserver *observer) {

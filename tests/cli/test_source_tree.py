@@ -57,6 +57,18 @@ class SourceTreeTest(unittest.TestCase):
         for path in sources("cli"):
             self.assertEqual(includes(path), [], path)
 
+    def test_passes_edit_the_ir_through_the_editing_functions(self):
+        """A direct write would leave an analysis stale. Readers fill in new nodes themselves."""
+        fields = (
+            r"args\[.*\]|inputs\[.*\]|arg_count|input_count|opcode|regions|merge|attrs|is_default"
+        )
+        owners = r"node|op|jump|exit|loop|end|copy|region|merge|arm|data|value_at\(.*\)"
+        write = re.compile(
+            rf"\b(?:{owners})->(?:{fields}|kind|flags|target|type)(?:\.id)? [|&^]?= .*"
+        )
+        for path in sources("ir/analysis", "ir/verify", "ir/transform", "ir/passes", "lift"):
+            self.assertEqual(write.findall(path.read_text()), [], path)
+
     def test_no_two_files_share_a_name(self):
         paths = sources("ir", "lower", "lift", "print", "cli")
         self.assertEqual(repeated((path.name, path) for path in paths), {})
