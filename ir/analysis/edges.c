@@ -16,10 +16,10 @@ void edges_end(Edges *edges) {
   idmap_return(edges->latest);
 }
 
-static void add_edge(Edges *edges, Node *node, uint32_t first_arg, RegionId to) {
-  Edge edge = {node, to, first_arg, idmap_get(edges->latest, to.id),
-               jumps_into(edges, to) + node_is_jump(node)};
-  PUSH(edges->m, edges->all, edge);
+static inline void add_edge(Edges *edges, Node *node, uint32_t first_arg, RegionId to) {
+  uint32_t next = idmap_get(edges->latest, to.id);
+  uint32_t jumps = (next ? edge_at(edges, next)->jumps : 0) + !node_is_control(node);
+  PUSH(edges->m, edges->all, (Edge){node, to, first_arg, next, jumps});
   idmap_set(edges->latest, to.id, edges->all.count);
 }
 

@@ -9,7 +9,7 @@ static void survey_loop(Module *m, Loops *loops, Node *node, Loop *around) {
   Loop loop = {.node = node, .first_inner = loops->all.count};
   FOR_REGIONS (m, inner, node) survey_region(m, loops, inner, &loop);
   PUSH(m, loops->all, loop);
-  idmap_set(loops->index_of, node->self.id, loops->all.count);
+  *pairmap_at(m, &loops->index_of, node->self.id, 0) = loops->all.count - 1;
   if (!around) return;
   around->size += loop.size;
   around->writes |= loop.writes;
@@ -19,19 +19,20 @@ static void survey_loop(Module *m, Loops *loops, Node *node, Loop *around) {
 static void survey_region(Module *m, Loops *loops, const Region *region, Loop *around) {
   FOR_NODES (m, node, region) {
     if (around) around->size += !op_is_debug(node);
-    if (around && node->kind == NODE_OP && op_may(node, OP_READS | OP_WRITES))
-      around->writes |= op_memory(m, node).writes;
-    if (node->kind == NODE_LOOP)
+    if (node->kind == NODE_OP) {
+      if (around && op_may(node, OP_READS | OP_WRITES)) around->writes |= op_memory(m, node).writes;
+    } else if (node->kind == NODE_LOOP) {
       survey_loop(m, loops, node, around);
-    else
+    } else {
       FOR_REGIONS (m, inner, node) survey_region(m, loops, inner, around);
+    }
   }
 }
 
 static void compute_loops(Module *m, const Node *function, void *answer) {
   Loops *loops = answer;
   loops->all.count = 0;
-  idmap_renew(m, &loops->index_of);
+  pairmap_free(&loops->index_of);
   survey_region(m, loops, first_region(m, function), NULL);
 }
 

@@ -11,12 +11,12 @@ typedef struct {
 } Loop;
 
 typedef struct {
-  VEC(Loop) all;   // in the order in which they end, so each after those within it
-  IdMap *index_of; // node -> its index + 1
+  VEC(Loop) all;    // in the order in which they end, so each after those within it
+  PairMap index_of; // (node, 0) -> its index
 } Loops;
 
 const Loops *function_loops(Module *m, const Node *function);
 
 static inline const Loop *loop_of(const Loops *loops, const Node *node) {
-  return &loops->all.at[idmap_get(loops->index_of, node->self.id) - 1];
+  return &loops->all.at[pairmap_get(&loops->index_of, node->self.id, 0)];
 }

@@ -5,7 +5,7 @@
 #include "ir/core/constants.h"
 #include "ir/core/edit.h"
 
-enum { MAX_VISITED = 32 };
+enum { MAX_VISITED = 12 };
 
 static bool shifts_within_width(const Module *m, const Node *op) {
   uint64_t count;

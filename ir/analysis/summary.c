@@ -6,7 +6,7 @@ static void summarize(const Module *m, const Region *region, uint32_t depth, uin
   summary->extent.height = MAX(summary->extent.height, depth);
   FOR_NODES (m, node, region) {
     summary->extent.nodes += !op_is_debug(node);
-    if (node->kind == NODE_OP) continue;
+    if (node->kind == NODE_OP || node_is_jump(node)) continue;
     summary->aborts |= node->kind == NODE_ABORT;
     if (node->kind == NODE_RETURN) {
       summary->returns++;

@@ -2,34 +2,43 @@
 
 #include "ir/analysis/cache.h"
 
-static void count_uses(const Module *m, const Region *body, IdMap *count) {
+// Returns how many there are in all.
+static size_t count_uses(Module *m, const Region *body, Uses *uses) {
+  size_t total = 0;
   FOR_TREE (m, node, body) {
     for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
-      Value value = node->args[i];
-      if (!value_is_global(m, value)) idmap_set(count, value.id, idmap_get(count, value.id) + 1);
+      uint32_t list = idmap_get(uses->list_of, node->args[i].id);
+      if (!list) {
+        if (value_is_global(m, node->args[i])) continue;
+        idmap_set(uses->list_of, node->args[i].id, list = uses->lists.count);
+        PUSH(m, uses->lists, (UseList){0});
+      }
+      uses->lists.at[list].count++;
+      total++;
     }
   }
+  return total;
 }
 
-// Each value's `end` begins at the start of its part, and moves on as that is filled.
 static void compute_uses(Module *m, const Node *function, void *answer) {
   Uses *uses = answer;
   const Region *body = first_region(m, function);
-  idmap_renew(m, &uses->count);
-  idmap_renew(m, &uses->end);
-  count_uses(m, body, uses->count);
-  uint32_t total = 1; // so that no part starts at 0, which stands for a global value
-  FOR_EACH (const uint32_t, id, uses->count->keys) {
-    idmap_set(uses->end, *id, total);
-    total += idmap_get(uses->count, *id);
-  }
+  idmap_renew(m, &uses->list_of);
+  uses->lists.count = 0;
+  PUSH(m, uses->lists, (UseList){0});
+  size_t total = count_uses(m, body, uses);
+  if (!total) return;
   RESERVE(m, uses->all, total);
+  Use *next = uses->all.at;
+  FOR_EACH (UseList, list, uses->lists) {
+    list->at = next;
+    next += list->count;
+    list->count = 0;
+  }
   FOR_TREE (m, node, body) {
     for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
-      uint32_t end = idmap_get(uses->end, node->args[i].id);
-      if (!end) continue;
-      uses->all.at[end] = (Use){node->self, i};
-      idmap_set(uses->end, node->args[i].id, end + 1);
+      UseList *list = &uses->lists.at[idmap_get(uses->list_of, node->args[i].id)];
+      if (list != uses->lists.at) list->at[list->count++] = (Use){node->self, i};
     }
   }
 }

@@ -10,24 +10,20 @@ typedef struct {
 } Use;
 
 typedef struct {
-  const Use *at;
+  Use *at;
   uint32_t count;
 } UseList;
 
 typedef struct {
-  VEC(Use) all;       // by value
-  IdMap *count, *end; // value -> its part of `all`
+  VEC(Use) all;
+  VEC(UseList) lists; // parts of `all`; the first is empty
+  IdMap *list_of;     // by value
 } Uses;
 
 // The function may have no unresolved replacements.
 const Uses *function_uses(Module *m, const Node *function);
 
-static inline uint32_t use_count(const Uses *uses, Value value) {
-  return idmap_get(uses->count, value.id);
-}
-
 // In the order of the text.
 static inline UseList uses_of(const Uses *uses, Value value) {
-  uint32_t count = use_count(uses, value);
-  return (UseList){count ? uses->all.at + idmap_get(uses->end, value.id) - count : NULL, count};
+  return uses->lists.at[idmap_get(uses->list_of, value.id)];
 }

@@ -76,12 +76,6 @@ uint32_t type_member_count(const Module *m, Value composite) {
   }
 }
 
-Value type_member(const Module *m, Value composite, uint32_t index) {
-  const Node *def = def_of(m, composite);
-  if (def->opcode == SpvOpTypeStruct) return node_arg(def, index);
-  return op_is(def, OP_SEQUENCE) ? def->args[0] : NO_VALUE;
-}
-
 bool type_is_handle(const Module *m, Value type) {
   enum { MAX_ARRAY_DIMENSIONS = 8 }; // Vulkan allows one; the bound keeps this query constant
   for (int i = 0; i < MAX_ARRAY_DIMENSIONS && is_array(opcode_of(m, type)); i++)

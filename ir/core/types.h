@@ -50,7 +50,11 @@ Value type_pointee(const Module *m, Value pointer);
 uint32_t type_member_count(const Module *m, Value composite);
 
 // None where the members' types are not known. An array of any length has an answer.
-Value type_member(const Module *m, Value composite, uint32_t index);
+static inline Value type_member(const Module *m, Value composite, uint32_t index) {
+  const Node *def = def_of(m, composite);
+  if (def->opcode == SpvOpTypeStruct) return node_arg(def, index);
+  return type_is(m, composite, OP_SEQUENCE) ? def->args[0] : NO_VALUE;
+}
 
 // SpvStorageClassMax for a type that is no pointer.
 uint32_t type_storage_class(const Module *m, Value pointer);

@@ -164,6 +164,7 @@ static void sweep_debug_op(Sweeper *s, Node *op) {
 
 // Blanks the args that go to dead inputs, for the sweep to drop when it comes to their nodes.
 static void sweep_inputs(Sweeper *s, Region *region) {
+  if (!region->input_count) return;
   for (uint32_t i = 0; i < region->input_count; i++) {
     if (idmap_get(s->live_inputs, region->inputs[i].id)) continue;
     FOR_EDGES (&s->edges, edge, region)
@@ -191,7 +192,7 @@ static void sweep(Sweeper *s, const Region *body) {
       FOR_REGIONS (m, inner, node) sweep_inputs(s, inner);
       sweep_inputs(s, node_merge(m, node));
     }
-    if (node->kind != NODE_OP) node_drop_blank_args(m, node);
+    if (node->kind != NODE_OP && node->arg_count) node_drop_blank_args(m, node);
   }
 }
 

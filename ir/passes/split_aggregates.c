@@ -84,13 +84,14 @@ static void survey(AggregateSplitter *s) {
   const Region *body = first_region(s->m, s->function);
   s->users.count = s->debug_users.count = s->aligned.count = 0;
   idmap_clear(s->inside);
+  bool has_logical_pointers = module_facts(s->m)->has_logical_pointers;
   FOR_TREE (s->m, node, body) {
-    node_resolve(s->m, node);
+    if (s->m->has_replacements) node_resolve(s->m, node);
     if (op_is_debug(node)) {
       PUSH(s->m, s->debug_users, node);
       continue;
     }
-    if (!module_facts(s->m)->has_logical_pointers) watch_for_escapes(s, node);
+    if (!has_logical_pointers) watch_for_escapes(s, node);
     for (uint32_t i = 0; i < node->arg_count; i++) {
       uint32_t state = idmap_get(s->state, node->args[i].id);
       if (!state) continue;

@@ -10,7 +10,6 @@
 //
 // The node's results no longer dominate what they did, so they are closed first.
 #include "ir/analysis/edges.h"
-#include "ir/analysis/summary.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
@@ -20,7 +19,7 @@
 #include "ir/transform/flow.h"
 #include "ir/transform/reshape.h"
 
-enum { MAX_JUMPS = 32, MAX_OPS_BETWEEN = 4, MAX_OP_ARGS = 3 };
+enum { MAX_JUMPS = 32, MAX_OPS_BETWEEN = 4, MAX_OP_ARGS = 3, MAX_DEPTH = MAX_NESTING / 8 };
 
 // One jump to the merge, and where it would go on.
 typedef struct {
@@ -112,6 +111,20 @@ static bool choose_way(Threader *t, Path *path) {
   return true;
 }
 
+// Whether a region of the branch nests no deeper than `room`, and is only left for the branch's
+// merge by `end`.
+static bool can_move(const Threader *t, const Region *region, const Node *end, uint32_t room) {
+  FOR_NODES (t->m, node, region) {
+    if (node->kind == NODE_OP || node == end) continue;
+    if (node_is_jump(node) ? SAME(node->target, t->branch->merge) : node_is_control(node) && !room)
+      return false;
+    FOR_REGIONS (t->m, inner, node) {
+      if (!can_move(t, inner, end, room - 1)) return false;
+    }
+  }
+  return true;
+}
+
 // Whether code at this jump runs with the same invocations as behind the merge. Inside a loop or a
 // case they may be fewer.
 static bool can_take_code(const Threader *t, const Node *jump, uint32_t depth, const Region *arm) {
@@ -121,7 +134,7 @@ static bool can_take_code(const Threader *t, const Node *jump, uint32_t depth, c
     node = region_owner(m, node_parent(m, node));
     if (node->kind == NODE_LOOP || node->kind == NODE_SWITCH) return false;
   }
-  return depth + region_extent(m, arm).height < MAX_NESTING / 8;
+  return depth < MAX_DEPTH && can_move(t, arm, region_terminator(m, arm), MAX_DEPTH - 1 - depth);
 }
 
 static bool can_follow(const Threader *t, const Path *path, uint32_t depth) {
@@ -135,18 +148,14 @@ static bool can_follow(const Threader *t, const Path *path, uint32_t depth) {
   for (uint32_t i = 0; i < t->path_count; i++) {
     if (&t->paths[i] != path && t->paths[i].arm == path->arm) return false;
   }
-  if (!can_take_code(t, path->jump, depth, path->arm)) return false;
-  FOR_TREE (m, node, path->arm) {
-    if (node != end && node_is_jump(node) && SAME(node->target, t->branch->merge)) return false;
-  }
-  return true;
+  return can_take_code(t, path->jump, depth, path->arm);
 }
 
 static bool find_paths(Threader *t, uint32_t depth) {
   Module *m = t->m;
-  if (!find_branch(t)) return false;
+  uint32_t jumps = jumps_into(&t->edges, t->node->merge);
+  if (jumps < 2 || jumps > MAX_JUMPS || !find_branch(t)) return false;
   t->path_count = 0;
-  if (jumps_into(&t->edges, t->node->merge) > MAX_JUMPS) return false;
   FOR_EDGES (&t->edges, edge, node_merge(m, t->node)) {
     Path *path = &t->paths[t->path_count++];
     *path = (Path){.jump = edge->node};
@@ -155,7 +164,7 @@ static bool find_paths(Threader *t, uint32_t depth) {
   for (uint32_t i = 0; i < t->path_count; i++) {
     if (!can_follow(t, &t->paths[i], depth)) return false;
   }
-  return t->path_count > 1;
+  return true;
 }
 
 // ---- Threading ----

@@ -28,7 +28,7 @@ typedef struct {
 } Vectorizer;
 
 static uint32_t uses_now(const Vectorizer *v, Value value) {
-  return use_count(v->uses, value) + idmap_get(v->added_uses, value.id);
+  return uses_of(v->uses, value).count + idmap_get(v->added_uses, value.id);
 }
 
 static bool is_lanewise(const Module *m, const Node *op) {

@@ -56,6 +56,14 @@ uint32_t *pairmap_at(Module *m, PairMap *map, uint32_t first, uint32_t second) {
   return &map->entries.at[*id - 1].value;
 }
 
+uint32_t pairmap_get(const PairMap *map, uint32_t first, uint32_t second) {
+  PairKey key = {map, {first, second}};
+  if (!map->index.capacity) return 0;
+  uint64_t hash = XXH3_64bits(key.words, sizeof key.words);
+  uint32_t id = hash_slot(&map->index, (uint32_t)hash, matches_pair, &key)->id;
+  return id ? map->entries.at[id - 1].value : 0;
+}
+
 void pairmap_free(PairMap *map) {
   hash_free(&map->index);
   VEC_FREE(map->entries);

@@ -22,21 +22,26 @@ typedef bool HashMatch(const void *key, uint32_t id);
 void hash_grow(Module *m, HashIndex *index);
 void hash_free(HashIndex *index);
 
+// The slot of the entry that matches `key`, or else the empty one where that would go.
+static inline HashSlot *hash_slot(const HashIndex *index, uint32_t hash, HashMatch *match,
+                                  const void *key) {
+  for (uint32_t i = hash;; i++) {
+    HashSlot *slot = &index->slots[i & (index->capacity - 1)];
+    if (!slot->id || (slot->hash == hash && match(key, slot->id))) return slot;
+  }
+}
+
 // Returns where the id of the entry that matches `key` is stored. If that holds 0 there is none,
 // and the caller may store one there before the next look-up.
 static inline uint32_t *hash_find(Module *m, HashIndex *index, uint64_t full_hash, HashMatch *match,
                                   const void *key) {
   if (index->count >= index->capacity / 2) hash_grow(m, index);
-  uint32_t hash = (uint32_t)full_hash;
-  for (uint32_t i = hash;; i++) {
-    HashSlot *slot = &index->slots[i & (index->capacity - 1)];
-    if (!slot->id) {
-      slot->hash = hash;
-      index->count++; // an upper bound, corrected by hash_grow
-      return &slot->id;
-    }
-    if (slot->hash == hash && match(key, slot->id)) return &slot->id;
+  HashSlot *slot = hash_slot(index, (uint32_t)full_hash, match, key);
+  if (!slot->id) {
+    slot->hash = (uint32_t)full_hash;
+    index->count++; // an upper bound, corrected by hash_grow
   }
+  return &slot->id;
 }
 
 // A map from pairs of words to words, 0 where unset. Zero is an empty one.
@@ -51,4 +56,5 @@ typedef struct {
 
 // The pointer is valid until the next call.
 uint32_t *pairmap_at(Module *m, PairMap *map, uint32_t first, uint32_t second);
+uint32_t pairmap_get(const PairMap *map, uint32_t first, uint32_t second);
 void pairmap_free(PairMap *map);

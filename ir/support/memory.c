@@ -132,9 +132,11 @@ void idmap_return(IdMap *map) {
 }
 
 void idmap_grow(IdMap *map, uint32_t key) {
-  // Room for every handle there is, and for some to come.
+  // Room for every handle there is, and for some to come. But many tables only have keys that are
+  // far smaller, such as the types at the start of a module.
   Module *m = map->module;
   size_t handles = heap_of(m)->handle_bound;
+  if (key < handles / 16) handles /= 16;
   size_t capacity = MIN(MAX((size_t)key + 1, handles) * 9 / 8, (size_t)UINT32_MAX);
   uint32_t *values = TEMP(m, uint32_t, capacity);
   FOR_EACH (uint32_t, old, map->keys) values[*old] = map->values[*old];

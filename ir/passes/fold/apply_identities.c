@@ -145,10 +145,9 @@ static Value try_rows(Candidate *c, const Identity *rows) {
 }
 
 Value fold_by_identities(Module *m, Node *op) {
-  uint32_t glsl = glsl_number(m, node_inst(op));
-  const SpvEntry *entry = node_entry(op);
-  const Identity *rows = identities_of(op->opcode, glsl);
-  const Identity *mirrored = entry->mirror && !op->ext_set ? identities_of(entry->mirror, 0) : NULL;
+  const Identity *rows =
+      identities_of(op->opcode, op->ext_set == SPV_SET_GLSL ? node_literal(op, 0) : 0);
+  const Identity *mirrored = identities_of(spv_instruction(op->opcode)->mirror, 0);
   if (!rows && !mirrored) return NO_VALUE;
   Values operands = op_operands(op);
   Candidate c = {m, op, .count = operands.count};

@@ -7,10 +7,12 @@
 
 static bool step_into_construct(const Module *m, const Node *construct, Lane *lane) {
   uint32_t index = lane->index;
+  Value scalar_type = lane_type(m, type_of(m, construct->result));
   FOR_EACH (const Value, part, node_args(construct)) {
-    uint32_t count = lane_count(m, type_of(m, *part));
-    if (!count && !SAME(type_of(m, *part), lane_type(m, type_of(m, construct->result))))
-      return false;
+    Value type = type_of(m, *part);
+    bool is_scalar = SAME(type, scalar_type);
+    uint32_t count = is_scalar ? 0 : lane_count(m, type);
+    if (!count && !is_scalar) return false;
     if (index < MAX(count, 1)) {
       *lane = count ? (Lane){.vector = *part, .index = index} : (Lane){.scalar = *part};
       return true;

@@ -56,12 +56,13 @@ Value constant_splat(Module *m, Value type, uint64_t bits);
 
 // 0 for any type but an OpTypeVector, which does not mean that it is a scalar.
 static inline uint32_t lane_count(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypeVector ? type_member_count(m, type) : 0;
+  const Node *def = def_of(m, type);
+  return def->opcode == SpvOpTypeVector ? node_literal(def, 0) : 0;
 }
 
 // The type of a vector's lanes; any other type itself.
 static inline Value lane_type(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypeVector ? type_member(m, type, 0) : type;
+  return opcode_of(m, type) == SpvOpTypeVector ? def_of(m, type)->args[0] : type;
 }
 
 // The number of an instruction of GLSL.std.450, or 0.

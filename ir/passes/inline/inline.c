@@ -262,6 +262,7 @@ static void expand_function(Inliner *in, Function *function) {
 
 // Copies may take half of the ids that are left, since lifting needs some too.
 static uint64_t copy_budget(const Module *m) {
+  if (m->nodes.count <= MIN_BUDGET / GROWTH_FACTOR) return MIN_BUDGET;
   uint64_t size = 0;
   FOR_FUNCTIONS (m, function) size += region_extent(m, first_region(m, function)).nodes;
   uint64_t ids_left = MAX_ID_BOUND - MIN((uint64_t)MAX_ID_BOUND, 2 * size);

@@ -20,7 +20,7 @@ typedef struct {
   // A span is straight code with no effect but stores: the same invocations run all of it.
   uint32_t span;
   IdMap *span_of;      // op that is bound to its span -> that span
-  IdMap *holds_in[2];  // condition -> a stretch in which it is false, or true
+  IdMap *assumed;      // condition -> twice the last stretch in which it is known, plus 1 if true
   bool has_stale_uses; // a loop's input was replaced after the walk had passed its uses
   bool changed;
 } ValueNumbering;
@@ -39,7 +39,7 @@ static Sharing sharing_of(Module *m, const Node *op) {
 }
 
 // The op's instruction, with operands that may swap in a fixed order.
-static Inst canonical_inst(const Node *op, Value swapped[3]) {
+static inline Inst canonical_inst(const Node *op, Value swapped[3]) {
   Values operands = op_operands(op);
   if (operands.count != 2 || operands.at[0].id <= operands.at[1].id) return node_inst(op);
   const SpvEntry *entry = node_entry(op);
@@ -88,18 +88,18 @@ static void number_op(ValueNumbering *n, Node *op) {
   if (sharing == WITHIN_SPAN) idmap_set(n->span_of, op->result.id, n->span);
 }
 
-static bool is_known(const ValueNumbering *n, Value condition, bool truth) {
-  uint32_t stretch = idmap_get(n->holds_in[truth], condition.id);
-  return stretch && dominance_on_path(&n->dominance, stretch);
+static inline bool is_known(const ValueNumbering *n, Value condition) {
+  uint32_t assumed = idmap_get(n->assumed, condition.id);
+  return assumed && dominance_on_path(&n->dominance, assumed / 2);
 }
 
 // Notes a condition's value for all that the current stretch dominates, and what follows from it.
 static void assume(ValueNumbering *n, Value condition, bool truth, int depth) {
   enum { MAX_DEPTH = 3 };
-  if (value_is_global(n->m, condition) || is_known(n, condition, truth) ||
+  if (value_is_global(n->m, condition) || is_known(n, condition) ||
       opcode_of(n->m, type_of(n->m, condition)) != SpvOpTypeBool)
     return;
-  idmap_set(n->holds_in[truth], condition.id, n->dominance.current);
+  idmap_set(n->assumed, condition.id, 2 * n->dominance.current + truth);
   const Node *def = def_of(n->m, condition);
   if (depth == MAX_DEPTH) return;
   if (def->opcode == SpvOpLogicalNot) assume(n, def->args[0], !truth, depth + 1);
@@ -118,10 +118,7 @@ static bool update_args(ValueNumbering *n, Node *node) {
   bool changed = false;
   for (uint32_t i = 0; i < node->arg_count; i++) {
     Value arg = value_resolve(n->m, node->args[i]);
-    if (is_known(n, arg, true))
-      arg = const_bool(n->m, true);
-    else if (is_known(n, arg, false))
-      arg = const_bool(n->m, false);
+    if (is_known(n, arg)) arg = const_bool(n->m, idmap_get(n->assumed, arg.id) % 2);
     if (SAME(arg, node->args[i])) continue;
     node_set_arg(n->m, node, i, arg);
     changed = true;
@@ -161,7 +158,7 @@ static void number_region(ValueNumbering *n, const Region *region) {
       continue;
     }
     dominance_step(&n->dominance, node);
-    edges_add(&n->inputs.edges, node);
+    if (node->arg_count > (node->kind == NODE_JUMP_IF)) edges_add(&n->inputs.edges, node);
     if (node_is_control(node)) number_control(n, node);
     if (node->kind == NODE_JUMP_IF) {
       n->span++;
@@ -172,7 +169,7 @@ static void number_region(ValueNumbering *n, const Region *region) {
 
 bool pass_number_values(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  ValueNumbering n = {.m = m, .span_of = idmap_take(m), .holds_in = {idmap_take(m), idmap_take(m)}};
+  ValueNumbering n = {.m = m, .span_of = idmap_take(m), .assumed = idmap_take(m)};
   dominance_begin(&n.dominance, m);
   inputs_begin(&n.inputs, m);
   enter(&n, first_region(m, function));
@@ -181,8 +178,7 @@ bool pass_number_values(PassManager *pm, Node *function) {
   inputs_end(&n.inputs);
   dominance_end(&n.dominance);
   hash_free(&n.ops);
-  idmap_return(n.holds_in[true]);
-  idmap_return(n.holds_in[false]);
+  idmap_return(n.assumed);
   idmap_return(n.span_of);
   return n.changed;
 }
