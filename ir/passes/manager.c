@@ -5,7 +5,7 @@
 #include "ir/core/edit.h"
 #include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
-#include "ir/transform/refused_constants.h"
+#include "ir/transform/workarounds.h"
 
 static const Pass passes[] = {
     {"optimize", "all of -O", .on_module = pass_optimize},
@@ -71,7 +71,7 @@ PassManager passes_begin(Module *m, PassObserver *observer) {
 }
 
 void passes_end(PassManager *pm) {
-  if (pm->has_changed) module_hide_refused_constants(pm->m);
+  if (pm->has_changed) module_apply_workarounds(pm->m);
   mark_new_globals_on_demand(pm);
 }
 

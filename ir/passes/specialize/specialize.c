@@ -13,7 +13,7 @@
 #include "ir/passes/specialize/spec_index.h"
 #include "ir/passes/specialize/spec_sizes.h"
 #include "ir/support/number_text.h"
-#include "ir/transform/refused_constants.h"
+#include "ir/transform/workarounds.h"
 
 #include <inttypes.h>
 
@@ -167,5 +167,5 @@ void module_finish_specializing(Module *m) {
   module_sort_declarations(m);
   globals_reintern(m);
   module_clamp_literal_indices(m);
-  module_hide_refused_constants(m);
+  module_apply_workarounds(m);
 }

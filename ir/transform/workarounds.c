@@ -1,16 +1,20 @@
-#include "ir/transform/refused_constants.h"
+#include "ir/transform/workarounds.h"
 
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 
+static Value build_plus_zero(Builder b, Value value) {
+  Value type = type_of(b.m, value);
+  if (!type_is_computable(b.m, type)) return value;
+  return build_op(&b, SpvOpIAdd, type, VALUES(value, const_null(b.m, type)), NO_WORDS);
+}
+
+// ---- Constants ----
+
 static void hide(Module *m, Node *op, uint32_t index) {
-  Builder b = builder_before(m, op);
-  Value type = type_of(m, op->args[index]);
-  if (!type_is_computable(m, type)) return;
-  Values args = VALUES(op->args[index], const_null(m, type));
-  node_set_arg(m, op, index, build_op(&b, SpvOpIAdd, type, args, NO_WORDS));
+  node_set_arg(m, op, index, build_plus_zero(builder_before(m, op), op->args[index]));
 }
 
 // Whether a value is a constant integer, or has a lane, that is less than `low` or above `high`.
@@ -79,10 +83,32 @@ static void check_op(Module *m, Node *op) {
   }
 }
 
-void module_hide_refused_constants(Module *m) {
+// ---- Exchanges ----
+
+// `sum_of` has the sum that stands for each exchange so far.
+static void check_exchanges(Module *m, Node *user, IdMap *sum_of) {
+  for (uint32_t i = 0; i < user->arg_count && !op_is_debug(user); i++) {
+    Node *def = def_of(m, user->args[i]);
+    if (def->opcode != SpvOpAtomicCompareExchange ||
+        (op_is_pure(user) && SAME(user->parent, def->parent)))
+      continue;
+    if (!idmap_get(sum_of, def->result.id))
+      idmap_set(sum_of, def->result.id, build_plus_zero(builder_after(m, def), def->result).id);
+    node_set_arg(m, user, i, (Value){idmap_get(sum_of, def->result.id)});
+  }
+}
+
+void module_apply_workarounds(Module *m) {
   if (!module_facts(m)->has_logical_pointers) return; // kernels may index out of bounds
+  IdMap *sum_of = idmap_take(m);
   FOR_FUNCTIONS (m, function) {
     const Region *body = first_region(m, function);
-    FOR_TREE (m, node, body) check_op(m, node);
+    bool has_exchange = false;
+    FOR_TREE (m, node, body) {
+      check_op(m, node);
+      if (has_exchange) check_exchanges(m, node, sum_of);
+      has_exchange |= node->opcode == SpvOpAtomicCompareExchange;
+    }
   }
+  idmap_return(sum_of);
 }
