@@ -149,5 +149,20 @@ class Limits(unittest.TestCase):
             %x = Load %v : u32"""
         self.taken("opt", "-p", "promote", "--emit", "spv", stdin=program(body))
 
+    def test_unrolling_declines_where_many_values_pass_many_exits(self):
+        loads = "".join(f"%v{i} = Load @x, Volatile : u32\n" for i in range(3000))
+        exits = "".join(f"%c{i} = IEqual %v{i}, 1u32 : bool\nbreak if %c{i}\n" for i in range(3000))
+        stores = "".join(f"Store @x, %v{i}, Volatile\n" for i in range(3000))
+        test = "%n = IAdd %i, 1u32 : u32\n%e = IEqual %n, 2u32 : bool\nbreak if %e\nrepeat (%n)"
+        body = f"loop (%i: u32 = 0) control(Unroll) {{\n{loads}{exits}{test}\n}}\n{stores}"
+        text = program(body, "@x = Variable Workgroup : ptr<Workgroup, u32>")
+        self.assertIn(b"loop", self.taken("opt", "-O", stdin=text))
+
+    def test_inlining_declines_more_returns_than_fit_in_a_phi(self):
+        arms = "if %c { return 1 }\n" * 33_000
+        callee = f"func @f(%c: bool) -> u32 {{\n{arms}return 0\n}}"
+        text = program("%r = call @f(true) : u32", callee)
+        self.taken("opt", "-p", "inline", "--emit", "spv", stdin=text)
+
     def test_inlining_stays_bounded(self):
         support.validate(self.taken("opt", "-O", stdin=shapes.assemble(doubling_calls(40))))
