@@ -13,15 +13,20 @@
 #include "ir/passes/number_values/inputs.h"
 
 typedef struct {
+  uint32_t holds_in[2]; // a stretch in which a condition is false, and one in which it is true
+} Assumption;
+
+typedef struct {
   Module *m;
   Dominance dominance;
   HashIndex ops;
   Inputs inputs;
   // A span is straight code with no effect but stores: the same invocations run all of it.
   uint32_t span;
-  IdMap *span_of;      // op that is bound to its span -> that span
-  IdMap *assumed;      // condition -> twice the last stretch in which it is known, plus 1 if true
-  bool has_stale_uses; // a loop's input was replaced after the walk had passed its uses
+  IdMap *span_of; // op that is bound to its span -> that span
+  VEC(Assumption) assumptions;
+  IdMap *assumption_of; // condition -> index + 1
+  bool has_stale_uses;  // a loop's input was replaced after the walk had passed its uses
   bool changed;
 } ValueNumbering;
 
@@ -88,18 +93,27 @@ static void number_op(ValueNumbering *n, Node *op) {
   if (sharing == WITHIN_SPAN) idmap_set(n->span_of, op->result.id, n->span);
 }
 
-static inline bool is_known(const ValueNumbering *n, Value condition) {
-  uint32_t assumed = idmap_get(n->assumed, condition.id);
-  return assumed && dominance_on_path(&n->dominance, assumed / 2);
+static inline bool is_known(const ValueNumbering *n, Value condition, bool truth) {
+  uint32_t index = idmap_get(n->assumption_of, condition.id);
+  return index && dominance_on_path(&n->dominance, n->assumptions.at[index - 1].holds_in[truth]);
+}
+
+static void note_assumption(ValueNumbering *n, Value condition, bool truth) {
+  if (!idmap_get(n->assumption_of, condition.id)) {
+    PUSH(n->m, n->assumptions, (Assumption){0});
+    idmap_set(n->assumption_of, condition.id, n->assumptions.count);
+  }
+  n->assumptions.at[idmap_get(n->assumption_of, condition.id) - 1].holds_in[truth] =
+      n->dominance.current;
 }
 
 // Notes a condition's value for all that the current stretch dominates, and what follows from it.
 static void assume(ValueNumbering *n, Value condition, bool truth, int depth) {
   enum { MAX_DEPTH = 3 };
-  if (value_is_global(n->m, condition) || is_known(n, condition) ||
+  if (value_is_global(n->m, condition) || is_known(n, condition, truth) ||
       opcode_of(n->m, type_of(n->m, condition)) != SpvOpTypeBool)
     return;
-  idmap_set(n->assumed, condition.id, 2 * n->dominance.current + truth);
+  note_assumption(n, condition, truth);
   const Node *def = def_of(n->m, condition);
   if (depth == MAX_DEPTH) return;
   if (def->opcode == SpvOpLogicalNot) assume(n, def->args[0], !truth, depth + 1);
@@ -118,7 +132,8 @@ static bool update_args(ValueNumbering *n, Node *node) {
   bool changed = false;
   for (uint32_t i = 0; i < node->arg_count; i++) {
     Value arg = value_resolve(n->m, node->args[i]);
-    if (is_known(n, arg)) arg = const_bool(n->m, idmap_get(n->assumed, arg.id) % 2);
+    if (idmap_get(n->assumption_of, arg.id) && (is_known(n, arg, true) || is_known(n, arg, false)))
+      arg = const_bool(n->m, is_known(n, arg, true));
     if (SAME(arg, node->args[i])) continue;
     node_set_arg(n->m, node, i, arg);
     changed = true;
@@ -169,7 +184,7 @@ static void number_region(ValueNumbering *n, const Region *region) {
 
 bool pass_number_values(PassManager *pm, Node *function) {
   Module *m = pm->m;
-  ValueNumbering n = {.m = m, .span_of = idmap_take(m), .assumed = idmap_take(m)};
+  ValueNumbering n = {.m = m, .span_of = idmap_take(m), .assumption_of = idmap_take(m)};
   dominance_begin(&n.dominance, m);
   inputs_begin(&n.inputs, m);
   enter(&n, first_region(m, function));
@@ -178,7 +193,8 @@ bool pass_number_values(PassManager *pm, Node *function) {
   inputs_end(&n.inputs);
   dominance_end(&n.dominance);
   hash_free(&n.ops);
-  idmap_return(n.assumed);
+  VEC_FREE(n.assumptions);
+  idmap_return(n.assumption_of);
   idmap_return(n.span_of);
   return n.changed;
 }
