@@ -7,14 +7,6 @@ enum { BEGUN = 1, FORWARD_DECLARED = 2 }; // bits of Writer.progress
 
 enum { OP_TYPE_COOPERATIVE_MATRIX = 4456 };
 
-// A step of the depth-first search: to look at what `user` needs, or with no `needed`, to write it.
-typedef struct {
-  const Node *user;
-  Value needed;
-} DeclarationStep;
-
-typedef VEC(DeclarationStep) DeclarationSteps;
-
 static bool mark(Writer *w, Value value, uint32_t bit) {
   uint32_t progress = idmap_get(w->progress, value.id);
   if (value.id) idmap_set(w->progress, value.id, progress | bit);
@@ -64,18 +56,17 @@ void write_global(Writer *w, const Node *node) {
   Module *m = w->m;
   if (!mark(w, node->result, BEGUN)) return;
   declare_forward(w, node->result);
-  DeclarationSteps steps = {0};
-  push_declaration(m, &steps, node);
-  while (steps.count) {
-    DeclarationStep step = POP(steps);
+  uint32_t outer_steps = w->steps.count; // writing a place or a decoration can start another search
+  push_declaration(m, &w->steps, node);
+  while (w->steps.count > outer_steps) {
+    DeclarationStep step = POP(w->steps);
     if (!step.needed.id) {
       write_node(w, &w->globals, step.user);
     } else if (must_come_first(w, step.user, step.needed)) {
       mark(w, step.needed, BEGUN);
-      push_declaration(m, &steps, def_of(m, step.needed));
+      push_declaration(m, &w->steps, def_of(m, step.needed));
     }
   }
-  VEC_FREE(steps);
 }
 
 // ---- Rules of order beyond operands ----

@@ -12,13 +12,23 @@ typedef struct {
   Attrs place; // what holds for the next instruction
 } Section;
 
+// A step of the search for declarations: to look at what `user` needs or, with no `needed`, to
+// write it.
+typedef struct {
+  const Node *user;
+  Value needed;
+} DeclarationStep;
+
+typedef VEC(DeclarationStep) DeclarationSteps;
+
 typedef struct {
   Module *m;
   Section header, names, decorations, globals, code;
   uint32_t next_id;
   IdMap *ids;
-  IdMap *alias;    // an input with one way in -> the value that it always is
-  IdMap *progress; // of each global's declaration
+  IdMap *alias;           // an input with one way in -> the value that it always is
+  IdMap *progress;        // of each global's declaration
+  DeclarationSteps steps; // a stack
 } Writer;
 
 static inline uint32_t writer_new_id(Writer *w) {
