@@ -1,0 +1,302 @@
+"""Where each pass draws its line: it acts at a limit, and leaves the code alone one step past it.
+
+A shape makes a module of some size, and names a word that is gone from it once the pass has acted.
+"""
+
+import unittest
+
+import support
+
+SHADER = "Capability Shader\nMemoryModel Logical, GLSL450"
+KERNEL = (
+    "Capability Kernel\nCapability Addresses\nCapability Vector16\nMemoryModel Physical32, OpenCL"
+)
+STORE = "Store @out, %x"
+SHAPES = []
+
+
+def shape(flags, limit, word):
+    def register(make):
+        SHAPES.append((make, flags, limit, word))
+        return make
+
+    return register
+
+
+def module(*lines, header=SHADER, before=""):
+    """One function, whose parameters serve all the shapes."""
+    out = "@out = Variable Workgroup : ptr<Workgroup, u32>"
+    parts = "spvt 1", "spirv 1.4", "Capability Linkage", header, out, before
+    head = 'func @f(%c: bool, %x: u32) [LinkageAttributes("f", Export)] {'
+    return "\n".join([*parts, head, *lines, "}"])
+
+
+def chain(count, first, step):
+    """%v0 is `first`, and each further value is `step` of the one before, up to %last."""
+    names = [*(f"%v{i}" for i in range(count - 1)), "%last"]
+    operands = [first, *names]
+    return [f"{name} = {step(i, operands[i])}" for i, name in enumerate(names)]
+
+
+def negations(count, first="%x"):
+    return chain(count, first, lambda _, value: f"Not {value} : u32")
+
+
+def nested_array(depth):
+    return "array<" * depth + "u32" + ", 1>" * depth
+
+
+def pointer(pointee, storage="Function"):
+    return f"ptr<{storage}, {pointee}>"
+
+
+def counted_loop(trips, *body, control="", tag=""):
+    return [
+        f"loop (%i{tag}: u32 = 0) {control} {{",
+        *body,
+        f"%next{tag} = IAdd %i{tag}, 1u32 : u32",
+        f"%more{tag} = ULessThan %next{tag}, {trips}u32 : bool",
+        f"repeat (%next{tag}) if %more{tag} }}",
+    ]
+
+
+# ---- Control flow ----
+
+
+@shape("-p if-to-select", 8, "if %c")
+def speculated_ops(n):
+    return module("if %c {", *negations(n), "}")
+
+
+@shape("-p if-to-select", 64, "if %c")
+def speculated_ops_when_asked(n):
+    return module("if %c control(Flatten) {", *negations(n), "}")
+
+
+@shape("-p if-to-select", 16, "if %c")
+def selected_lanes(n):
+    vector = f"vec{n}<u32>"
+    arms = f"{{ yield (null<{vector}>) }} else {{ yield (undef<{vector}>) }}"
+    return module(f"%r: {vector} = if %c {arms}", header=KERNEL)
+
+
+@shape("-p thread-flags", 32, "if %flag")
+def threaded_jumps(n):
+    jumps = ["break (false) if %c"] * (n - 1)
+    return module("%flag: bool = scope {", *jumps, "yield (true) }", f"if %flag {{ {STORE} }}")
+
+
+@shape("-p thread-flags", 4, "if %last")
+def ops_before_the_branch(n):
+    flag = "%flag: bool = if %c { yield (true) } else { yield (false) }"
+    ops = chain(n, "%flag", lambda _, value: f"Select {value}, false, true : bool")
+    return module(flag, *ops, f"if %last {{ {STORE} }}")
+
+
+@shape("-p simplify-control", 3, "scope")
+def early_exits(n):
+    return module("scope {", *[f"if %c {{ {STORE}\nbreak }}"] * n, STORE, "}")
+
+
+@shape("-p unroll", 16, "loop")
+def trips_unasked(n):
+    return module(*counted_loop(n))
+
+
+@shape("-p unroll", 12, "loop")
+def stores_that_cost_no_more_than_their_loop(n):
+    return module(*counted_loop(2, *[STORE] * n))
+
+
+@shape("-p unroll", 256, "loop")
+def nodes_of_a_loop_unasked(n):
+    return module(*counted_loop(1, *[STORE] * (n - 5)))
+
+
+@shape("-p unroll", 32768 // 8, "loop")
+def trips_of_eight_nodes_when_asked(n):
+    return module(*counted_loop(n, STORE, STORE, STORE, control="control(Unroll)"))
+
+
+@shape("-p unroll", 4, "loop")
+def nested_loops(n):
+    lines = [STORE]
+    for level in range(n):
+        lines = counted_loop(1, *lines, tag=level)
+    return module(*lines)
+
+
+# ---- Memory ----
+
+
+@shape("-p split-aggregates", 32, "%whole")
+def members_of_a_loaded_variable(n):
+    array = f"array<u32, {n}>"
+    return module(f"%whole = Variable Function : {pointer(array)}", f"Load %whole : {array}")
+
+
+@shape("-p split-aggregates", 6, "AccessChain")
+def levels_of_a_variable(n):
+    variable = f"%v = Variable Function : {pointer(nested_array(n))}"
+    return module(variable, f"AccessChain %v{', 0u32' * n} : {pointer('u32')}")
+
+
+def pointer_steps(n):
+    return chain(n, "%v", lambda _, value: f"AccessChain {value} : {pointer('u32')}")
+
+
+@shape("-p promote", 16, "Load")
+def steps_from_a_promoted_variable(n):
+    variable = f"%v = Variable Function : {pointer('u32')}"
+    return module(variable, *pointer_steps(n), "Load %last : u32")
+
+
+@shape("-p share-tables", 16, "Store")
+def steps_from_a_table(n):
+    return module(f"%v = Variable Function : {pointer('u32')}", "Store %v, 1u32", *pointer_steps(n))
+
+
+@shape("-p forward-loads", 64, "Store %p0,")
+def joined_stores(n):
+    lines = [f"%v = Variable Function : {pointer(f'array<u32, {n}>')}"]
+    for i in range(n):
+        lines += f"%p{i} = AccessChain %v, {i}u32 : {pointer('u32')}", f"Store %p{i}, %x"
+    return module(*lines)
+
+
+def deep_member(n, name):
+    return f"{name} = AccessChain %v{', 0u32' * n} : {pointer('u32')}"
+
+
+@shape("-p forward-loads", 8, "Load")
+def levels_of_a_known_whole(n):
+    array = nested_array(n)
+    start = f"%v = Variable Function : {pointer(array)}", f"Store %v, null<{array}>"
+    return module(*start, deep_member(n, "%p"), "Load %p : u32")
+
+
+@shape("-p forward-loads", 14, "Load")
+def levels_of_a_location(n):
+    variable = f"%v = Variable Function : {pointer(nested_array(n))}"
+    chains = deep_member(n, "%p"), deep_member(n, "%q")
+    return module(variable, *chains, "Store %p, %x", "Load %q : u32")
+
+
+# ---- Values ----
+
+
+@shape("-p split-values,fold,dead-code", 8, "%whole")
+def members_of_a_split_value(n):
+    struct = "@S = struct {" + "\nu32" * n + " }"
+    join = "%whole: @S = if %c { yield (null<@S>) } else { yield (undef<@S>) }"
+    uses = (f"%m{i} = CompositeExtract %whole, {i} : u32\nStore @out, %m{i}" for i in range(n))
+    return module(join, *uses, before=struct)
+
+
+@shape("-p fold", 64, "CompositeInsert")
+def members_of_a_constant(n):
+    return module(f"CompositeInsert 1u32, null<array<u32, {n}>>, 0 : array<u32, {n}>")
+
+
+@shape("-p fold,dead-code", 64, "CompositeInsert")
+def insertions_that_become_a_construction(n):
+    array = f"array<u32, {n}>"
+    steps = chain(n, f"undef<{array}>", lambda i, v: f"CompositeInsert %x, {v}, {i} : {array}")
+    before = f"@list = Variable Private : {pointer(array, 'Private')}"
+    return module(*steps, "Store @list, %last", before=before)
+
+
+@shape("-p fold", 16, "IAdd")
+def lanes_of_a_constant(n):
+    vector = f"vec{n}<u32>"
+    return module(
+        f"IAdd {vector}({', '.join(['1'] * n)}), null<{vector}> : {vector}", header=KERNEL
+    )
+
+
+@shape("-p fold", 16, "%v,")
+def args_of_a_joined_chain(n):
+    variable = f"%whole = Variable Function : {pointer(nested_array(n - 1))}"
+    first = f"%v = AccessChain %whole, 0u32 : {pointer(nested_array(n - 2))}"
+    return module(variable, first, deep_member(n - 2, "%p"))
+
+
+@shape("-p fold", 16, "Extract %part")
+def indices_of_a_joined_extraction(n):
+    whole = f"%whole = Load @deep : {nested_array(n)}"
+    part = f"%part = CompositeExtract %whole, 0 : {nested_array(n - 1)}"
+    before = f"@deep = Variable Private : {pointer(nested_array(n), 'Private')}"
+    return module(whole, part, f"CompositeExtract %part{', 0' * (n - 1)} : u32", before=before)
+
+
+@shape("-p fold", 12, "Select")
+def operands_searched_for_poison(n):
+    steps = chain(n - 2, "@k", lambda _, value: f"BitReverse {value} : u32")
+    test = "%test = IEqual %last, @k : bool", "Select %c, %test, false : bool"
+    return module(*steps, *test, before="@k = SpecConstant 1 : u32 [SpecId(0)]")
+
+
+# ---- Inlining ----
+
+
+def calls(count, nodes, parameter="u32", argument="%x", control=""):
+    """A callee whose nodes no pass can remove. Its return is the last of them."""
+    fences = "MemoryBarrier 2u32, 264u32\n" * (nodes - 1)
+    callee = f"func @callee(%p: {parameter}) {control} {{\n{fences}}}"
+    local = f"%local = Variable Function : {pointer('u32')}"
+    return module(local, *[f"call @callee({argument})"] * count, before=callee)
+
+
+@shape("-O", 6, "call @")
+def nodes_of_a_callee_with_many_calls(n):
+    return calls(50, n)
+
+
+@shape("-O", 2 * 2 + 32, "call @")
+def nodes_of_a_callee_with_two_calls(n):
+    return calls(2, n)
+
+
+@shape("-O", 2 * 3 + 32, "call @")
+def nodes_of_a_callee_that_gets_constants(n):
+    return calls(2, n, argument="1u32")
+
+
+@shape("-O", 2 * 5 + 32, "call @")
+def nodes_of_a_callee_that_gets_variables(n):
+    return calls(2, n, pointer("u32"), "%local")
+
+
+@shape("-p inline", 256, "call @")
+def returns_from_a_loop(n):
+    callee = "func @callee(%c: bool) { loop {\n" + "if %c { return }\n" * n + "break if %c } }"
+    return module("call @callee(%c)", before=callee)
+
+
+@shape("-p inline", 510, "call @")
+def depth_of_inlined_code(n):
+    callee = "func @callee(%c: bool) {\n" + "if %c {\n" * 10 + "}\n" * 11
+    return module(*["if %c {"] * (n - 10), "call @callee(%c)", *["}"] * (n - 10), before=callee)
+
+
+class PassLimits(unittest.TestCase):
+    def optimized(self, flags, text):
+        return support.spvt("opt", *flags.split(), "--verify-each", stdin=text).decode()
+
+    def test_each_limit(self):
+        for make, flags, limit, word in SHAPES:
+            with self.subTest(make.__name__):
+                self.assertFalse(word in self.optimized(flags, make(limit)), "not reached")
+                self.assertTrue(word in self.optimized(flags, make(limit + 1)), "passed")
+
+    def test_a_callee_marked_inline_has_no_limit(self):
+        self.assertNotIn("call @", self.optimized("-O", calls(3, 100, control="control(Inline)")))
+
+    def test_a_pointer_is_computed_again_in_up_to_256_steps(self):
+        def closed(n):
+            variable = f"%v = Variable Function : {pointer('u32')}"
+            text = module(variable, "scope {", *pointer_steps(n), "}", "Store %last, %x")
+            return support.run_spvt("opt", "-p", "close", stdin=text)
+
+        self.assertEqual(closed(256).returncode, 0)
+        self.assertIn(b"cannot be computed again", closed(257).stderr)
