@@ -46,6 +46,11 @@ static char *printed(Module *m) {
   return memcpy(copy, text, size);
 }
 
+// A later step of -O may undo an earlier one, and number-values may replace an input with no uses.
+static bool may_change_in_vain(const Pass *pass) {
+  return pass->on_module == pass_optimize || pass->on_function == pass_number_values;
+}
+
 // Returns how many runs changed something. A pass may refuse a module, and so may the parser.
 static uint32_t check_pass(const Pass *pass, const char *path, const char *text, size_t size) {
   Module *m = spvt_module_create();
@@ -60,8 +65,7 @@ static uint32_t check_pass(const Pass *pass, const char *path, const char *text,
       if (spvt_verify(m, SPVT_FORM_OPEN) != SPVT_OK) fail_msg("%s breaks %s", pass->name, path);
       char *after = printed(m);
       bool differs = strcmp(before, after) != 0;
-      bool may_undo = pass->on_module == pass_optimize; // a later step may undo an earlier one
-      if (step.changed ? !differs && !may_undo : differs)
+      if (step.changed ? !differs && !may_change_in_vain(pass) : differs)
         fail_msg("%s says %d of function %u in %s", pass->name, step.changed, function, path);
       changes += step.changed;
       free(after);
