@@ -48,8 +48,7 @@ void function_accept_uses(Module *m, const Node *function) {
   FOR_REGIONS (m, region, function) check_uses(m, region);
 }
 
-void module_accept_edits(Module *m) {
-  if (m->editor->edits == m->editor->verified_edits) return;
+static void verify_edits(Module *m) {
   finish_annotating(m);
   check_uses(m, m->header);
   check_uses(m, m->globals);
@@ -70,4 +69,10 @@ void module_accept_edits(Module *m) {
   m->revisions.declarations++;
   module_verify(m, SPVT_FORM_OPEN);
   m->editor->verified_edits = m->editor->edits;
+}
+
+void module_accept_edits(Module *m) {
+  bool is_edited = m->editor->edits != m->editor->verified_edits;
+  if (is_edited) verify_edits(m);
+  if (is_edited || !m->editor->is_specializing) finish_specializing(m);
 }

@@ -11,3 +11,6 @@ void function_accept_uses(Module *m, const Node *function);
 
 // Interns the attributes that are still being added to. Both of the above do this first.
 void finish_annotating(Module *m);
+
+// Ends a series of calls to spvt_specialize(), if there is one.
+void finish_specializing(Module *m);

@@ -25,7 +25,9 @@ typedef struct Editor {
   uint64_t edits, verified_edits;
   bool knows_what_is_gone; // until the library itself changes the module
   bool has_replaced;
-  fenv_t *users_floats; // saved by the innermost job that is running
+  bool is_specializing;         // spvt_specialize() is running
+  struct SpecIndex *spec_index; // of a series of such calls that is not finished; temporary
+  fenv_t *users_floats;         // saved by the innermost job that is running
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;

@@ -3,11 +3,17 @@
 #include "ir/core/attrs.h"
 #include "ir/core/diagnostic.h"
 
-// Interned values and debug info come and go all the time, and change no fact about the module.
+static bool declares_constant(const Node *node) {
+  return spv_instruction(node->opcode)->flags & SPV_IS_CONSTANT;
+}
+
+// Constants, interned types and debug info come and go all the time, and change no fact about the
+// module.
 static void count_global_edit(Module *m, const Node *node) {
   if (node->kind == NODE_FUNCTION)
     m->revisions.code++, m->revisions.flow++;
-  else if (!spv_opcode_is(node->opcode, OP_INTERNED) && !op_is_debug(node))
+  else if (!spv_opcode_is(node->opcode, OP_INTERNED) && !declares_constant(node) &&
+           !op_is_debug(node))
     m->revisions.declarations++;
 }
 
@@ -27,7 +33,7 @@ static void count_flow_edit(Module *m) {
 
 static void count_value_edit(Module *m, Value value) {
   m->revisions.code++;
-  m->revisions.declarations += value_is_global(m, value);
+  m->revisions.declarations += value_is_global(m, value) && !declares_constant(def_of(m, value));
 }
 
 void value_set_type(Module *m, Value value, Value type) {

@@ -55,7 +55,7 @@ void guard_catch(Module *m) {
 
 spvt_status guard_leave(Module *m, const Guard *guard) {
   m->heap.on_failure = guard->outer;
-  if (!guard->outer) {
+  if (!guard->outer && !m->heap.holds_temporary) {
     heap_free_temporary(&m->heap);
     m->analyses = NULL;
     m->input.text = NULL;

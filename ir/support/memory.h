@@ -41,6 +41,7 @@ typedef struct {
   struct IdMap *free_maps;
   Arena arena;           // lasting
   uint32_t handle_bound; // above every index of every Pages
+  bool holds_temporary;  // for the next public call, which goes on with the work of the last
   jmp_buf *on_failure;
   const char *passed_limit; // why the last allocation failed; null if memory ran out
 } Heap;

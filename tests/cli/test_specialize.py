@@ -214,3 +214,14 @@ class Composites(unittest.TestCase):
                 done = self.run_with(setting, declarations, code)
                 self.assertEqual((done.returncode, done.stdout), (1, b""))
                 self.assertIn(message, done.stderr.decode())
+
+    def test_a_long_series_of_settings(self):
+        count = 3000
+        declarations = ["@sum0 = Constant 0 : u32"]
+        for i in range(2, count):
+            declarations.append(f"@k{i} = SpecConstant 1 : u32 [SpecId({i})]")
+            declarations.append(f"@sum{i - 1} = SpecConstantOp IAdd @sum{i - 2}, @k{i} : u32")
+        text = SIZED.format(declarations="\n".join(declarations), code="")
+        settings = [f"--spec={i}={i}" for i in reversed(range(2, count))]
+        result = support.spvt("opt", *settings, stdin=text).decode()
+        self.assertIn(f"@sum{count - 2} = {sum(range(2, count))}u32\n", result)

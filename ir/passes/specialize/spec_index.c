@@ -41,7 +41,7 @@ static void index_declaration(SpecIndex *index, Node *node) {
   if (is_derived_constant(node)) index_derived(index, node);
 }
 
-SpecIndex *module_spec_index(Module *m) {
+SpecIndex *spec_index_create(Module *m) {
   SpecIndex *index = TEMP(m, SpecIndex, 1);
   *index = (SpecIndex){m, .operand_of = idmap_take(m), .length_of = idmap_take(m),
                        .open_operands = idmap_take(m)};

@@ -11,7 +11,7 @@ typedef struct {
   uint32_t next;
 } SpecLink;
 
-typedef struct {
+typedef struct SpecIndex {
   Module *m;
   VEC(SpecLink) links;
   PairMap with_id;      // a SpecId and 0 -> the list of its constants
@@ -21,7 +21,8 @@ typedef struct {
   NodeVec ready;        // derived constants that have none, and are yet to be evaluated
 } SpecIndex;
 
-SpecIndex *module_spec_index(Module *m);
+// In temporary memory. Specializing keeps it true; any other edit makes it stale.
+SpecIndex *spec_index_create(Module *m);
 
 static inline const SpecLink *spec_link(const SpecIndex *index, uint32_t link) {
   return link ? &index->links.at[link - 1] : NULL;

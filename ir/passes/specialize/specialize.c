@@ -10,7 +10,6 @@
 #include "ir/core/edit.h"
 #include "ir/core/globals.h"
 #include "ir/passes/fold/fold.h"
-#include "ir/passes/specialize/spec_index.h"
 #include "ir/passes/specialize/spec_sizes.h"
 #include "ir/support/number_text.h"
 #include "ir/transform/workarounds.h"
@@ -58,9 +57,9 @@ static uint32_t requested_constants(SpecIndex *index, const Specialization *requ
   return *pairmap_at(index->m, &index->with_id, request->spec_id, 0);
 }
 
-void specialization_check(Module *m, const Specialization *request) {
+void specialization_check(SpecIndex *index, const Specialization *request) {
+  Module *m = index->m;
   if (!request->text) fail_misuse(m, "specialization constant %u needs a value", request->spec_id);
-  SpecIndex *index = module_spec_index(m);
   uint32_t first = requested_constants(index, request);
   if (!first) fail_misuse(m, "no specialization constant has the id %u", request->spec_id);
   FOR_SPEC_LINKS(index, link, first) read_value(m, request, type_of(m, link->node->result));
@@ -150,8 +149,8 @@ static void fix(SpecIndex *index, Node *node, const Specialization *request) {
   make_plain(index, node, constant, request);
 }
 
-void module_specialize(Module *m, const Specialization *request) {
-  SpecIndex *index = module_spec_index(m);
+void module_specialize(SpecIndex *index, const Specialization *request) {
+  Module *m = index->m;
   uint32_t first_new_node = m->nodes.count;
   FOR_SPEC_LINKS(index, link, requested_constants(index, request)) fix(index, link->node, request);
   *pairmap_at(m, &index->with_id, request->spec_id, 0) = 0;

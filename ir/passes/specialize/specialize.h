@@ -5,7 +5,7 @@
 //   spec_sizes.c  checks the lengths and workgroup sizes that have become known
 #pragma once
 
-#include "ir/core/ir.h"
+#include "ir/passes/specialize/spec_index.h"
 
 typedef struct {
   uint32_t spec_id;
@@ -13,10 +13,10 @@ typedef struct {
 } Specialization;
 
 // Fails with SPVT_MISUSE unless the module has such a constant and the value fits it.
-void specialization_check(Module *m, const Specialization *request);
+void specialization_check(SpecIndex *index, const Specialization *request);
 
 // Visits only what depends on the constant, and leaves the module for module_finish_specializing().
-void module_specialize(Module *m, const Specialization *request);
+void module_specialize(SpecIndex *index, const Specialization *request);
 
 // The work on the whole module, of which once is enough for any number of constants: puts the
 // declarations in order, merges equal ones, and mends the ops that may not have such a constant.
