@@ -61,11 +61,6 @@ void node_become(Module *m, Node *node, NodeKind kind, Inst inst, const Region *
 // that region must be unused.
 void node_become_scope(Module *m, Node *node, Region *region);
 
-// Has an interned value written only if it is used. Does nothing to any other node.
-static inline void node_write_on_demand(Node *node) {
-  if (node->flags & NODE_INTERNED) node->flags |= NODE_ON_DEMAND;
-}
-
 void node_set_arg(Module *m, Node *node, uint32_t index, Value value);
 void jump_set_target(Module *m, Node *jump, const Region *target);
 

@@ -20,6 +20,8 @@ const SpvEntry *node_entry(const Node *node) {
 static bool is_ordered_access(const Node *op, const SpvEntry *entry) {
   const uint32_t plain_memory = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask |
                                 SpvMemoryAccessNonPrivatePointerMask;
+  const uint32_t alias_hints =
+      SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask;
   const uint32_t plain_image = SpvImageOperandsBiasMask | SpvImageOperandsLodMask |
                                SpvImageOperandsGradMask | SpvImageOperandsConstOffsetMask |
                                SpvImageOperandsOffsetMask | SpvImageOperandsConstOffsetsMask |
@@ -28,6 +30,7 @@ static bool is_ordered_access(const Node *op, const SpvEntry *entry) {
                                SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
                                SpvImageOperandsNontemporalMask;
   const SpvKind *kind = entry->operands[entry->leading_ids].kind;
+  if (op->opcode == SpvOpLoad) return node_literal(op, 0) & ~(plain_memory | alias_hints);
   if (kind == &spv_kind_MemoryAccess) // a copy may have a second mask
     return (node_literal(op, 0) & ~plain_memory) || (op->arg_count > 1 && op->opcode != SpvOpStore);
   return kind == &spv_kind_ImageOperands && (node_literal(op, 0) & ~plain_image);

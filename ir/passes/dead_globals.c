@@ -43,7 +43,7 @@ static inline void mark_type_and_attrs(Collector *c, Value value) {
   if (value_at(c->m, value)->attrs.id) mark_attrs(c, value_at(c->m, value)->attrs);
 }
 
-// Whether an arg of a declaration only lists or describes something, and can do without it.
+// Whether an arg only lists or describes something, and can do without it.
 static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
   if (node->opcode == SpvOpEntryPoint) return index > 0;
   if (!op_is_debug(node)) return false;
@@ -52,9 +52,9 @@ static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
 }
 
 static void mark_uses(Collector *c, const Node *node) {
-  bool is_declaration = node_is_global(node);
+  bool may_be_weak = node_is_global(node) || op_is_debug(node);
   for (uint32_t i = 0; i < node->arg_count; i++) {
-    if (!is_declaration || !is_weak_arg(c->m, node, i)) mark_value(c, node->args[i]);
+    if (!may_be_weak || !is_weak_arg(c->m, node, i)) mark_value(c, node->args[i]);
   }
   if (node->result.id) mark_type_and_attrs(c, node->result);
   if (node->place.id) mark_attrs(c, node->place);

@@ -3,6 +3,7 @@
 #include "ir/analysis/summary.h"
 #include "ir/core/diagnostic.h"
 #include "ir/core/edit.h"
+#include "ir/core/globals.h"
 #include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
 #include "ir/transform/workarounds.h"
@@ -57,8 +58,8 @@ static const Pass *find_pass(Module *m, const char *name) {
 
 // Passes intern types and constants that they may then not use. Those are not to be written.
 static void mark_new_globals_on_demand(PassManager *pm) {
-  for (; pm->first_new_node < pm->m->nodes.count; pm->first_new_node++)
-    node_write_on_demand(node_at(pm->m, (NodeId){pm->first_new_node}));
+  globals_mark_on_demand(pm->m, pm->first_new_node);
+  pm->first_new_node = pm->m->nodes.count;
 }
 
 PassManager passes_begin(Module *m, PassObserver *observer) {

@@ -46,8 +46,24 @@ static Value info_none_before(Module *m, IdMap *nones, Node *user) {
   return none;
 }
 
+bool module_has_debug_ops(const Module *m) {
+  FOR_NODES (m, node, m->header) {
+    if (op_is_debug(node)) return true; // the import of such a set
+  }
+  return false;
+}
+
+void debug_forget_values(Module *m, const Node *function, const IdMap *going) {
+  const Region *body = first_region(m, function);
+  FOR_TREE (m, node, body) {
+    for (uint32_t i = 0; i < node->arg_count && op_is_debug(node); i++) {
+      if (idmap_get(going, node->args[i].id) && !debug_forget_arg(m, node, i)) break;
+    }
+  }
+}
+
 void debug_forget_globals(Module *m, const IdMap *going) {
-  if (!going->keys.count) return;
+  if (!going->keys.count || !module_has_debug_ops(m)) return;
   IdMap *nones = idmap_take(m);
   const Region *sections[] = {m->globals, m->functions};
   for (size_t s = 0; s < LENGTH(sections); s++) {
@@ -58,6 +74,7 @@ void debug_forget_globals(Module *m, const IdMap *going) {
       }
     }
   }
+  FOR_FUNCTIONS (m, function) debug_forget_values(m, function, going);
   idmap_return(nones);
 }
 

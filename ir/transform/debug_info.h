@@ -19,13 +19,18 @@ bool op_declares(const Module *m, const Node *node, Value pointer);
 // stays.
 bool debug_forget_arg(Module *m, Node *op, uint32_t index);
 
+// The same for each use of these values by debug ops in a function.
+void debug_forget_values(Module *m, const Node *function, const IdMap *going);
+
+// The same for functions and global variables. Outside functions, DebugInfoNone takes their place.
+void debug_forget_globals(Module *m, const IdMap *going);
+
 // Builds a DebugValue or DebugDeclare, by `number`, for a part of the variable that `declare`
 // names.
 void build_debug_part(Builder *b, const Node *declare, uint32_t number, Value value, Words path);
 
-// Puts DebugInfoNone in place of each function or variable in the set, where debug info outside
-// functions names it.
-void debug_forget_globals(Module *m, const IdMap *going);
+// False if the module imports none of the debug sets.
+bool module_has_debug_ops(const Module *m);
 
 // For a region whose code is about to go, or to run on more paths than before: moves its debug ops
 // before `node`, where each DebugValue says that the value is not known.

@@ -118,8 +118,10 @@ static Value type_at(const Module *m, Value type, Words path) {
 static Value reassemble(Module *m, Node *op) {
   Value type = type_of(m, op->result), source = NO_VALUE;
   Words prefix = NO_WORDS;
+  bool has_gaps = false;
   if (op->arg_count != type_member_count(m, type)) return NO_VALUE;
   for (uint32_t i = 0; i < op->arg_count; i++) {
+    has_gaps |= value_is_undef(m, op->args[i]);
     if (value_is_undef(m, op->args[i])) continue;
     const Node *def = look_through(m, op->args[i]);
     if (def->opcode != SpvOpCompositeExtract || !def->literal_count) return NO_VALUE;
@@ -130,6 +132,7 @@ static Value reassemble(Module *m, Node *op) {
     prefix = path;
   }
   if (!source.id || !SAME(type_at(m, type_of(m, source), prefix), type)) return NO_VALUE;
+  if (has_gaps && !value_can_stand_for_undef(m, source)) return NO_VALUE;
   return prefix.count ? rewrite(m, op, SpvOpCompositeExtract, VALUES(source), prefix) : source;
 }
 

@@ -72,13 +72,14 @@ typedef struct {
 } Lanes;
 
 // Whether these lanes, from `start` on, are all those of one vector.
-static bool is_whole_vector(const Module *m, const Lanes *lanes, uint32_t start) {
+static bool is_whole_vector(Module *m, const Lanes *lanes, uint32_t start) {
   Value vector = lanes->at[start].vector;
   uint32_t count = lane_count(m, type_of(m, vector));
   if (!count || count > lanes->count - start) return false;
   for (uint32_t i = 0; i < count; i++) {
     const Lane *lane = &lanes->at[start + i];
-    if (!value_is_undef(m, lane->scalar) && !(SAME(lane->vector, vector) && lane->index == i))
+    bool is_own = SAME(lane->vector, vector) && lane->index == i;
+    if (!is_own && !(value_is_undef(m, lane->scalar) && value_can_stand_for_undef(m, vector)))
       return false;
   }
   return true;
@@ -115,11 +116,15 @@ static Value gather_constants(Module *m, const Node *op, const Lanes *lanes, Val
 // A shuffle of two vectors, or of one and some constants.
 static Value as_shuffle(Module *m, Node *op, const Lanes *lanes, bool *fits) {
   Value sources[2] = {0}, constant = NO_VALUE;
+  bool has_gaps = false;
   *fits = false;
   FOR_EACH (const Lane, lane, *lanes) {
     if (!lane->vector.id) {
       if (!is_constant(m, lane->scalar)) return NO_VALUE;
-      if (!value_is_undef(m, lane->scalar)) constant = lane->scalar;
+      if (value_is_undef(m, lane->scalar))
+        has_gaps = true;
+      else
+        constant = lane->scalar;
       continue;
     }
     Value *source = &sources[sources[0].id && !SAME(sources[0], lane->vector)];
@@ -127,6 +132,7 @@ static Value as_shuffle(Module *m, Node *op, const Lanes *lanes, bool *fits) {
     *source = lane->vector;
   }
   if (!sources[0].id || (constant.id && sources[1].id)) return NO_VALUE;
+  if (has_gaps && !value_can_stand_for_undef(m, sources[0])) return NO_VALUE;
   if (!sources[1].id)
     sources[1] = constant.id ? gather_constants(m, op, lanes, constant) : sources[0];
 

@@ -14,7 +14,6 @@ typedef struct {
   IdMap *variable_of; // a Private variable, or a pointer into one -> the variable
   IdMap *user;        // such a variable -> the one function that uses it, or MUST_STAY
   IdMap *runs_once;   // by function value
-  NodeVec debug_users;
 } Localizer;
 
 static bool find_variables(Localizer *l) {
@@ -57,7 +56,6 @@ static void survey_declarations(const PassManager *pm, Localizer *l) {
 static void survey_function(Localizer *l, const Node *function) {
   const Region *body = first_region(l->m, function);
   FOR_TREE (l->m, node, body) {
-    if (op_is_debug(node)) PUSH(l->m, l->debug_users, node);
     for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
       if (idmap_get(l->runs_once, node->args[i].id))
         idmap_set(l->runs_once, node->args[i].id, false);
@@ -95,15 +93,6 @@ static void drop_from_interfaces(const Localizer *l) {
   }
 }
 
-static void drop_from_debug_info(const Localizer *l, const IdMap *moved) {
-  debug_forget_globals(l->m, moved);
-  FOR_EACH (Node *, op, l->debug_users) {
-    bool names_one = false;
-    FOR_EACH (const Value, arg, node_args(*op)) names_one |= idmap_get(moved, arg->id);
-    if (names_one) node_remove(l->m, *op);
-  }
-}
-
 static bool localize(PassManager *pm, Localizer *l) {
   Module *m = l->m;
   IdMap *homes = idmap_take(m), *moved = idmap_take(m);
@@ -117,7 +106,7 @@ static bool localize(PassManager *pm, Localizer *l) {
     idmap_set(homes, home.id, true);
   }
   drop_from_interfaces(l);
-  drop_from_debug_info(l, moved);
+  debug_forget_globals(m, moved);
   FOR_EACH (uint32_t, home, homes->keys) {
     pass_promote(pm, def_of(m, (Value){*home}));
     function_resolve(m, def_of(m, (Value){*home}));
@@ -137,7 +126,6 @@ bool pass_promote_private(PassManager *pm) {
     FOR_FUNCTIONS (m, function) survey_function(&l, function);
     changed = localize(pm, &l);
   }
-  VEC_FREE(l.debug_users);
   idmap_return(l.runs_once);
   idmap_return(l.user);
   idmap_return(l.variable_of);
