@@ -6,7 +6,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &lower_command, &lift_command, &opt_command, &check_command, &diff_command, &link_command,
+    &lower_command, &lift_command, &opt_command, &check_command,
+    &diff_command,  &link_command, &run_command,
 };
 
 static void print_help(FILE *stream) {
@@ -26,7 +27,8 @@ static void print_help(FILE *stream) {
               "  spvt lift shader.spvt -o edited.spv     turn the text back into SPIR-V\n"
               "  spvt opt -O shader.spv -o small.spv     optimize\n"
               "  spvt check shader.spv                   check the control flow\n"
-              "  spvt diff old.spv new.spv               see what changed\n",
+              "  spvt diff old.spv new.spv               see what changed\n"
+              "  spvt diff --run old.spv new.spv         see whether they do the same\n",
               stream);
 }
 

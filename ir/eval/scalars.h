@@ -11,6 +11,7 @@ typedef struct {
   uint64_t bits[MAX_SCALAR_OPERANDS]; // zero-extended; a bool is 0 or 1
   uint32_t width, result_width;       // `width` is that of the first operand
   FloatModes modes;
+  uint32_t opencl, second_width; // for the evaluators that only the interpreter asks
 } ScalarOp;
 
 typedef enum {
@@ -29,3 +30,39 @@ Outcome evaluate_scalar(const ScalarOp *op, uint64_t *result);
 // The two halves of that. Their results may have stray bits above the width.
 Outcome evaluate_integer(const ScalarOp *op, uint64_t *result);
 Outcome evaluate_float(const ScalarOp *op, uint64_t *result);
+
+// ---- What only the interpreter evaluates ----
+//
+// These results may have stray bits too. A float is never OUTCOME_EXACT: most come from the host's
+// math library, where a device has approximations of its own.
+
+#define PI 3.14159265358979323846
+
+// The rest of the core and of GLSL.std.450.
+Outcome evaluate_math(const ScalarOp *op, uint64_t *result);
+
+// The instruction of OpenCL.std whose number is `opencl`.
+Outcome evaluate_opencl_integer(const ScalarOp *op, uint64_t *result);
+Outcome evaluate_opencl_float(const ScalarOp *op, uint64_t *result);
+
+// Gives a number as the result. All NaNs become the same one, whatever the host makes.
+Outcome give_approximate(const ScalarOp *op, double number, uint64_t *result);
+
+// a * b + c, rounded once.
+double fused_multiply_add(double a, double b, double c, uint32_t width);
+
+// x * 2^exponent, where the exponent is the op's second operand.
+double scale_by_second_operand(const ScalarOp *op, double x);
+
+// The upper half of a product of twice the width.
+uint64_t multiply_high(uint64_t a, uint64_t b, uint32_t width, bool is_signed);
+
+// How a result is rounded and limited, where a decoration or an execution mode says so.
+typedef struct {
+  bool has_mode, saturates;
+  SpvFPRoundingMode mode;
+} Rounding;
+
+// A conversion, a sum, a product or a quotient under such rules. OUTCOME_UNKNOWN for any op on
+// which they have no effect.
+Outcome evaluate_rounded(const ScalarOp *op, Rounding rounding, uint64_t *result);

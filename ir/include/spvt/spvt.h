@@ -11,6 +11,7 @@
 #include "module.h"
 #include "passes.h"
 #include "query.h"
+#include "run.h"
 #include "text.h"
 
 #endif

@@ -1,0 +1,12 @@
+// What the public API keeps in a runner.
+#pragma once
+
+#include "ir/eval/bound_run.h"
+
+struct spvt_runner {
+  Module *m;
+  RunSettings settings;
+  TextSink trace;
+  // A trace is in the text form, which a later folder knows. That sets this, along with the sink.
+  Tracer *(*make_tracer)(Module *m, TextSink sink);
+};

@@ -1,0 +1,33 @@
+// Runs a module on buffers and arguments that the user gives.
+#pragma once
+
+#include "ir/eval/machine/machine.h"
+
+typedef struct {
+  ResourceKey key;
+  uint8_t *bytes;
+  size_t size;
+} BoundBuffer;
+
+typedef struct {
+  spvt_text_sink write;
+  void *context;
+} TextSink;
+
+// Ends the public call if the sink asks for that.
+void sink_write(Module *m, TextSink sink, const CharVec *text);
+
+typedef struct {
+  uint32_t groups[3];
+  uint32_t local_size[3]; // zeros if none is given
+  uint32_t subgroup_size;
+  uint64_t step_limit; // 0 for the default
+  VEC(BoundBuffer) buffers;
+  VEC(char *) arguments;
+  TextSink output;
+} RunSettings;
+
+// These fail where the machine halts. The tracer may be null.
+void run_entry_point(Module *m, const RunSettings *settings, Tracer *tracer, const char *name);
+void run_function(Module *m, const RunSettings *settings, Tracer *tracer, const char *name,
+                  CharVec *text);
