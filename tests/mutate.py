@@ -27,10 +27,11 @@ FILE_TEST_SECONDS, CTEST_SECONDS = 90, 120
 # The ctest names that run after the file tests, cheapest first.
 TESTS = (
     "cli/pass_limits",
-    "unit/",
-    "cli/(specializ|debug_info|expressions|link|limits|legalize)",
-    "generated/(optimize|inexact|debug|link)$",
-    "generated/(random-passes|single-exit)$",
+    "unit/(analyses|api|api_passes|api_specialize|changes|dominators|footprints|type_layout)$",
+    "cli/(specialize|debug_info|link|limits)$",
+    "generated/(inexact|debug|link-random-passes)$",
+    "cli/(legalize|expressions)$",
+    "unit/(evaluation|identities)$",
 )
 
 # Mistakes in an expression: a pattern, and what replaces its match.
@@ -157,7 +158,7 @@ class Scratch:
         self.survivors = folder / "survivors"
         self.survivors.mkdir(parents=True, exist_ok=True)
         self.copy_checkout()
-        flags = "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O0 -w"
+        flags = "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O1 -w"
         support.output("cmake", "-G", "Ninja", "-S", self.tree, "-B", self.build, *flags)
         self.units = [f"unit_{path.stem}" for path in self.tree.glob("tests/unit/*.c")]
         support.output("ninja", "-C", self.build, "spvt", "run_compute", *self.units, timeout=None)

@@ -126,6 +126,53 @@ def nested_loops(n):
     return module(*lines)
 
 
+def within_ifs(depth, *lines):
+    return [*["if %c {"] * depth, *lines, *["}"] * depth]
+
+
+@shape("-p thread-flags", 125, "if %flag")
+def depth_of_threaded_code(n):
+    flag = "%flag: bool = if %c { yield (true) } else { yield (false) }"
+    return module(*within_ifs(n - 5, flag, "if %flag {", *within_ifs(5, STORE), "}"))
+
+
+@shape("-p simplify-control", 124, "scope")
+def depth_of_a_scope_that_becomes_an_if(n):
+    return module(*within_ifs(n, "scope {", f"if %c {{ {STORE}\nbreak }}", STORE, "}"))
+
+
+@shape("-p simplify-control", 4, "break")
+def levels_that_an_early_exit_leaves(n):
+    lines = [STORE, "break"]
+    for _ in range(n):
+        lines = ["if %c {", *lines, "} else {", STORE, "}"]
+    return module("scope {", *lines, "}")
+
+
+@shape("-p unroll", 76, "loop")
+def values_that_leave_through_as_many_exits(n):
+    exits, uses = ["break if %c"] * n, (f"Store @out, %v{i}" for i in range(n - 1))
+    return module(*counted_loop(1, *negations(n), *exits), *uses, "Store @out, %last")
+
+
+@shape("-O", 6 * 4, "loop")
+def loops_that_each_wait_for_the_last(n):
+    """-O has six rounds, and unroll four in each."""
+    lines, bound = [], "1u32"
+    for i in range(n):
+        lines += (
+            f"loop (%i{i}: u32 = 0) {{",
+            f"%done{i} = IEqual %i{i}, {bound} : bool",
+            f"break if %done{i}",
+            f"%next{i} = IAdd %i{i}, 1u32 : u32",
+            f"repeat (%next{i}) }}",
+            f"Store @out, %i{i}",
+            f"%bound{i} = Load @out : u32",
+        )
+        bound = f"%bound{i}"
+    return module(*lines)
+
+
 # ---- Memory ----
 
 
@@ -206,12 +253,49 @@ def insertions_that_become_a_construction(n):
     return module(*steps, "Store @list, %last", before=before)
 
 
+@shape("-p fold", 8 * 64, "CompositeExtract")
+def insertions_that_an_extraction_looks_through(n):
+    """An op is rewritten eight times, and looks 64 steps back each time."""
+    array = "array<u32, 1000>"
+    steps = chain(n, f"undef<{array}>", lambda i, v: f"CompositeInsert %x, {v}, {i} : {array}")
+    return module(*steps, "CompositeExtract %last, 0 : u32")
+
+
 @shape("-p fold", 16, "IAdd")
 def lanes_of_a_constant(n):
     vector = f"vec{n}<u32>"
     return module(
         f"IAdd {vector}({', '.join(['1'] * n)}), null<{vector}> : {vector}", header=KERNEL
     )
+
+
+@shape("-p fold", 16, "Bitcast")
+def lanes_of_a_constant_that_is_cast(n):
+    return module(f"Bitcast null<vec{n}<u32>> : vec{n}<f32>", header=KERNEL)
+
+
+@shape("-p fold", 16, "Any")
+def lanes_of_a_constant_that_are_tested(n):
+    return module(f"Any null<vec{n}<bool>> : bool", header=KERNEL)
+
+
+@shape("-p fold", 16, "Dot")
+def lanes_of_a_constant_product(n):
+    ones = f"vec{n}<f32>({', '.join(['1.0'] * n)})"
+    return module(f"Dot {ones}, {ones} : f32", header=KERNEL)
+
+
+@shape("-p fold", 16, "ISub")
+def lanes_of_an_identity(n):
+    vector = f"vec{n}<u32>"
+    return module(f"%v = BitCount undef<{vector}> : {vector}", f"ISub %v, %v : {vector}")
+
+
+@shape("-p fold", 16, "VectorShuffle")
+def lanes_that_are_traced(n):
+    vector, lanes = f"vec{n}<u32>", ", ".join(map(str, range(n)))
+    source = f"%v = BitCount undef<{vector}> : {vector}"
+    return module(source, f"VectorShuffle %v, %v, {lanes} : {vector}", header=KERNEL)
 
 
 @shape("-p fold", 16, "%v,")
@@ -276,7 +360,7 @@ def returns_from_a_loop(n):
 @shape("-p inline", 510, "call @")
 def depth_of_inlined_code(n):
     callee = "func @callee(%c: bool) {\n" + "if %c {\n" * 10 + "}\n" * 11
-    return module(*["if %c {"] * (n - 10), "call @callee(%c)", *["}"] * (n - 10), before=callee)
+    return module(*within_ifs(n - 10, "call @callee(%c)"), before=callee)
 
 
 class PassLimits(unittest.TestCase):
