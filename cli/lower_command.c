@@ -1,13 +1,16 @@
 // spvt lower: prints the IR.
 #include "command.h"
 
-enum { OUTPUT, COLOR, FUNCTION, STABLE_NAMES, HTML, DOT };
+#include <spvt/lint.h>
+
+enum { OUTPUT, COLOR, FUNCTION, STABLE_NAMES, DIVERGENCE, HTML, DOT };
 
 static const Option options[] = {
     [OUTPUT] = OUTPUT_OPTION,
     [COLOR] = COLOR_OPTION,
     [FUNCTION] = {"function", 0, "NAME", "print only this function or entry point, for reading"},
     [STABLE_NAMES] = {"stable-names", 0, NULL, "use names that an edit elsewhere does not change"},
+    [DIVERGENCE] = {"divergence", 0, NULL, "mark the values and branches that are not uniform"},
     [HTML] = {"html", 0, NULL, "write a page with links and folding"},
     [DOT] = {"dot", 0, NULL, "write the region tree for Graphviz"},
 };
@@ -26,6 +29,7 @@ static LowerSettings read_options(Arguments *arguments) {
     case COLOR: color = (Color)arguments->choice; break;
     case FUNCTION: settings.function = arguments->value; break;
     case STABLE_NAMES: settings.flags |= SPVT_PRINT_STABLE_NAMES; break;
+    case DIVERGENCE: settings.flags |= SPVT_PRINT_DIVERGENCE; break;
     case HTML: settings.flags |= SPVT_PRINT_HTML; break;
     case DOT: settings.flags |= SPVT_PRINT_DOT; break;
     default: break;
@@ -64,6 +68,7 @@ const Command lower_command = {
     .examples = "  spvt lower shader.spv\n"
                 "  spvt lower shader.spv -o shader.spvt\n"
                 "  spvt lower --color always shader.spv | less -R\n"
+                "  spvt lower --divergence shader.spv\n"
                 "  spvt lower --html shader.spv -o shader.html\n"
                 "  spvt lower --dot --function main shader.spv | dot -Tsvg > main.svg\n",
     .options = options,

@@ -42,6 +42,7 @@ static const char layout[] =
     ".opens>u{cursor:pointer}.opens>u:after{content:'\\25be'}.folded>u:after{content:'\\25b8'}\n"
     ".folded>code:after{content:' \\2026';color:var(--dim)}\n"
     "section>div[hidden],body:not(.places) section>.place{display:none}\n"
+    ".d{color:var(--number)}code:has(.d){background:var(--old)}\n"
     ":target{outline:2px solid var(--local)}\n"
     // Diffs.
     ".old{background:var(--old)}.new{background:var(--new)}.none{background:var(--bar)}\n"
@@ -116,9 +117,9 @@ void page_add_anchor(Output *out, const Span *span) {
 
 static void open_span(Output *out, const Span *span, bool is_link) {
   static const char classes[STYLE_COUNT] = {
-      [STYLE_KEYWORD] = 'k', [STYLE_OPCODE] = 'o',    [STYLE_TYPE] = 't',  [STYLE_NUMBER] = 'n',
-      [STYLE_STRING] = 's',  [STYLE_ENUMERANT] = 'e', [STYLE_LOCAL] = 'l', [STYLE_GLOBAL] = 'g',
-      [STYLE_JUMP] = 'j',    [STYLE_PLACE] = 'p',
+      [STYLE_KEYWORD] = 'k', [STYLE_OPCODE] = 'o',    [STYLE_TYPE] = 't',   [STYLE_NUMBER] = 'n',
+      [STYLE_STRING] = 's',  [STYLE_ENUMERANT] = 'e', [STYLE_LOCAL] = 'l',  [STYLE_GLOBAL] = 'g',
+      [STYLE_JUMP] = 'j',    [STYLE_PLACE] = 'p',     [STYLE_REMARK] = 'p', [STYLE_DIVERGENT] = 'd',
   };
   add(out, is_link ? "<a class=" : "<i class=");
   add_chars(out, &classes[span->style], 1);

@@ -16,6 +16,8 @@ typedef enum {
   STYLE_GLOBAL, // likewise
   STYLE_JUMP,   // a label, or a keyword that opens or leaves a node: the id is that NodeId
   STYLE_PLACE,
+  STYLE_REMARK,    // a comment on how uniform something is
+  STYLE_DIVERGENT, // the same where it is not at all
   STYLE_COUNT,
 } Style;
 
@@ -62,6 +64,7 @@ typedef struct {
   uint32_t *tags;  // to take over in place of counting; null for none
   bool tags_are_hashes;
   bool without_unused; // types and constants
+  bool marks_divergence;
 } ListingOptions;
 
 enum { HASH_TAG_BITS = 20 }; // such a tag is written as a decimal digit and then these bits

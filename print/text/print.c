@@ -5,9 +5,11 @@
 #include "print/html/render.h"
 #include "print/text/syntax.h"
 
+#include <spvt/lint.h>
+
 enum {
   OTHER_FORMATS = SPVT_PRINT_HTML | SPVT_PRINT_DOT,
-  KNOWN_FLAGS = SPVT_PRINT_COLOR | SPVT_PRINT_STABLE_NAMES | OTHER_FORMATS,
+  KNOWN_FLAGS = SPVT_PRINT_COLOR | SPVT_PRINT_STABLE_NAMES | SPVT_PRINT_DIVERGENCE | OTHER_FORMATS,
   MAX_SUGGESTIONS = 8,
 };
 
@@ -42,7 +44,7 @@ static void add_colored_line(Output *out, const Listing *listing, uint32_t line)
       [STYLE_KEYWORD] = "\033[1;35m", [STYLE_JUMP] = "\033[1;35m", [STYLE_OPCODE] = "\033[1m",
       [STYLE_TYPE] = "\033[36m",      [STYLE_NUMBER] = "\033[31m", [STYLE_STRING] = "\033[32m",
       [STYLE_ENUMERANT] = "\033[32m", [STYLE_LOCAL] = "\033[33m",  [STYLE_GLOBAL] = "\033[34m",
-      [STYLE_PLACE] = "\033[2m",
+      [STYLE_PLACE] = "\033[2m",      [STYLE_REMARK] = "\033[2m",  [STYLE_DIVERGENT] = "\033[1;31m",
   };
   Range rest = line_range(listing, line);
   bool is_place = listing->lines.at[line].kind == LINE_PLACE;
@@ -164,9 +166,11 @@ static void print_job(Module *m, void *context) {
     fail_misuse(m, "the output cannot be both a page and a graph");
   bool is_stable = job->flags & SPVT_PRINT_STABLE_NAMES;
   bool is_plain = !job->function && !(job->flags & (SPVT_PRINT_COLOR | OTHER_FORMATS));
-  Listing listing = listing_make(m, (ListingOptions){.with_spans = !is_plain,
-                                                     .tags = is_stable ? find_stable_tags(m) : NULL,
-                                                     .tags_are_hashes = is_stable});
+  ListingOptions options = {.with_spans = !is_plain,
+                            .tags = is_stable ? find_stable_tags(m) : NULL,
+                            .tags_are_hashes = is_stable,
+                            .marks_divergence = job->flags & SPVT_PRINT_DIVERGENCE};
+  Listing listing = listing_make(m, options);
   Output out = {m, is_plain ? listing.text : (CharVec){0}};
   if (!is_plain) render(&out, &listing, job);
   output_finish(&out, job->text, job->size);

@@ -68,6 +68,7 @@ static void print_definitions(Printer *p, Values values, Values first) {
     Value type = type_of(p->m, values.at[i]);
     if (i) put(p, ", ");
     print_name(p, values.at[i], true);
+    remark_on_input(p, values.at[i]);
     put(p, ": ");
     print_value(p, type);
     print_attrs(p, values.at[i]);
@@ -114,6 +115,7 @@ static void print_condition(Printer *p, const Node *jump, bool negated) {
   put_clause(p, negated ? "unless" : "if");
   put(p, " ");
   print_value(p, jump->args[0]);
+  remark_on_branch(p, jump);
   print_weights(p, node_literals(jump));
 }
 
@@ -192,6 +194,7 @@ static void print_if(Printer *p, const Node *node, Innermost innermost) {
   put_jump_word(p, only_else ? "unless" : "if", node, true);
   put(p, " ");
   print_value(p, node->args[0]);
+  remark_on_branch(p, node);
   print_control(p, &spv_kind_SelectionControl, node);
   print_weights(p, words_from(node_literals(node), 1));
   if (!only_else) print_block(p, then, innermost);
@@ -215,6 +218,7 @@ static void print_switch(Printer *p, const Node *node, Innermost innermost) {
   put_jump_word(p, "switch", node, true);
   put(p, " ");
   print_value(p, node->args[0]);
+  remark_on_branch(p, node);
   print_control(p, &spv_kind_SelectionControl, node);
   open_brace(p);
   FOR_REGIONS (m, arm, node) {
@@ -302,6 +306,7 @@ static void print_simple_node(Printer *p, const Node *node) {
   } else {
     print_result(p, node);
     print_op(p, node);
+    remark_on_result(p, node);
   }
 }
 

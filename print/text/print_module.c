@@ -11,6 +11,7 @@ void put_decimal(Printer *p, uint64_t number) {
 
 void begin_line(Printer *p, const Node *node) {
   uint32_t indent = indent_width(p->depth);
+  if (p->remarks.count) print_remarks(p);
   if (here(p)) put(p, "\n");
   if (p->options.with_spans) {
     NodeId id = node ? node->self : (NodeId){0};
@@ -132,11 +133,14 @@ Listing listing_make(Module *m, ListingOptions options) {
   IdMap **maps[] = {&p.globals.name_counts, &p.locals.name_counts, &p.labels, &p.continues};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   RESERVE(m, p.out.text, MIN((size_t)m->nodes.count * USUAL_LINE, (size_t)MAX_INPUT_BYTES));
+  if (options.marks_divergence) p.uniformity = uniformity_analyze(m);
   plan_values(&p);
   print_module(&p);
   begin_line(&p, NULL);
   p.out.text.at[here(&p)] = '\0';
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
+  if (p.uniformity) uniformity_free(p.uniformity);
+  VEC_FREE(p.remarks);
   temp_free(p.values);
   return p.out;
 }

@@ -1,6 +1,7 @@
 // The printer's state and its parts. Everyone else uses listing.h.
 #pragma once
 
+#include "ir/analysis/uniformity.h"
 #include "ir/support/number_text.h"
 #include "print/text/listing.h"
 #include "print/text/syntax.h"
@@ -26,6 +27,13 @@ typedef struct {
   uint32_t unnamed_count;
 } Namespace;
 
+// A part of the comment that will end the current line.
+typedef struct {
+  const char *subject; // null to name the value, and empty where it goes without saying
+  Value value;
+  UniformityLevel level;
+} Remark;
+
 typedef struct {
   Module *m;
   ListingOptions options;
@@ -43,6 +51,9 @@ typedef struct {
   IdMap *labels;    // node -> its label's number from 1; any number before it is printed
   IdMap *continues; // loop -> how many jumps go to its continuing region
   uint32_t open_labels;
+
+  Uniformity *uniformity; // null unless divergence is marked
+  VEC(Remark) remarks;
 } Printer;
 
 // ---- Output ----
@@ -129,6 +140,16 @@ void print_place(Printer *p, const Node *node);
 
 void print_attrs(Printer *p, Value value);
 void print_struct(Printer *p, const Node *type); // with its attributes
+
+// ---- print_remarks.c ----
+
+// These do nothing for what is uniform in a draw, or unless divergence is marked.
+void remark_on_result(Printer *p, const Node *op);
+void remark_on_input(Printer *p, Value input);
+void remark_on_branch(Printer *p, const Node *branch);
+
+// Ends the line with the remarks that were made on it. There must be some.
+void print_remarks(Printer *p);
 
 // ---- print_function.c ----
 

@@ -1,0 +1,66 @@
+// A graph along whose arcs divergence spreads.
+//
+// A vertex stands for a value, for the content of a variable, or for the control flow at some
+// place. It is as divergent as the worst of those that it depends on.
+#pragma once
+
+#include "ir/analysis/uniformity.h"
+
+// Vertex 0 is uniform and depends on nothing.
+typedef uint32_t Vertex;
+
+// What enters a function through one call must not leave it through another. So divergence that
+// came by ARC_INTO_CALL takes no ARC_OUT_OF_CALL; each call has arcs of its own for that.
+typedef enum {
+  ARC_LOCAL,
+  ARC_INTO_CALL,
+  ARC_OUT_OF_CALL,
+  ARC_TO_GLOBAL, // to a variable that all functions see, whoever called them
+} ArcKind;
+
+typedef struct {
+  Vertex to;
+  uint32_t next; // the arc before it from the same vertex, or 0
+  NodeId via;    // the branch, exit or call that it stands for, if any
+  ArcKind kind;
+} Arc;
+
+typedef struct {
+  uint32_t last_arc;
+  bool is_capped;      // never worse than UNIFORM_IN_SUBGROUP
+  uint64_t parameters; // see spread_parameters()
+  Divergence own;      // what holds for any caller
+  Divergence given;    // what some caller brings in
+} VertexData;
+
+typedef struct {
+  Module *m;
+  VEC(VertexData) vertices;
+  VEC(Arc) arcs; // counted from 1
+} Spread;
+
+void spread_begin(Spread *s, Module *m);
+void spread_end(Spread *s);
+
+Vertex vertex_create(Spread *s);
+void vertex_connect(Spread *s, Vertex from, Vertex to, ArcKind kind, const Node *via);
+
+// Makes a vertex at least this divergent, because of a node.
+void vertex_raise(Spread *s, Vertex vertex, UniformityLevel level, const Node *source);
+
+// These give a vertex that may be an old one, and so must get no further arcs into it.
+Vertex vertex_source(Spread *s, UniformityLevel level, const Node *source);
+Vertex vertex_join(Spread *s, Vertex a, Vertex b);
+Vertex vertex_via(Spread *s, Vertex from, const Node *via);
+Vertex vertex_capped(Spread *s, Vertex from, const Node *op);
+
+// Hands the bits in `parameters` on along the local arcs of the vertices from `first` on.
+void spread_parameters(Spread *s, Vertex first);
+
+// Call once, when the graph is whole.
+void spread_divergence(Spread *s);
+
+static inline Divergence vertex_divergence(const Spread *s, Vertex vertex) {
+  const VertexData *data = &s->vertices.at[vertex];
+  return data->given.level > data->own.level ? data->given : data->own;
+}

@@ -1,0 +1,232 @@
+// Builds the graph of spread.h, in one walk over each function, callees first.
+//
+//   trace_control.c  branches, exits and the values that jumps hand on
+//   trace_memory.c   the variables that each invocation has for itself
+//   trace_ops.c      ops, and the members of composites
+//   trace_calls.c    functions and their calls
+//   origins.c        what differs between invocations in the first place
+#pragma once
+
+#include "ir/analysis/divergence/spread.h"
+#include "ir/analysis/dominance.h"
+
+// A struct or vector with up to this many members has a vertex for each, in a value or a variable.
+enum { MAX_PARTS = 16 };
+
+// With a count of 1, the one vertex stands for every member.
+typedef struct {
+  Vertex at[MAX_PARTS];
+  uint32_t count;
+} PartVertices;
+
+static inline Vertex part_at(const PartVertices *parts, uint32_t index) {
+  return parts->at[parts->count > 1 ? index : 0];
+}
+
+// The variables that a pointer may lead into: a run of Tracer.variables, which is empty if the
+// content is not followed.
+typedef struct {
+  uint32_t first, count;
+  bool is_exact; // it points to all of them, and to nothing more
+} Pointees;
+
+// What callers need to know of a function's parameter.
+typedef struct {
+  Vertex value;
+  Pointees pointees;
+  bool is_written;
+} TracedParameter;
+
+typedef struct {
+  const Node *node;
+  Vertex entry; // the control flow at its calls
+  Vertex result;
+  Vertex aborting; // whether some abort in it and others do not
+  bool may_abort;
+  uint32_t first_parameter;
+} TracedFunction;
+
+// The control flow at a node, since the start of its function.
+typedef struct {
+  uint32_t function;
+  Vertex control;
+} TracedNode;
+
+struct Uniformity {
+  Spread spread;
+  VEC(TracedFunction) functions; // these two are counted from 1
+  VEC(TracedNode) places;
+  IdMap *place_of;   // by node
+  IdMap *vertex_of;  // by value
+  PairMap late_uses; // (node, value) -> its vertex there, where that is not the value's own
+};
+
+// Which of the frames that have ended can make a difference.
+typedef enum {
+  ENDED_LOOPS, // to what all who get here have computed: only the iteration can differ
+  ENDED_ALL,   // to what some may have skipped
+  ENDED_KINDS,
+} EndedKind;
+
+// Code whose end jumps go to: a control node, a loop's body, a case that falls through, the
+// function, or the whole invocation. Those who enter it together meet again at its end, unless they
+// leave for a frame further out. A frame has a higher number than those around it.
+typedef struct {
+  uint32_t parent;
+  bool is_open;
+  Vertex before;      // the control flow at its start, since the start of the function
+  Vertex within;      // the control flow at the walk's place, since the start of the frame
+  Vertex parting;     // whether those who reach its end take different ways there
+  uint32_t arrivals;  // how many such ways there are
+  Vertex leaving;     // whether some leave for a frame further out, and others do not
+  uint32_t outermost; // of the frames that jumps from within go to
+  struct {
+    uint32_t up;    // once it has ended: a frame around it,
+    Vertex parting; // and the partings of those from this one up to there
+  } ended[ENDED_KINDS];
+} ControlFrame;
+
+enum { INVOCATION_FRAME, FUNCTION_FRAME };
+
+// A variable that each invocation has for itself, or what a parameter points to, or a part of
+// either.
+typedef struct {
+  Vertex always;       // part of every load; all that there is to a global variable
+  Vertex initial;      // before any store
+  Vertex stored;       // of a parameter: all that its function may write
+  uint32_t last_store; // in Tracer.stores
+  bool is_global, escapes;
+} TracedVariable;
+
+// One store, or several that have been joined.
+typedef struct {
+  Vertex value;
+  uint32_t frame;
+  uint32_t time;    // how many frames had begun
+  uint32_t stretch; // see dominance.h; 0 for joined stores, which hide no earlier one
+  uint32_t earlier; // to the same variable
+} TracedStore;
+
+// What a loop's later iterations find in a variable.
+typedef struct {
+  uint32_t variable;
+  Vertex vertex;
+} CarriedContent;
+
+typedef struct {
+  uint32_t frame;
+  VEC(CarriedContent) carried;
+} OpenLoop;
+
+typedef struct {
+  Module *m;
+  Uniformity *out;
+  Spread *spread;
+  IdMap *function_of; // value -> its place in out->functions, once it is traced
+  VEC(TracedParameter) parameters;
+
+  Dominance dominance;
+  VEC(ControlFrame) frames;
+  VEC(OpenLoop) loops;
+  uint32_t frame;
+  Vertex control;     // at the walk's place, since the start of the function
+  IdMap *frame_of;    // value -> where it is defined
+  IdMap *frame_until; // region -> the frame that a jump to it ends
+
+  WordVec parts;   // runs of vertices, each behind its length
+  IdMap *parts_of; // value -> where its run starts
+
+  VEC(TracedVariable) variables; // these three are counted from 1
+  VEC(TracedStore) stores;
+  VEC(Pointees) pointees;
+  IdMap *pointees_of; // by pointer
+  PairMap carried;    // (the loop's frame, variable) -> its vertex
+
+  PairMap flat_members;  // (struct, member) -> whether a primitive has one value for it
+  uint32_t single_lanes; // a bit for each dimension in which every workgroup has the size 1
+} Tracer;
+
+static inline TracedFunction *current_function(const Tracer *t) {
+  return &LAST(t->out->functions);
+}
+
+// ---- trace_control.c ----
+
+// Walks the current function, whose parameters are defined. All its frames have ended afterwards.
+void trace_body(Tracer *t);
+
+void trace_define(Tracer *t, Value value, Vertex vertex);
+Vertex trace_use(Tracer *t, const Node *user, Value value);
+
+// Whether invocations have left a loop around a value's definition at different times.
+Vertex parted_since_definition(Tracer *t, Value value);
+
+// A call in which invocations may abort.
+void trace_abort_in_call(Tracer *t, Vertex aborting);
+
+// Whether invocations have parted in the frames from this one outwards that have ended. Moves
+// `frame` to the first that has not.
+Vertex parted_since(Tracer *t, uint32_t *frame, EndedKind kind);
+
+// ---- trace_memory.c ----
+
+// Has the content of a variable or parameter followed.
+Pointees pointees_begin(Tracer *t, Value root);
+Pointees pointees_behind(Tracer *t, Value pointer);
+
+// Follows the result of a chain or a cast too, if its base is followed.
+void pointees_derive(Tracer *t, const Node *op, Value base);
+
+// Gives up on what a value points to, if anything: `user` lets other code reach it.
+void pointees_escape(Tracer *t, Value pointer, const Node *user);
+
+// What an op finds at any pointer, and what it leaves there. A store that `replaces` hides earlier
+// ones, if the pointer is exact.
+PartVertices memory_read(Tracer *t, const Node *op, Value pointer);
+void memory_write(Tracer *t, Value pointer, PartVertices value, bool replaces);
+
+// All that the function has stored, once it is walked.
+Vertex variable_stored(Tracer *t, uint32_t variable);
+
+// Hands what the innermost loop has stored to its next iteration.
+void variables_repeat(Tracer *t);
+
+// ---- trace_ops.c ----
+
+void trace_op(Tracer *t, const Node *op);
+
+// How many parts a type is followed in, at least 1.
+uint32_t type_part_count(const Module *m, Value type);
+
+Vertex parts_join(Tracer *t, const PartVertices *parts);
+
+// The parts as they are if there are `count` of them, and else joined into one.
+PartVertices parts_fit(Tracer *t, PartVertices parts, uint32_t count);
+
+// ---- trace_calls.c ----
+
+void trace_function(Tracer *t, const Node *function, bool has_unknown_callers);
+void trace_call(Tracer *t, const Node *call, const TracedFunction *callee);
+
+// ---- origins.c ----
+
+uint32_t find_single_lanes(const Module *m);
+
+// How far memory that is not followed differs, at one and the same address. `member` selects one of
+// what the pointer points to.
+UniformityLevel memory_level(Tracer *t, Value pointer, uint32_t member);
+
+#define NO_MEMBER UINT32_MAX
+
+typedef enum {
+  OPERANDS_COUNT,
+  OPERANDS_CAPPED, // they count, but a subgroup gets one result
+  OPERANDS_IGNORED,
+} OperandRole;
+
+typedef struct {
+  UniformityLevel level; // even with uniform operands
+  OperandRole operands;
+} OpOrigin;
+
+OpOrigin op_origin(Module *m, const Node *op);
