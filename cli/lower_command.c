@@ -1,8 +1,6 @@
 // spvt lower: prints the IR.
 #include "command.h"
 
-#include <spvt/lint.h>
-
 enum { OUTPUT, COLOR, FUNCTION, STABLE_NAMES, DIVERGENCE, HTML, DOT };
 
 static const Option options[] = {

@@ -11,7 +11,7 @@ static void note_recursion(const ReferenceGraph *graph, References path,
   idmap_set(has_unknown_callers, LAST(path).target.id, true);
 }
 
-static void trace_functions(Tracer *t) {
+static void trace_functions(Tracing *t) {
   Module *m = t->m;
   const ReferenceGraph *graph = module_references(m);
   IdMap *has_unknown_callers = idmap_take(m);
@@ -30,7 +30,7 @@ static void trace_functions(Tracer *t) {
 }
 
 static void trace_module(Module *m, Uniformity *out) {
-  Tracer t = {m, out, &out->spread, .single_lanes = find_single_lanes(m)};
+  Tracing t = {m, out, &out->spread, .single_lanes = find_single_lanes(m)};
   IdMap **maps[] = {&t.function_of, &t.frame_of, &t.frame_until, &t.parts_of, &t.pointees_of};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   PUSH(m, t.variables, (TracedVariable){0});

@@ -3,8 +3,6 @@
 #include "ir/core/diagnostic.h"
 #include "ir/verify/hazards.h"
 
-#include <spvt/lint.h>
-
 static void lint_job(Module *m, void *flags) {
   if (*(uint32_t *)flags) fail_misuse(m, "spvt_lint: unknown flags");
   module_lint(m);

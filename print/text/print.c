@@ -5,8 +5,6 @@
 #include "print/html/render.h"
 #include "print/text/syntax.h"
 
-#include <spvt/lint.h>
-
 enum {
   OTHER_FORMATS = SPVT_PRINT_HTML | SPVT_PRINT_DOT,
   KNOWN_FLAGS = SPVT_PRINT_COLOR | SPVT_PRINT_STABLE_NAMES | SPVT_PRINT_DIVERGENCE | OTHER_FORMATS,

@@ -35,7 +35,7 @@ uint32_t find_single_lanes(const Module *m) {
   return sizes && sizes == entry_points ? lanes : 0;
 }
 
-static UniformityLevel built_in_level(const Tracer *t, uint32_t built_in, uint32_t lane) {
+static UniformityLevel built_in_level(const Tracing *t, uint32_t built_in, uint32_t lane) {
   bool is_single = lane < DIMENSIONS ? t->single_lanes >> lane & 1 : t->single_lanes == ALL_LANES;
   switch (built_in) {
   case SpvBuiltInNumWorkgroups:
@@ -75,7 +75,7 @@ static bool is_per_primitive(uint32_t decoration) {
 }
 
 // Each struct is read once. The entry for NO_MEMBER says that it was.
-static bool member_is_per_primitive(Tracer *t, Value type, uint32_t member) {
+static bool member_is_per_primitive(Tracing *t, Value type, uint32_t member) {
   if (!(*pairmap_at(t->m, &t->flat_members, type.id, NO_MEMBER))++) {
     FOR_ATTRS (t->m, attr, value_at(t->m, type)->attrs) {
       if (attr.opcode == SpvOpMemberDecorate && is_per_primitive(attr.literals.at[1]))
@@ -85,7 +85,7 @@ static bool member_is_per_primitive(Tracer *t, Value type, uint32_t member) {
   return member != NO_MEMBER && pairmap_get(&t->flat_members, type.id, member);
 }
 
-static UniformityLevel input_level(Tracer *t, Value variable, uint32_t member) {
+static UniformityLevel input_level(Tracing *t, Value variable, uint32_t member) {
   Module *m = t->m;
   Words built_in;
   if (value_decoration(m, variable, SpvDecorationBuiltIn, &built_in))
@@ -111,7 +111,7 @@ static uint32_t first_index(const Module *m, Value pointer, Value root) {
 
 // Invocations that load together from one address get one value, unless another writes there at the
 // same time. That is a data race, except on memory that is declared for it.
-UniformityLevel memory_level(Tracer *t, Value pointer, uint32_t member) {
+UniformityLevel memory_level(Tracing *t, Value pointer, uint32_t member) {
   Module *m = t->m;
   Value root = pointer_root(m, pointer);
   uint32_t storage = type_storage_class(m, type_of(m, pointer));

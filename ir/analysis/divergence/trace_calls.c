@@ -13,7 +13,7 @@ typedef struct {
   UniformityLevel level; // of what unknown callers give
 } ParameterSeed;
 
-static Vertex parameter_vertex(Tracer *t, ParameterSeed *seed) {
+static Vertex parameter_vertex(Tracing *t, ParameterSeed *seed) {
   Vertex vertex = vertex_create(t->spread);
   VertexData *data = &t->spread->vertices.at[vertex];
   NodeId function = current_function(t)->node->self;
@@ -29,7 +29,7 @@ static bool points_to_own_memory(const Module *m, Value value) {
   return space == SPACE_FUNCTION || space == SPACE_PRIVATE || space == SPACE_OUTPUT;
 }
 
-static void begin_parameter(Tracer *t, Value input, ParameterSeed *seed) {
+static void begin_parameter(Tracing *t, Value input, ParameterSeed *seed) {
   TracedParameter parameter = {.value = parameter_vertex(t, seed)};
   idmap_set(t->out->vertex_of, input.id, parameter.value);
   if (points_to_own_memory(t->m, input)) parameter.pointees = pointees_begin(t, input);
@@ -38,7 +38,7 @@ static void begin_parameter(Tracer *t, Value input, ParameterSeed *seed) {
   PUSH(t->m, t->parameters, parameter);
 }
 
-static void end_parameter(Tracer *t, TracedParameter *parameter) {
+static void end_parameter(Tracing *t, TracedParameter *parameter) {
   for (uint32_t i = 0; i < parameter->pointees.count; i++) {
     TracedVariable *part = &t->variables.at[parameter->pointees.first + i];
     parameter->is_written |= part->last_store != 0;
@@ -46,7 +46,7 @@ static void end_parameter(Tracer *t, TracedParameter *parameter) {
   }
 }
 
-void trace_function(Tracer *t, const Node *function, bool has_unknown_callers) {
+void trace_function(Tracing *t, const Node *function, bool has_unknown_callers) {
   ParameterSeed seed = {.level = has_unknown_callers ? UNIFORMITY_UNKNOWN : UNIFORM_IN_DRAW};
   Vertex entry = vertex_source(t->spread, seed.level, function);
   uint32_t first = t->parameters.count;
@@ -69,14 +69,14 @@ typedef struct {
 } TracedCall;
 
 // Call in the order in which the callee has handed out its bits.
-static void give(Tracer *t, TracedCall *call, Vertex from, Vertex parameter) {
+static void give(Tracing *t, TracedCall *call, Vertex from, Vertex parameter) {
   vertex_connect(t->spread, from, parameter, ARC_INTO_CALL, call->node);
   call->given[call->next_bit] = vertex_join(t->spread, call->given[call->next_bit], from);
   call->next_bit += call->next_bit < PARAMETER_BITS - 1;
 }
 
 // What a vertex of the callee is for this call. `via` is what to blame for the arguments' part.
-static Vertex take(Tracer *t, const TracedCall *call, Vertex in_callee, const Node *via) {
+static Vertex take(Tracing *t, const TracedCall *call, Vertex in_callee, const Node *via) {
   if (!in_callee) return 0;
   Vertex here = vertex_create(t->spread);
   vertex_connect(t->spread, in_callee, here, ARC_OUT_OF_CALL, NULL);
@@ -87,7 +87,7 @@ static Vertex take(Tracer *t, const TracedCall *call, Vertex in_callee, const No
   return here;
 }
 
-static void give_argument(Tracer *t, TracedCall *call, Value argument, TracedParameter parameter) {
+static void give_argument(Tracing *t, TracedCall *call, Value argument, TracedParameter parameter) {
   Pointees inside = parameter.pointees;
   give(t, call, trace_use(t, call->node, argument), parameter.value);
   if (!inside.count) {
@@ -102,7 +102,7 @@ static void give_argument(Tracer *t, TracedCall *call, Value argument, TracedPar
   }
 }
 
-static void take_stores(Tracer *t, const TracedCall *call, Value argument, Pointees inside) {
+static void take_stores(Tracing *t, const TracedCall *call, Value argument, Pointees inside) {
   PartVertices stored = {.count = inside.count};
   for (uint32_t i = 0; i < inside.count; i++)
     stored.at[i] = take(t, call, t->variables.at[inside.first + i].stored, NULL);
@@ -114,7 +114,7 @@ static void take_stores(Tracer *t, const TracedCall *call, Value argument, Point
 
 // The callee took its parameters to point to different variables. That is wrong if it writes
 // through one, and another leads to the same.
-static void escape_aliased(Tracer *t, const Node *call, const TracedParameter *parameters) {
+static void escape_aliased(Tracing *t, const Node *call, const TracedParameter *parameters) {
   enum { GIVEN = 1, WRITTEN = 2 };
   IdMap *seen = idmap_take(t->m); // by variable
   for (uint32_t i = 1; i < call->arg_count; i++) {
@@ -129,7 +129,7 @@ static void escape_aliased(Tracer *t, const Node *call, const TracedParameter *p
   idmap_return(seen);
 }
 
-void trace_call(Tracer *t, const Node *call, const TracedFunction *callee) {
+void trace_call(Tracing *t, const Node *call, const TracedFunction *callee) {
   TracedCall traced = {.node = call};
   Values arguments = values_from(node_args(call), 1);
   const TracedParameter *parameters = &t->parameters.at[callee->first_parameter];

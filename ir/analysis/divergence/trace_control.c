@@ -6,23 +6,23 @@
 // A jump across more frames counts all branches since the start of the function.
 enum { MAX_FRAMES_CROSSED = 16 };
 
-static ControlFrame *frame_at(const Tracer *t, uint32_t frame) {
+static ControlFrame *frame_at(const Tracing *t, uint32_t frame) {
   return &t->frames.at[frame];
 }
 
-static void set_control_within(Tracer *t, Vertex within) {
+static void set_control_within(Tracing *t, Vertex within) {
   ControlFrame *frame = frame_at(t, t->frame);
   frame->within = within;
   t->control = vertex_join(t->spread, frame->before, within);
 }
 
-static void add_control(Tracer *t, Vertex more) {
+static void add_control(Tracing *t, Vertex more) {
   if (more) set_control_within(t, vertex_join(t->spread, frame_at(t, t->frame)->within, more));
 }
 
 // ---- Frames ----
 
-static void frame_open(Tracer *t, RegionId end) {
+static void frame_open(Tracing *t, RegionId end) {
   uint32_t number = t->frames.count;
   PUSH(t->m, t->frames,
        (ControlFrame){t->frame, .is_open = true, .before = t->control, .outermost = number});
@@ -30,7 +30,7 @@ static void frame_open(Tracer *t, RegionId end) {
   if (end.id) idmap_set(t->frame_until, end.id, number);
 }
 
-static void note_leaving(Tracer *t, Vertex leaving, uint32_t target) {
+static void note_leaving(Tracing *t, Vertex leaving, uint32_t target) {
   ControlFrame *frame = frame_at(t, t->frame);
   if (target >= t->frame) return;
   frame->leaving = vertex_join(t->spread, frame->leaving, leaving);
@@ -38,7 +38,7 @@ static void note_leaving(Tracer *t, Vertex leaving, uint32_t target) {
 }
 
 // Returns whether those who reach its end have come different ways, or at different times.
-static Vertex frame_close(Tracer *t, bool is_loop) {
+static Vertex frame_close(Tracing *t, bool is_loop) {
   ControlFrame *frame = frame_at(t, t->frame);
   Vertex parting = is_loop || frame->arrivals > 1 ? frame->parting : 0;
   Vertex iterations = is_loop ? vertex_join(t->spread, parting, frame->leaving) : 0;
@@ -54,7 +54,7 @@ static Vertex frame_close(Tracer *t, bool is_loop) {
 }
 
 // Shortens the way for the next time, as in a union-find.
-Vertex parted_since(Tracer *t, uint32_t *frame, EndedKind kind) {
+Vertex parted_since(Tracing *t, uint32_t *frame, EndedKind kind) {
   ControlFrame *first = frame_at(t, *frame);
   if (first->is_open) return 0;
   Vertex further_out = parted_since(t, &first->ended[kind].up, kind);
@@ -63,7 +63,7 @@ Vertex parted_since(Tracer *t, uint32_t *frame, EndedKind kind) {
   return first->ended[kind].parting;
 }
 
-static Vertex control_since(Tracer *t, uint32_t target) {
+static Vertex control_since(Tracing *t, uint32_t target) {
   Vertex control = 0;
   uint32_t frame = t->frame;
   for (int crossed = 0; crossed < MAX_FRAMES_CROSSED; crossed++) {
@@ -75,7 +75,7 @@ static Vertex control_since(Tracer *t, uint32_t target) {
 }
 
 // Some or all invocations go to the end of a frame. `exit` is null unless it is a terminator.
-static void leave_for(Tracer *t, uint32_t target, const Node *exit) {
+static void leave_for(Tracing *t, uint32_t target, const Node *exit) {
   ControlFrame *end = frame_at(t, target);
   Vertex way = control_since(t, target);
   end->parting = vertex_join(t->spread, end->parting,
@@ -86,27 +86,27 @@ static void leave_for(Tracer *t, uint32_t target, const Node *exit) {
     note_leaving(t, vertex_via(t->spread, frame_at(t, t->frame)->within, exit), target);
 }
 
-void trace_abort_in_call(Tracer *t, Vertex aborting) {
+void trace_abort_in_call(Tracing *t, Vertex aborting) {
   add_control(t, aborting);
   leave_for(t, INVOCATION_FRAME, NULL);
 }
 
 // ---- Values ----
 
-void trace_define(Tracer *t, Value value, Vertex vertex) {
+void trace_define(Tracing *t, Value value, Vertex vertex) {
   if (!value.id || !vertex) return;
   idmap_set(t->out->vertex_of, value.id, vertex);
   idmap_set(t->frame_of, value.id, t->frame);
 }
 
-Vertex parted_since_definition(Tracer *t, Value value) {
+Vertex parted_since_definition(Tracing *t, Value value) {
   // A value with no vertex is the same in every iteration too.
   if (!idmap_get(t->out->vertex_of, value.id)) return 0;
   uint32_t frame = idmap_get(t->frame_of, value.id);
   return parted_since(t, &frame, ENDED_LOOPS);
 }
 
-Vertex trace_use(Tracer *t, const Node *user, Value value) {
+Vertex trace_use(Tracing *t, const Node *user, Value value) {
   Vertex vertex = idmap_get(t->out->vertex_of, value.id);
   Vertex iterations = parted_since_definition(t, value);
   if (!iterations) return vertex;
@@ -115,13 +115,13 @@ Vertex trace_use(Tracer *t, const Node *user, Value value) {
   return vertex;
 }
 
-static Vertex hand_over(Tracer *t, const Node *user, Value value) {
+static Vertex hand_over(Tracing *t, const Node *user, Value value) {
   pointees_escape(t, value, user);
   return trace_use(t, user, value);
 }
 
 // The inputs of a loop's body have their vertices already, since the repeat comes after their uses.
-static void hand_on(Tracer *t, const Node *user, Values values, const Region *target) {
+static void hand_on(Tracing *t, const Node *user, Values values, const Region *target) {
   for (uint32_t i = 0; i < target->input_count; i++) {
     Value input = target->inputs[i];
     Vertex given = hand_over(t, user, values.at[i]), known = idmap_get(t->out->vertex_of, input.id);
@@ -132,7 +132,7 @@ static void hand_on(Tracer *t, const Node *user, Values values, const Region *ta
   }
 }
 
-static void enter_region(Tracer *t, const Region *region, Vertex parting) {
+static void enter_region(Tracing *t, const Region *region, Vertex parting) {
   dominance_enter(&t->dominance, region);
   FOR_EACH (const Value, input, region_inputs(region))
     trace_define(t, *input,
@@ -141,13 +141,13 @@ static void enter_region(Tracer *t, const Region *region, Vertex parting) {
 
 // ---- Nodes ----
 
-static void trace_nodes(Tracer *t, const Region *region);
+static void trace_nodes(Tracing *t, const Region *region);
 
-static Vertex branch_condition(Tracer *t, const Node *branch) {
+static Vertex branch_condition(Tracing *t, const Node *branch) {
   return vertex_via(t->spread, trace_use(t, branch, branch->args[0]), branch);
 }
 
-static void trace_jump(Tracer *t, const Node *jump) {
+static void trace_jump(Tracing *t, const Node *jump) {
   const Region *target = jump_target(t->m, jump);
   if (jump->kind == NODE_JUMP_IF) add_control(t, branch_condition(t, jump));
   hand_on(t, jump, jump_values(jump), target);
@@ -155,14 +155,14 @@ static void trace_jump(Tracer *t, const Node *jump) {
   leave_for(t, idmap_get(t->frame_until, target->self.id), jump->kind == NODE_JUMP ? jump : NULL);
 }
 
-static void trace_return(Tracer *t, const Node *node) {
+static void trace_return(Tracing *t, const Node *node) {
   TracedFunction *function = current_function(t);
   function->result =
       vertex_join(t->spread, function->result, hand_over(t, node, node_arg(node, 0)));
   leave_for(t, FUNCTION_FRAME, node);
 }
 
-static void trace_loop(Tracer *t, const Node *loop) {
+static void trace_loop(Tracing *t, const Node *loop) {
   const Region *body = first_region(t->m, loop), *continuing = second_region(t->m, loop);
   FOR_EACH (const Value, input, region_inputs(body))
     trace_define(t, *input, vertex_create(t->spread));
@@ -183,7 +183,7 @@ static void trace_loop(Tracer *t, const Node *loop) {
 }
 
 // The arms of an if, a switch or a scope.
-static void trace_arms(Tracer *t, const Node *node) {
+static void trace_arms(Tracing *t, const Node *node) {
   Vertex condition = node->kind == NODE_SCOPE ? 0 : branch_condition(t, node);
   Vertex fallen = 0; // whether some fall into this case, and others do not
   Values entering = values_from(node_args(node), 1);
@@ -203,7 +203,7 @@ static void trace_arms(Tracer *t, const Node *node) {
   }
 }
 
-static void trace_control_node(Tracer *t, const Node *node) {
+static void trace_control_node(Tracing *t, const Node *node) {
   frame_open(t, node->merge);
   if (node->kind == NODE_LOOP)
     trace_loop(t, node);
@@ -212,7 +212,7 @@ static void trace_control_node(Tracer *t, const Node *node) {
   enter_region(t, node_merge(t->m, node), frame_close(t, node->kind == NODE_LOOP));
 }
 
-static void note_place(Tracer *t, const Node *node) {
+static void note_place(Tracing *t, const Node *node) {
   Uniformity *out = t->out;
   TracedNode place = {out->functions.count - 1, t->control};
   if (LAST(out->places).function != place.function || LAST(out->places).control != place.control)
@@ -220,7 +220,7 @@ static void note_place(Tracer *t, const Node *node) {
   idmap_set(out->place_of, node->self.id, out->places.count - 1);
 }
 
-static void trace_nodes(Tracer *t, const Region *region) {
+static void trace_nodes(Tracing *t, const Region *region) {
   FOR_NODES (t->m, node, region) {
     note_place(t, node);
     if (node->kind == NODE_OP) trace_op(t, node);
@@ -232,7 +232,7 @@ static void trace_nodes(Tracer *t, const Region *region) {
   }
 }
 
-void trace_body(Tracer *t) {
+void trace_body(Tracing *t) {
   TracedFunction *function = current_function(t);
   const Region *body = first_region(t->m, function->node);
   t->frames.count = t->frame = t->control = 0;

@@ -10,13 +10,13 @@
 
 // ---- Pointers ----
 
-static Pointees set_pointees(Tracer *t, Value pointer, Pointees pointees) {
+static Pointees set_pointees(Tracing *t, Value pointer, Pointees pointees) {
   PUSH(t->m, t->pointees, pointees);
   idmap_set(t->pointees_of, pointer.id, t->pointees.count - 1);
   return pointees;
 }
 
-Pointees pointees_begin(Tracer *t, Value root) {
+Pointees pointees_begin(Tracing *t, Value root) {
   Module *m = t->m;
   Value type = type_pointee(m, type_of(m, root));
   // Through an untyped pointer, a store may be of any size.
@@ -35,7 +35,7 @@ static bool is_own_global(const Module *m, Value value) {
   return space == SPACE_PRIVATE || space == SPACE_OUTPUT;
 }
 
-Pointees pointees_behind(Tracer *t, Value pointer) {
+Pointees pointees_behind(Tracing *t, Value pointer) {
   if (!idmap_get(t->pointees_of, pointer.id) && is_own_global(t->m, pointer)) {
     pointees_begin(t, pointer);
     if (value_decoration(t->m, pointer, SpvDecorationLinkageAttributes, NULL))
@@ -44,7 +44,7 @@ Pointees pointees_behind(Tracer *t, Value pointer) {
   return t->pointees.at[idmap_get(t->pointees_of, pointer.id)];
 }
 
-void pointees_derive(Tracer *t, const Node *op, Value base) {
+void pointees_derive(Tracing *t, const Node *op, Value base) {
   Pointees pointees = pointees_behind(t, base);
   uint64_t index = 0;
   if (!pointees.count) return;
@@ -56,7 +56,7 @@ void pointees_derive(Tracer *t, const Node *op, Value base) {
   set_pointees(t, op->result, pointees);
 }
 
-void pointees_escape(Tracer *t, Value pointer, const Node *user) {
+void pointees_escape(Tracing *t, Value pointer, const Node *user) {
   Pointees pointees = pointees_behind(t, pointer);
   for (uint32_t i = 0; i < pointees.count; i++) {
     TracedVariable *variable = &t->variables.at[pointees.first + i];
@@ -67,13 +67,13 @@ void pointees_escape(Tracer *t, Value pointer, const Node *user) {
 
 // ---- One variable ----
 
-static bool dominates_here(const Tracer *t, const TracedStore *store) {
+static bool dominates_here(const Tracing *t, const TracedStore *store) {
   return store->stretch && dominance_on_path(&t->dominance, store->stretch);
 }
 
 // Joins the last stores into one: all from a time on, and before that those which some who get here
 // may have missed. Returns that one's value. `before` gets the store before it, or 0.
-static Vertex join_last_stores(Tracer *t, TracedVariable *variable, uint32_t time,
+static Vertex join_last_stores(Tracing *t, TracedVariable *variable, uint32_t time,
                                bool takes_missed, uint32_t *before) {
   uint32_t last = variable->last_store;
   TracedStore joined = {.time = t->stores.at[last].time, .earlier = last};
@@ -91,7 +91,7 @@ static Vertex join_last_stores(Tracer *t, TracedVariable *variable, uint32_t tim
 }
 
 // What comes around the outermost loop that has begun since a time.
-static Vertex carried_since(Tracer *t, uint32_t variable, uint32_t time) {
+static Vertex carried_since(Tracing *t, uint32_t variable, uint32_t time) {
   uint32_t low = 0;
   for (uint32_t high = t->loops.count; low < high;) {
     uint32_t middle = (low + high) / 2;
@@ -110,7 +110,7 @@ static Vertex carried_since(Tracer *t, uint32_t variable, uint32_t time) {
   return *vertex;
 }
 
-static Vertex variable_read(Tracer *t, uint32_t variable) {
+static Vertex variable_read(Tracing *t, uint32_t variable) {
   TracedVariable *data = &t->variables.at[variable];
   if (data->is_global) return data->always;
   uint32_t dominating = 0;
@@ -122,7 +122,7 @@ static Vertex variable_read(Tracer *t, uint32_t variable) {
   return content;
 }
 
-static void variable_write(Tracer *t, uint32_t variable, Vertex value, bool is_whole) {
+static void variable_write(Tracing *t, uint32_t variable, Vertex value, bool is_whole) {
   TracedVariable *data = &t->variables.at[variable];
   if (data->is_global) {
     const Vertex parts[] = {value, t->control, current_function(t)->entry};
@@ -135,11 +135,11 @@ static void variable_write(Tracer *t, uint32_t variable, Vertex value, bool is_w
   data->last_store = t->stores.count - 1;
 }
 
-Vertex variable_stored(Tracer *t, uint32_t variable) {
+Vertex variable_stored(Tracing *t, uint32_t variable) {
   return join_last_stores(t, &t->variables.at[variable], 0, false, NULL);
 }
 
-void variables_repeat(Tracer *t) {
+void variables_repeat(Tracing *t) {
   OpenLoop *loop = &LAST(t->loops);
   FOR_EACH (const CarriedContent, carried, loop->carried) {
     TracedVariable *variable = &t->variables.at[carried->variable];
@@ -153,7 +153,7 @@ void variables_repeat(Tracer *t) {
 
 // Shared memory may change from one iteration to the next, so it has a vertex even where it is
 // uniform.
-PartVertices memory_read(Tracer *t, const Node *op, Value pointer) {
+PartVertices memory_read(Tracing *t, const Node *op, Value pointer) {
   Module *m = t->m;
   Pointees pointees = pointees_behind(t, pointer);
   PartVertices content = {.count = pointees.count};
@@ -171,7 +171,7 @@ PartVertices memory_read(Tracer *t, const Node *op, Value pointer) {
   return content;
 }
 
-void memory_write(Tracer *t, Value pointer, PartVertices value, bool replaces) {
+void memory_write(Tracing *t, Value pointer, PartVertices value, bool replaces) {
   Pointees pointees = pointees_behind(t, pointer);
   if (pointees.count) value = parts_fit(t, value, pointees.is_exact ? pointees.count : 1);
   for (uint32_t i = 0; i < pointees.count; i++)

@@ -13,23 +13,23 @@ uint32_t type_part_count(const Module *m, Value type) {
   return count && count <= MAX_PARTS ? count : 1;
 }
 
-Vertex parts_join(Tracer *t, const PartVertices *parts) {
+Vertex parts_join(Tracing *t, const PartVertices *parts) {
   Vertex all = 0;
   for (uint32_t i = 0; i < parts->count; i++) all = vertex_join(t->spread, all, parts->at[i]);
   return all;
 }
 
-PartVertices parts_fit(Tracer *t, PartVertices parts, uint32_t count) {
+PartVertices parts_fit(Tracing *t, PartVertices parts, uint32_t count) {
   return parts.count == count ? parts : (PartVertices){{parts_join(t, &parts)}, 1};
 }
 
-static PartVertices parts_with(Tracer *t, PartVertices parts, Vertex more) {
+static PartVertices parts_with(Tracing *t, PartVertices parts, Vertex more) {
   for (uint32_t i = 0; i < parts.count; i++)
     parts.at[i] = vertex_join(t->spread, parts.at[i], more);
   return parts;
 }
 
-static void define_parts(Tracer *t, Value value, PartVertices parts) {
+static void define_parts(Tracing *t, Value value, PartVertices parts) {
   parts = parts_fit(t, parts, type_part_count(t->m, type_of(t->m, value)));
   trace_define(t, value, parts_join(t, &parts));
   if (parts.count == 1) return;
@@ -38,7 +38,7 @@ static void define_parts(Tracer *t, Value value, PartVertices parts) {
   APPEND(t->m, t->parts, parts.at, parts.count);
 }
 
-static PartVertices use_parts(Tracer *t, const Node *user, Value value) {
+static PartVertices use_parts(Tracing *t, const Node *user, Value value) {
   PartVertices parts = {{trace_use(t, user, value)}, 1};
   uint32_t start = idmap_get(t->parts_of, value.id);
   if (!start) return parts;
@@ -48,7 +48,7 @@ static PartVertices use_parts(Tracer *t, const Node *user, Value value) {
 }
 
 // These three return false where the members cannot be told apart.
-static bool trace_construct(Tracer *t, const Node *op) {
+static bool trace_construct(Tracing *t, const Node *op) {
   PartVertices parts = {.count = type_part_count(t->m, type_of(t->m, op->result))};
   if (parts.count != op->arg_count) return false;
   for (uint32_t i = 0; i < parts.count; i++) parts.at[i] = trace_use(t, op, op->args[i]);
@@ -56,14 +56,14 @@ static bool trace_construct(Tracer *t, const Node *op) {
   return true;
 }
 
-static bool trace_extract(Tracer *t, const Node *op) {
+static bool trace_extract(Tracing *t, const Node *op) {
   PartVertices parts = use_parts(t, op, op->args[0]);
   if (!op->literal_count || node_literal(op, 0) >= parts.count) return false;
   trace_define(t, op->result, parts.at[node_literal(op, 0)]);
   return true;
 }
 
-static bool trace_insert(Tracer *t, const Node *op) {
+static bool trace_insert(Tracing *t, const Node *op) {
   PartVertices parts = {.count = type_part_count(t->m, type_of(t->m, op->result))};
   uint32_t index = node_literal(op, 0);
   if (op->literal_count != 1 || parts.count == 1 || index >= parts.count) return false;
@@ -78,7 +78,7 @@ static bool trace_insert(Tracer *t, const Node *op) {
 
 // A chain or a cast leads into the same variable as its base. Any other op that takes a pointer,
 // but does not go there, lets it escape.
-static void trace_pointers(Tracer *t, const Node *op) {
+static void trace_pointers(Tracing *t, const Node *op) {
   Module *m = t->m;
   uint32_t base = op->arg_count > 1 && value_is_type(m, op->args[0]); // of an untyped chain
   bool derives = op_is_pure(op) && type_is_pointer(m, type_of(m, op->result));
@@ -91,17 +91,17 @@ static void trace_pointers(Tracer *t, const Node *op) {
   }
 }
 
-static PartVertices read_at(Tracer *t, const Node *op, Value pointer) {
+static PartVertices read_at(Tracing *t, const Node *op, Value pointer) {
   return parts_with(t, memory_read(t, op, pointer), trace_use(t, op, pointer));
 }
 
-static void assign(Tracer *t, const Node *op, PartVertices value) {
+static void assign(Tracing *t, const Node *op, PartVertices value) {
   memory_write(t, op->args[0], parts_with(t, value, trace_use(t, op, op->args[0])), true);
 }
 
 // ---- Any op ----
 
-static Vertex join_operands(Tracer *t, const Node *op) {
+static Vertex join_operands(Tracing *t, const Node *op) {
   bool reads = op_may(op, OP_READS_POINTEES) && !op_may(op, OP_CALLS);
   Vertex all = 0;
   FOR_EACH (const Value, arg, node_args(op)) {
@@ -113,7 +113,7 @@ static Vertex join_operands(Tracer *t, const Node *op) {
   return all;
 }
 
-static void trace_by_properties(Tracer *t, const Node *op) {
+static void trace_by_properties(Tracing *t, const Node *op) {
   OpOrigin origin = op_origin(t->m, op);
   Vertex result = join_operands(t, op);
   if (origin.operands == OPERANDS_IGNORED) result = 0;
@@ -126,7 +126,7 @@ static void trace_by_properties(Tracer *t, const Node *op) {
 }
 
 // Returns false for an op that has no rule of its own.
-static bool trace_by_opcode(Tracer *t, const Node *op) {
+static bool trace_by_opcode(Tracing *t, const Node *op) {
   switch (op->opcode) {
   case SpvOpCompositeConstruct: return trace_construct(t, op);
   case SpvOpCompositeExtract: return trace_extract(t, op);
@@ -146,7 +146,7 @@ static bool trace_by_opcode(Tracer *t, const Node *op) {
   }
 }
 
-void trace_op(Tracer *t, const Node *op) {
+void trace_op(Tracing *t, const Node *op) {
   if (op_is_debug(op) || op_is(op, OP_LIFETIME)) return;
   uint32_t callee = op->opcode == SpvOpFunctionCall ? idmap_get(t->function_of, op->args[0].id) : 0;
   if (callee) {

@@ -23,7 +23,7 @@ static inline Vertex part_at(const PartVertices *parts, uint32_t index) {
   return parts->at[parts->count > 1 ? index : 0];
 }
 
-// The variables that a pointer may lead into: a run of Tracer.variables, which is empty if the
+// The variables that a pointer may lead into: a run of Tracing.variables, which is empty if the
 // content is not followed.
 typedef struct {
   uint32_t first, count;
@@ -94,7 +94,7 @@ typedef struct {
   Vertex always;       // part of every load; all that there is to a global variable
   Vertex initial;      // before any store
   Vertex stored;       // of a parameter: all that its function may write
-  uint32_t last_store; // in Tracer.stores
+  uint32_t last_store; // in Tracing.stores
   bool is_global, escapes;
 } TracedVariable;
 
@@ -144,69 +144,69 @@ typedef struct {
 
   PairMap flat_members;  // (struct, member) -> whether a primitive has one value for it
   uint32_t single_lanes; // a bit for each dimension in which every workgroup has the size 1
-} Tracer;
+} Tracing;
 
-static inline TracedFunction *current_function(const Tracer *t) {
+static inline TracedFunction *current_function(const Tracing *t) {
   return &LAST(t->out->functions);
 }
 
 // ---- trace_control.c ----
 
 // Walks the current function, whose parameters are defined. All its frames have ended afterwards.
-void trace_body(Tracer *t);
+void trace_body(Tracing *t);
 
-void trace_define(Tracer *t, Value value, Vertex vertex);
-Vertex trace_use(Tracer *t, const Node *user, Value value);
+void trace_define(Tracing *t, Value value, Vertex vertex);
+Vertex trace_use(Tracing *t, const Node *user, Value value);
 
 // Whether invocations have left a loop around a value's definition at different times.
-Vertex parted_since_definition(Tracer *t, Value value);
+Vertex parted_since_definition(Tracing *t, Value value);
 
 // A call in which invocations may abort.
-void trace_abort_in_call(Tracer *t, Vertex aborting);
+void trace_abort_in_call(Tracing *t, Vertex aborting);
 
 // Whether invocations have parted in the frames from this one outwards that have ended. Moves
 // `frame` to the first that has not.
-Vertex parted_since(Tracer *t, uint32_t *frame, EndedKind kind);
+Vertex parted_since(Tracing *t, uint32_t *frame, EndedKind kind);
 
 // ---- trace_memory.c ----
 
 // Has the content of a variable or parameter followed.
-Pointees pointees_begin(Tracer *t, Value root);
-Pointees pointees_behind(Tracer *t, Value pointer);
+Pointees pointees_begin(Tracing *t, Value root);
+Pointees pointees_behind(Tracing *t, Value pointer);
 
 // Follows the result of a chain or a cast too, if its base is followed.
-void pointees_derive(Tracer *t, const Node *op, Value base);
+void pointees_derive(Tracing *t, const Node *op, Value base);
 
 // Gives up on what a value points to, if anything: `user` lets other code reach it.
-void pointees_escape(Tracer *t, Value pointer, const Node *user);
+void pointees_escape(Tracing *t, Value pointer, const Node *user);
 
 // What an op finds at any pointer, and what it leaves there. A store that `replaces` hides earlier
 // ones, if the pointer is exact.
-PartVertices memory_read(Tracer *t, const Node *op, Value pointer);
-void memory_write(Tracer *t, Value pointer, PartVertices value, bool replaces);
+PartVertices memory_read(Tracing *t, const Node *op, Value pointer);
+void memory_write(Tracing *t, Value pointer, PartVertices value, bool replaces);
 
 // All that the function has stored, once it is walked.
-Vertex variable_stored(Tracer *t, uint32_t variable);
+Vertex variable_stored(Tracing *t, uint32_t variable);
 
 // Hands what the innermost loop has stored to its next iteration.
-void variables_repeat(Tracer *t);
+void variables_repeat(Tracing *t);
 
 // ---- trace_ops.c ----
 
-void trace_op(Tracer *t, const Node *op);
+void trace_op(Tracing *t, const Node *op);
 
 // How many parts a type is followed in, at least 1.
 uint32_t type_part_count(const Module *m, Value type);
 
-Vertex parts_join(Tracer *t, const PartVertices *parts);
+Vertex parts_join(Tracing *t, const PartVertices *parts);
 
 // The parts as they are if there are `count` of them, and else joined into one.
-PartVertices parts_fit(Tracer *t, PartVertices parts, uint32_t count);
+PartVertices parts_fit(Tracing *t, PartVertices parts, uint32_t count);
 
 // ---- trace_calls.c ----
 
-void trace_function(Tracer *t, const Node *function, bool has_unknown_callers);
-void trace_call(Tracer *t, const Node *call, const TracedFunction *callee);
+void trace_function(Tracing *t, const Node *function, bool has_unknown_callers);
+void trace_call(Tracing *t, const Node *call, const TracedFunction *callee);
 
 // ---- origins.c ----
 
@@ -214,7 +214,7 @@ uint32_t find_single_lanes(const Module *m);
 
 // How far memory that is not followed differs, at one and the same address. `member` selects one of
 // what the pointer points to.
-UniformityLevel memory_level(Tracer *t, Value pointer, uint32_t member);
+UniformityLevel memory_level(Tracing *t, Value pointer, uint32_t member);
 
 #define NO_MEMBER UINT32_MAX
 

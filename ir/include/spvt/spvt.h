@@ -8,6 +8,7 @@
 #include "declare.h"
 #include "diff.h"
 #include "link.h"
+#include "lint.h"
 #include "module.h"
 #include "passes.h"
 #include "query.h"
