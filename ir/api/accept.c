@@ -58,6 +58,7 @@ static void verify_edits(Module *m) {
       fail_on(m, node, "%s has blocks, and needs spvt_structurize()",
               describe_value(m, node->result));
   }
+  m->editor->generation++;
   module_sort_declarations(m);
   if (m->editor->has_replaced) {
     globals_reintern(m); // constants that have become equal merge

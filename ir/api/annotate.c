@@ -3,16 +3,7 @@
 #include "ir/api/handles.h"
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
-
-// A shared value may stand for others that the user never meant. There is only one u32, though.
-static ValueData *need_own_value(Module *m, Value value) {
-  Node *def = def_of(m, need_value(m, value));
-  if ((def->flags & NODE_INTERNED) && !spv_opcode_is(def->opcode, OP_DECLARED_ONCE))
-    fail_call(m, "%s is shared: spvt_declare() makes one that takes names and decorations",
-              describe_value(m, value));
-  if (def->self.id) def->flags &= (uint8_t)~NODE_INTERNED;
-  return value_at(m, value);
-}
+#include "ir/core/types.h"
 
 void spvt_set_name(spvt_module *m, spvt_value value, const char *name) {
   EDIT (m) {
@@ -139,6 +130,16 @@ void spvt_undecorate(spvt_module *m, spvt_value value, uint32_t decoration) {
   EDIT (m) value_undecorate(m, need_value(m, value), decoration);
 }
 
+void spvt_copy_annotations(spvt_module *m, spvt_value to, spvt_value from) {
+  EDIT (m) {
+    if (value_is_type(m, need_value(m, from)) != value_is_type(m, need_value(m, to)))
+      fail_call(m, "one value is a type, and the other is not");
+    need_own_value(m, to);
+    finish_annotating(m);
+    value_copy_annotations(m, to, from);
+  }
+}
+
 void spvt_set_linkage(spvt_module *m, spvt_value value, const char *symbol, uint32_t linkage_type) {
   EDIT (m) {
     const Node *def = def_of(m, need_value(m, value));
@@ -153,7 +154,7 @@ void spvt_set_linkage(spvt_module *m, spvt_value value, const char *symbol, uint
 }
 
 void spvt_diagnose(spvt_module *m, spvt_severity severity, spvt_node node, const char *message) {
-  EDIT_NO_CODE (m) {
+  QUESTION(m) {
     Spot spot = node.id ? node_spot(need_node(m, node)) : (Spot){0};
     if (severity != SPVT_WARNING) fail_at(m, spot, "%s", need_text(m, message));
     report(m, SPVT_WARNING, spot, "%s", need_text(m, message));

@@ -5,15 +5,9 @@
 
 // ---- The cursor ----
 
-static void need_code_region(Module *m, const Region *region) {
-  if (region->kind == REGION_MODULE) fail_call(m, "the cursor can only be inside a function");
-  if (region->kind == REGION_MERGE)
-    fail_call(m, "a merge holds no nodes: build after its node instead");
-}
-
 // The cursor also takes its neighbour's source line.
 static void move_beside(Module *m, const Node *neighbour, NodeId before) {
-  need_code_region(m, node_parent(m, neighbour));
+  if (node_is_global(neighbour)) fail_call(m, "the cursor can only be inside a function");
   m->editor->cursor = (EditCursor){neighbour->parent, before, neighbour->place, neighbour->origin};
 }
 
@@ -30,7 +24,9 @@ void spvt_cursor_after(spvt_module *m, spvt_node node) {
 
 void spvt_cursor_at_end(spvt_module *m, spvt_region region) {
   EDIT_NO_CODE (m) {
-    need_code_region(m, need_region(m, region));
+    if (need_region(m, region)->kind == REGION_MODULE)
+      fail_call(m, "the cursor can only be inside a function");
+    need_code_region(m, region);
     m->editor->cursor.region = region;
     m->editor->cursor.before.id = 0;
   }
@@ -62,11 +58,8 @@ void spvt_cursor_set_line(spvt_module *m, spvt_value file, uint32_t line, uint32
 
 static Value add_op(Module *m, Inst given, Value type) {
   Builder b = need_cursor(m);
-  Inst inst = need_inst(m, given, type);
-  const SpvEntry *entry = spv_instruction(inst.opcode);
-  if ((entry->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT)) || spv_section(inst.opcode) != SECTION_NONE)
-    fail_call(m, "an Op%s stands outside functions: use spvt_declare()", entry->name);
-  if (!(entry->properties & OP_ABORTS))
+  Inst inst = need_code_inst(m, given, type);
+  if (!spv_opcode_is(inst.opcode, OP_ABORTS))
     return build_op(&b, inst.opcode, type, inst.args, inst.literals);
   build_node(&b, NODE_ABORT, inst);
   return NO_VALUE;
@@ -188,14 +181,6 @@ spvt_region spvt_add_block(spvt_module *m, spvt_value function) {
     added = block->self;
   }
   return added;
-}
-
-static Region *need_target(Module *m, RegionId target) {
-  Region *region = need_region(m, target);
-  if (region->kind == REGION_MODULE || region->kind == REGION_FUNCTION ||
-      region->kind == REGION_ARM)
-    fail_call(m, "the region is no merge, case, block or region of a loop");
-  return region;
 }
 
 spvt_value spvt_region_add_input(spvt_module *m, spvt_region region, spvt_value type) {

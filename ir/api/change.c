@@ -54,24 +54,52 @@ void spvt_node_add_arg(spvt_module *m, spvt_node node, spvt_value value) {
   }
 }
 
-static void set_control(Module *m, Node *node, Words control) {
-  // The instruction that will hold the literals, with any values for its ids.
-  Inst holder = {SpvOpSelectionMerge, VALUES(NO_VALUE), control};
-  const Value two[2] = {0};
-  if (node->kind == NODE_FUNCTION)
-    holder.opcode = SpvOpFunction;
-  else if (node->kind == NODE_LOOP)
-    holder = (Inst){SpvOpLoopMerge, {two, 2}, control};
-  else if (node->kind != NODE_IF && node->kind != NODE_SWITCH)
-    fail_call(m, "the node is no function, if, switch or loop");
-  need_fit(m, holder);
-  node_set_inst(m, node, (Inst){node->opcode, node_args(node), control});
+void spvt_node_set_op(spvt_module *m, spvt_node op, uint32_t opcode, const spvt_value *args,
+                      size_t arg_count, const uint32_t *literals, size_t literal_count) {
+  EDIT (m) {
+    Node *node = need_node(m, op);
+    if (node->kind != NODE_OP || node_is_global(node))
+      fail_call(m, "the node is no op inside a function");
+    Inst given = need_arrays(m, opcode, args, arg_count, literals, literal_count);
+    Inst inst = need_code_inst(m, given, type_of(m, node->result));
+    const SpvEntry *entry = spv_instruction(opcode);
+    if ((entry->properties & OP_ABORTS) || !(entry->flags & SPV_HAS_RESULT) != !node->result.id)
+      fail_call(m, "an Op%s cannot take the place of this op", entry->name);
+    node_set_inst(m, node, inst);
+  }
+}
+
+void spvt_node_set_target(spvt_module *m, spvt_node jump, spvt_region target) {
+  EDIT (m) {
+    Node *node = need_node(m, jump);
+    if (!node_is_jump(node)) fail_call(m, "the node is no jump");
+    jump_set_target(m, node, need_target(m, target));
+  }
+}
+
+// Checks literals against the instruction that will hold them, with any values for its ids.
+static void need_control(Module *m, const Node *node, Words control) {
+  enum { WEIGHTS = 2 };
+  const Values one = VALUES(NO_VALUE), two = VALUES(NO_VALUE, NO_VALUE);
+  if (node->kind == NODE_IF && control.count == 1 + WEIGHTS) control.count = 1;
+  switch (node->kind) {
+  case NODE_FUNCTION: need_fit(m, (Inst){SpvOpFunction, one, control}); break;
+  case NODE_LOOP: need_fit(m, (Inst){SpvOpLoopMerge, two, control}); break;
+  case NODE_IF:
+  case NODE_SWITCH: need_fit(m, (Inst){SpvOpSelectionMerge, one, control}); break;
+  case NODE_JUMP_IF:
+    if (control.count && control.count != WEIGHTS) fail_call(m, "a jump has two weights, or none");
+    break;
+  default: fail_call(m, "the node is no function, if, switch, loop or conditional jump");
+  }
 }
 
 void spvt_node_set_control(spvt_module *m, spvt_node node, const uint32_t *literals, size_t count) {
   EDIT (m) {
     Node *controlled = need_node(m, node);
-    set_control(m, controlled, need_words(m, literals, count));
+    Words control = need_words(m, literals, count);
+    need_control(m, controlled, control);
+    node_set_inst(m, controlled, (Inst){controlled->opcode, node_args(controlled), control});
   }
 }
 
@@ -80,15 +108,22 @@ static void step_cursor_past(Module *m, const Node *node) {
   if (SAME(cursor->before, node->self)) cursor->before = node->next;
 }
 
-void spvt_node_move(spvt_module *m, spvt_node op) {
+void spvt_node_move(spvt_module *m, spvt_node node) {
   EDIT (m) {
-    Node *moved = need_node(m, op);
-    if (moved->kind != NODE_OP || node_is_global(moved))
-      fail_call(m, "the node is no op inside a function");
+    Node *moved = need_node(m, node);
+    if (node_is_global(moved)) fail_call(m, "the node is not inside a function");
     step_cursor_past(m, moved);
-    Builder b = need_cursor(m);
+    Builder b = need_cursor_outside(m, moved, NULL);
     node_unlink(m, moved);
     node_insert(m, b.region, b.before, moved);
+  }
+}
+
+void spvt_region_move(spvt_module *m, spvt_region region) {
+  EDIT (m) {
+    const Region *from = need_code_region(m, region);
+    Builder b = need_cursor_outside(m, NULL, from);
+    nodes_move(m, node_at(m, from->first), NULL, b.region, b.before);
   }
 }
 

@@ -61,7 +61,11 @@ static Value intern(Module *m, Inst given, Value type) {
   Inst inst = need_global_inst(m, given, type);
   if (!spv_opcode_is(inst.opcode, OP_INTERNED))
     fail_call(m, "an Op%s cannot be shared: use spvt_declare()", spvt_opcode_name(inst.opcode));
-  return global_intern(m, inst, type);
+  uint32_t known = m->values.count;
+  Value shared = global_intern(m, inst, type);
+  // A new type can change a fact about the module, as the first physical pointer does.
+  m->revisions.declarations += shared.id >= known && !type.id;
+  return shared;
 }
 
 spvt_value spvt_intern(spvt_module *m, uint32_t opcode, spvt_value type, const spvt_value *args,
@@ -264,7 +268,7 @@ static Value add_local(Module *m, Inst given, Value pointer) {
   Inst inst = need_global_inst(m, given, pointer);
   Builder b = need_cursor(m);
   const Node *function = region_owner(m, b.region);
-  while (function->kind != NODE_FUNCTION) function = region_owner(m, node_parent(m, function));
+  if (function->kind != NODE_FUNCTION) function = node_enclosing(m, function, NODE_FUNCTION);
   b.region = first_region(m, function);
   b.before = node_at(m, b.region->first);
   return build_op(&b, inst.opcode, pointer, inst.args, inst.literals);

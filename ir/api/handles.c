@@ -19,10 +19,32 @@ Node *tree_next_in_draft(const Module *m, const Node *node, const Region *root) 
   }
 }
 
+static Node *node_around(const Module *m, const Node *inner) {
+  return inner->parent.id ? region_owner(m, node_parent(m, inner)) : NULL;
+}
+
+bool node_encloses(const Module *m, const Node *outer, const Node *inner) {
+  do inner = node_around(m, inner);
+  while (inner && inner != outer);
+  return inner;
+}
+
+Node *node_enclosing(const Module *m, const Node *inner, NodeKind kind) {
+  Node *outer = node_around(m, inner);
+  while (outer && outer->kind != kind) outer = node_around(m, outer);
+  return outer;
+}
+
+// A pass may drop an input from a region that stays. So an input that is gone has no region.
+static void region_set_gone(Module *m, Region *region, bool is_gone) {
+  region->is_gone = is_gone;
+  FOR_EACH (const Value, input, region_inputs(region)) value_at(m, *input)->region = region->self;
+}
+
 static void node_set_gone(Module *m, Node *node, bool is_gone) {
   node->flags = (uint8_t)(is_gone ? node->flags | NODE_GONE : node->flags & ~NODE_GONE);
-  if (node_is_control(node)) node_merge(m, node)->is_gone = is_gone;
-  FOR_REGIONS (m, region, node) region->is_gone = is_gone;
+  if (node_is_control(node)) region_set_gone(m, node_merge(m, node), is_gone);
+  FOR_REGIONS (m, region, node) region_set_gone(m, region, is_gone);
 }
 
 void tree_set_gone(Module *m, Node *node, bool is_gone) {
@@ -37,6 +59,7 @@ void tree_set_gone(Module *m, Node *node, bool is_gone) {
 void module_mark_gone(Module *m) {
   for (NodeId id = {1}; id.id < m->nodes.count; id.id++) node_at(m, id)->flags |= NODE_GONE;
   for (RegionId id = {1}; id.id < m->regions.count; id.id++) region_at(m, id)->is_gone = true;
+  for (Value value = {1}; value.id < m->values.count; value.id++) value_at(m, value)->region.id = 0;
   Region *sections[] = {m->header, m->globals, m->functions};
   for (size_t i = 0; i < LENGTH(sections); i++) {
     sections[i]->is_gone = false;
@@ -44,11 +67,21 @@ void module_mark_gone(Module *m) {
   }
 }
 
-static void learn_what_is_gone(Module *m) {
-  if (m->editor->knows_what_is_gone) return;
+static void do_nothing(Module *m, void *unused) {
+  (void)m, (void)unused;
+}
+
+void catch_up(Module *m) {
+  Editor *editor = m->editor;
+  if (editor->spec_index) module_change(m, do_nothing, NULL); // which finishes specializing
+  if (editor->knows_what_is_gone || (m->is_broken && !editor->failed_whole)) return;
   module_mark_gone(m);
-  m->editor->cursor = (EditCursor){0};
-  m->editor->knows_what_is_gone = true;
+  editor->cursor = (EditCursor){0};
+  editor->hold = (AnalysisHold){0};
+  idmap_clear(&editor->cloned_values);
+  idmap_clear(&editor->cloned_regions);
+  editor->generation++;
+  editor->knows_what_is_gone = true;
 }
 
 bool value_is_gone(const Module *m, Value value) {
@@ -61,14 +94,27 @@ bool value_is_gone(const Module *m, Value value) {
 
 static void refuse_handle(Module *m, const char *caller, const char *what, uint32_t id,
                           bool once_existed) {
-  GUARD_CALL (m, caller, KEEPS_CODE)
+  GUARD_CALL (m, caller, ONLY_ASKS)
     fail_call(m, once_existed ? "%s %u has been erased" : "this module has no %s %u", what, id);
 }
 
 static bool is_usable(Module *m, uint32_t id) {
-  if (!id || spvt_module_status(m) != SPVT_OK) return false;
-  learn_what_is_gone(m);
-  return true;
+  if (!id || !m) return false;
+  catch_up(m);
+  return spvt_module_is_readable(m);
+}
+
+bool spvt_value_exists(spvt_module *m, spvt_value value) {
+  return is_usable(m, value.id) && value.id < m->values.count && !value_is_gone(m, value);
+}
+
+bool spvt_node_exists(spvt_module *m, spvt_node node) {
+  return is_usable(m, node.id) && node.id < m->nodes.count &&
+         !(node_at(m, node)->flags & NODE_GONE);
+}
+
+bool spvt_region_exists(spvt_module *m, spvt_region region) {
+  return is_usable(m, region.id) && region.id < m->regions.count && !region_at(m, region)->is_gone;
 }
 
 const Node *find_any_node(Module *m, NodeId node, const char *caller) {
@@ -106,17 +152,34 @@ const ValueData *find_value(Module *m, Value value, const char *caller) {
 
 // ---- Edits ----
 
-CallGuard *call_begin(Module *m, CallGuard *call, const char *caller) {
-  if (!m || m->is_broken) return NULL;
-  learn_what_is_gone(m);
+CallGuard *call_begin(Module *m, CallGuard *call, const char *caller, EditKind kind) {
+  if (m) catch_up(m);
+  if (!spvt_module_is_readable(m) || (m->is_broken && kind != ONLY_ASKS)) return NULL;
+  call->earlier_failure = m->failure;
+  module_suspend_failure(m);
   call->outer_caller = m->editor->caller;
   m->editor->caller = caller;
   guard_enter(m, &call->guard);
   return call;
 }
 
+// A call checks its arguments before it edits. Only one that rebuilds a function can fail halfway,
+// and that marks the function as gone meanwhile.
+static bool is_whole_after(const Module *m, spvt_status failure) {
+  FOR_NODES (m, node, m->functions) {
+    if (node->flags & NODE_GONE) return false;
+  }
+  return failure != SPVT_NO_MEMORY && !m->heap.passed_limit;
+}
+
 void call_end(Module *m, const CallGuard *call, EditKind kind) {
-  module_break(m, guard_leave(m, &call->guard));
+  if (m->failure != SPVT_OK) m->editor->failed_whole = is_whole_after(m, m->failure);
+  // Leaving the outermost guard would free the analyses, which the next question needs again.
+  if (m->failure == SPVT_OK && m->analyses)
+    m->heap.on_failure = call->guard.outer;
+  else
+    module_break(m, guard_leave(m, &call->guard));
+  if (!m->is_broken) module_break(m, call->earlier_failure);
   m->editor->caller = call->outer_caller;
   m->editor->edits += kind == CHANGES_CODE;
 }
@@ -184,6 +247,59 @@ Builder need_cursor(Module *m) {
   return (Builder){m, region, node_at(m, cursor->before), cursor->place, cursor->origin};
 }
 
+Builder need_cursor_outside(Module *m, const Node *node, const Region *region) {
+  Builder b = need_cursor(m);
+  if (node && !node->regions.id) return b;
+  for (const Region *at = b.region; at->owner.id; at = node_parent(m, region_owner(m, at))) {
+    if (at == region || region_owner(m, at) == node)
+      fail_call(m, "the cursor is inside the %s itself", node ? "node" : "region");
+  }
+  return b;
+}
+
+Region *need_target(Module *m, RegionId target) {
+  Region *region = need_region(m, target);
+  if (region->kind == REGION_MODULE || region->kind == REGION_FUNCTION ||
+      region->kind == REGION_ARM)
+    fail_call(m, "the region is no merge, case, block or region of a loop");
+  return region;
+}
+
+Region *need_code_region(Module *m, RegionId region) {
+  Region *found = need_region(m, region);
+  if (found->kind == REGION_MODULE) fail_call(m, "the region is not inside a function");
+  if (found->kind == REGION_MERGE)
+    fail_call(m, "a merge holds no nodes: build after its node instead");
+  return found;
+}
+
+// A shared value may stand for others that the user never meant. There is only one u32, though.
+ValueData *need_own_value(Module *m, Value value) {
+  Node *def = def_of(m, need_value(m, value));
+  if ((def->flags & NODE_INTERNED) && !spv_opcode_is(def->opcode, OP_DECLARED_ONCE))
+    fail_call(m, "%s is shared: spvt_declare() makes one that takes names and decorations",
+              describe_value(m, value));
+  if (def->self.id) def->flags &= (uint8_t)~NODE_INTERNED;
+  return value_at(m, value);
+}
+
+static void check_tree(Module *m, Node *node, bool is_complete, uint32_t depth) {
+  node_resolve(m, node);
+  FOR_REGIONS (m, region, node) {
+    const Node *last = region_terminator(m, region);
+    if (depth > MAX_NESTING) fail_call(m, "control flow is nested over %d deep", MAX_NESTING);
+    if (is_complete && node->kind == NODE_FUNCTION && region->next.id)
+      fail_call(m, "the function has blocks, and needs spvt_structurize()");
+    if (is_complete && (last ? !node_is_terminator(last) : node->kind != NODE_FUNCTION))
+      fail_call(m, "a region of the function ends without a terminator");
+    FOR_NODES (m, inner, region) check_tree(m, inner, is_complete, depth + 1);
+  }
+}
+
+void need_sound_tree(Module *m, Node *node, bool is_complete) {
+  check_tree(m, node, is_complete, 0);
+}
+
 void need_array(Module *m, const void *array, size_t count) {
   if (count && !array) fail_call(m, "an array is null, but its count is %zu", count);
   if (count >= MAX_INSTRUCTION_WORDS)
@@ -236,5 +352,13 @@ Inst need_inst(Module *m, Inst given, Value type) {
     need_type(m, type);
   else if (type.id)
     fail_call(m, "Op%s takes no result type", spvt_opcode_name(inst.opcode));
+  return inst;
+}
+
+Inst need_code_inst(Module *m, Inst given, Value type) {
+  Inst inst = need_inst(m, given, type);
+  const SpvEntry *entry = spv_instruction(inst.opcode);
+  if ((entry->flags & (SPV_IS_TYPE | SPV_IS_CONSTANT)) || spv_section(inst.opcode) != SECTION_NONE)
+    fail_call(m, "an Op%s stands outside functions: use spvt_declare()", entry->name);
   return inst;
 }

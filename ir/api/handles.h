@@ -24,8 +24,18 @@ Node *tree_next_in_draft(const Module *m, const Node *node, const Region *root);
 // Marks a node and all within it.
 void tree_set_gone(Module *m, Node *node, bool is_gone);
 
+// Whether a node is inside another, at any depth.
+bool node_encloses(const Module *m, const Node *outer, const Node *inner);
+
+// The innermost node of this kind around a node, or null.
+Node *node_enclosing(const Module *m, const Node *inner, NodeKind kind);
+
 // Marks all that is no longer in the module.
 void module_mark_gone(Module *m);
+
+// Comes first in each call of a user. If the library has changed the module since the last, this
+// does the above, and forgets the cursor, the clone map and the hold on analyses.
+void catch_up(Module *m);
 bool value_is_gone(const Module *m, Value value);
 
 static inline bool op_is_type_or_constant(const Node *op) {
@@ -52,11 +62,14 @@ static inline bool op_is_type_or_constant(const Node *op) {
 // The same for a call that leaves nothing to verify, and is no change to report.
 #define EDIT_NO_CODE(m) GUARD_CALL (m, __func__, KEEPS_CODE)
 
-typedef enum { KEEPS_CODE, CHANGES_CODE } EditKind;
+// The same for a question that needs memory. It runs as long as spvt_module_is_readable().
+#define QUESTION(m) GUARD_CALL (m, __func__, ONLY_ASKS)
+
+typedef enum { ONLY_ASKS, KEEPS_CODE, CHANGES_CODE } EditKind;
 
 // The same for a helper of several public functions. Messages name `caller`.
 #define GUARD_CALL(m, caller, kind)                                                                \
-  for (CallGuard call, *running = call_begin(m, &call, caller); running;                           \
+  for (CallGuard call, *running = call_begin(m, &call, caller, kind); running;                     \
        call_end(m, &call, kind), running = NULL)                                                   \
     if (setjmp(call.guard.on_failure))                                                             \
       guard_catch(m);                                                                              \
@@ -65,10 +78,11 @@ typedef enum { KEEPS_CODE, CHANGES_CODE } EditKind;
 typedef struct {
   Guard guard;
   const char *outer_caller;
+  spvt_status earlier_failure;
 } CallGuard;
 
 // Null if the block is not to run.
-CallGuard *call_begin(Module *m, CallGuard *call, const char *caller);
+CallGuard *call_begin(Module *m, CallGuard *call, const char *caller, EditKind kind);
 void call_end(Module *m, const CallGuard *call, EditKind kind);
 
 // Fails with SPVT_MISUSE, in the caller's name and at the cursor's source line.
@@ -82,6 +96,18 @@ Value need_type(Module *m, Value type);
 Node *need_function(Module *m, Value function);
 const char *need_text(Module *m, const char *text);
 Builder need_cursor(Module *m);
+Region *need_target(Module *m, RegionId target);
+Region *need_code_region(Module *m, RegionId region); // one that can hold a function's nodes
+
+// The cursor, which may not be inside the node or the region. Either may be null.
+Builder need_cursor_outside(Module *m, const Node *node, const Region *region);
+
+// A value that may get a name or decorations.
+ValueData *need_own_value(Module *m, Value value);
+
+// Refuses a node whose regions nest too deep for a recursive walk, and resolves the args within it.
+// With `is_complete`, also refuses blocks, and regions that lack their terminator.
+void need_sound_tree(Module *m, Node *node, bool is_complete);
 
 // These check an array and its count, but not what it holds.
 void need_array(Module *m, const void *array, size_t count);
@@ -98,6 +124,9 @@ Values need_operands(Module *m, Value first, Values given);
 
 // Refuses operands that do not fit the grammar.
 void need_fit(Module *m, Inst inst);
+
+// An op or abort that may stand in a function.
+Inst need_code_inst(Module *m, Inst given, Value type);
 
 // An instruction that a node can hold. It has a result type if and only if its opcode has one.
 Inst need_inst(Module *m, Inst given, Value type);

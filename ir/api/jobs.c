@@ -2,7 +2,7 @@
 #include "ir/api/jobs.h"
 
 #include "ir/api/accept.h"
-#include "ir/core/diagnostic.h"
+#include "ir/api/handles.h"
 
 const char *spvt_version(void) {
   return SPVT_VERSION;
@@ -35,9 +35,12 @@ spvt_status spvt_module_status(const spvt_module *module) {
   return module->is_broken ? module->failure : SPVT_OK;
 }
 
-// Saves the thread's float environment, flags included. Then sets the default one: rounding to
-// nearest, denormals kept, and no traps.
-static void reset_floats(fenv_t *saved) {
+bool spvt_module_is_readable(const spvt_module *module) {
+  if (!module) return false;
+  return !module->is_broken || (module->failure == SPVT_BAD_INPUT && module->editor->failed_whole);
+}
+
+void reset_floats(fenv_t *saved) {
   (void)fegetenv(saved);
   (void)fesetenv(FE_DFL_ENV);
 }
@@ -77,8 +80,33 @@ spvt_status module_read(Module *m, Job *job, void *context) {
 
 spvt_status module_change(Module *m, Job *job, void *context) {
   if (!m) return SPVT_NO_MEMORY;
-  spvt_status status = module_read(m, job, context);
+  if (m->is_broken) return m->failure;
+  spvt_status status = guard_with_default_floats(m, accept_edits, NULL);
+  m->editor->failed_whole = status == SPVT_BAD_INPUT;
+  if (status == SPVT_OK) status = guard_with_default_floats(m, job, context);
   m->editor->knows_what_is_gone = false;
+  return module_break(m, status);
+}
+
+void module_need_input(Module *m, Module *input, const char *problem) {
+  spvt_status status = module_read(input, accept_edits, NULL);
+  if (status == SPVT_OK) return;
+  const spvt_diagnostic *last = spvt_diagnostic_at(input, spvt_diagnostic_count(input) - 1);
+  report(m, SPVT_ERROR, (Spot){0}, "%s: %s", problem, spvt_diagnostic_message(last));
+  give_up(m, status);
+}
+
+spvt_status module_inspect(Module *m, Job *job, void *context) {
+  if (m) catch_up(m);
+  spvt_status earlier = spvt_module_status(m);
+  if (!m || (earlier != SPVT_OK && !m->editor->failed_whole)) return earlier;
+  module_suspend_failure(m);
+  spvt_status status = guard_with_default_floats(m, job, context);
+  if (status == SPVT_OK || status == SPVT_MISUSE) {
+    module_break(m, earlier);
+    return status;
+  }
+  m->editor->failed_whole = false;
   return module_break(m, status);
 }
 

@@ -14,6 +14,12 @@ typedef struct {
   uint32_t origin;
 } EditCursor;
 
+// The ids and edits that there were when spvt_hold_analyses() was called. All 0 without a hold.
+typedef struct {
+  uint32_t values, nodes, regions;
+  uint64_t edits;
+} AnalysisHold;
+
 // What the public API keeps between calls.
 typedef struct Editor {
   EditCursor cursor;
@@ -27,7 +33,16 @@ typedef struct Editor {
   bool has_replaced;
   bool is_specializing;         // spvt_specialize() is running
   struct SpecIndex *spec_index; // of a series of such calls that is not finished; temporary
-  fenv_t *users_floats;         // saved by the innermost job that is running
+  bool failed_whole;   // the failure has left the tree whole, though perhaps against the rules
+  uint64_t generation; // counts the times that the library itself has changed the module
+  AnalysisHold hold;
+  const Node *surveyed; // the function that was last found fit for analysis, at this revision
+  uint64_t surveyed_revision;
+  IdMap cloned_values, cloned_regions; // lasting
+  struct ListedAnswers *lists;         // lasting, as are the next two
+  struct DecorationIndex *decorations;
+  struct DraftText *draft_text;
+  fenv_t *users_floats; // saved by the innermost job that is running
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
@@ -39,6 +54,27 @@ spvt_status module_read(Module *m, Job *job, void *context);
 
 // Those two first verify what the user has edited. This one is for the calls that do the editing.
 spvt_status module_edit(Module *m, Job *job, void *context);
+
+// For a job on `m` that takes from another module. Verifies what was edited there, or else fails
+// with `problem` and the reason.
+void module_need_input(Module *m, Module *input, const char *problem);
+
+// Lets guarded work run on a module that has failed. The caller breaks it again afterwards.
+static inline void module_suspend_failure(Module *m) {
+  m->is_broken = false;
+  m->failure = SPVT_OK;
+}
+
+// For a job that takes the tree as it stands: unverified, and also after a failure that has left it
+// whole. It may change the tree if it puts it back.
+spvt_status module_inspect(Module *m, Job *job, void *context);
+
+// Saves the thread's float environment, flags included. Then sets the default one: rounding to
+// nearest, denormals kept, and no traps.
+void reset_floats(fenv_t *saved);
+
+// Zeroed memory that lasts as long as the module.
+#define LASTING(m, Type) ((Type *)memset(ARENA(m, &(m)->heap.arena, Type, 1), 0, sizeof(Type)))
 
 // A job calls a user's function between these two. That runs in the user's float environment, and
 // what it changes there stays changed. If it has broken the module, the job fails.

@@ -8,32 +8,34 @@
 #define REGION(handle) find_region(module, handle, __func__)
 #define VALUE(handle) find_value(module, handle, __func__)
 
-uint32_t spvt_opcode_named(const char *name) {
-  const SpvEntry *entry = name ? spv_find_name(&spv_core, name, strlen(name)) : NULL;
-  return entry ? entry->number : 0;
-}
-
-const char *spvt_opcode_name(uint32_t opcode) {
-  const SpvEntry *entry = spv_find_opcode(opcode);
-  return entry ? entry->name : "";
-}
-
 // ---- The module ----
 
 spvt_region spvt_module_header(spvt_module *module) {
-  return spvt_module_status(module) == SPVT_OK ? module->header->self : (RegionId){0};
+  return spvt_module_is_readable(module) ? module->header->self : (RegionId){0};
 }
 
 spvt_region spvt_module_globals(spvt_module *module) {
-  return spvt_module_status(module) == SPVT_OK ? module->globals->self : (RegionId){0};
+  return spvt_module_is_readable(module) ? module->globals->self : (RegionId){0};
 }
 
 spvt_region spvt_module_functions(spvt_module *module) {
-  return spvt_module_status(module) == SPVT_OK ? module->functions->self : (RegionId){0};
+  return spvt_module_is_readable(module) ? module->functions->self : (RegionId){0};
 }
 
 uint32_t spvt_module_spirv_version(const spvt_module *module) {
-  return spvt_module_status(module) == SPVT_OK ? module->version : 0;
+  return spvt_module_is_readable(module) ? module->version : 0;
+}
+
+uint32_t spvt_value_bound(const spvt_module *module) {
+  return spvt_module_is_readable(module) ? module->values.count : 0;
+}
+
+uint32_t spvt_node_bound(const spvt_module *module) {
+  return spvt_module_is_readable(module) ? module->nodes.count : 0;
+}
+
+uint32_t spvt_region_bound(const spvt_module *module) {
+  return spvt_module_is_readable(module) ? module->regions.count : 0;
 }
 
 // ---- Nodes ----
@@ -94,15 +96,6 @@ spvt_value spvt_node_result(spvt_module *module, spvt_node node) {
   return NODE(node)->result;
 }
 
-// A user may erase whatever is unused and has no effect. So types and constants count as having
-// one, since spvt_node_erase() refuses them, and so does debug info, which nothing uses.
-bool spvt_node_has_effect(spvt_module *module, spvt_node node) {
-  const Node *found = NODE(node);
-  if (!found->self.id) return false;
-  return found->kind != NODE_OP || op_may(found, OP_WRITES) || op_is_debug(found) ||
-         op_is_type_or_constant(found);
-}
-
 static SourceLine source_line(const Module *m, const Node *node) {
   return node->place.id ? place_source_line(m, node->place) : (SourceLine){"", 0, 0};
 }
@@ -125,6 +118,21 @@ spvt_region spvt_node_parent(spvt_module *module, spvt_node node) {
 
 spvt_region spvt_node_first_region(spvt_module *module, spvt_node node) {
   return NODE(node)->regions;
+}
+
+spvt_value spvt_node_function(spvt_module *module, spvt_node node) {
+  const Node *function = node_enclosing(module, NODE(node), NODE_FUNCTION);
+  return function ? function->result : NO_VALUE;
+}
+
+spvt_node spvt_node_loop(spvt_module *module, spvt_node node) {
+  const Node *loop = node_enclosing(module, NODE(node), NODE_LOOP);
+  return loop ? loop->self : (NodeId){0};
+}
+
+bool spvt_node_contains(spvt_module *module, spvt_node outer, spvt_node inner) {
+  const Node *around = NODE(outer);
+  return node_encloses(module, around, NODE(inner));
 }
 
 spvt_region spvt_node_merge(spvt_module *module, spvt_node node) {
@@ -236,29 +244,4 @@ bool spvt_value_constant(spvt_module *module, spvt_value value, uint64_t *bits) 
     return false;
   if (bits) *bits = number;
   return true;
-}
-
-// `key` is how the literals start: the decoration, behind the member if it is for one.
-static bool find_decoration(const Module *m, Attrs attrs, Words key, uint32_t *literal) {
-  if (!attrs.id) return false;
-  FOR_ATTRS (m, attr, attrs) {
-    bool on_member = attr.opcode == SpvOpMemberDecorate || attr.opcode == OP_MEMBER_DECORATE_ID ||
-                     attr.opcode == SpvOpMemberDecorateString;
-    if (!(key.count == 1 ? attr_decorates_value(attr) : on_member) ||
-        !words_equal(key, (Words){attr.literals.at, key.count}))
-      continue;
-    if (literal) *literal = attr.literals.count > key.count ? attr.literals.at[key.count] : 0;
-    return true;
-  }
-  return false;
-}
-
-bool spvt_value_decoration(spvt_module *module, spvt_value value, uint32_t decoration,
-                           uint32_t *literal) {
-  return find_decoration(module, VALUE(value)->attrs, WORDS(decoration), literal);
-}
-
-bool spvt_member_decoration(spvt_module *module, spvt_value type, uint32_t member,
-                            uint32_t decoration, uint32_t *literal) {
-  return find_decoration(module, VALUE(type)->attrs, WORDS(member, decoration), literal);
 }

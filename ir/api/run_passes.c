@@ -60,11 +60,13 @@ static void run_user_pass(PassManager *pm, const UserPass *pass) {
   callback_begin(m);
   spvt_status status = pass->run(m, pass->context);
   callback_end(m);
+  m->editor->failed_whole = true; // if one of the next two steps fails
   if (status != SPVT_OK) {
     report(m, SPVT_ERROR, (Spot){0}, "the pass '%s' failed", pass->name);
     give_up(m, status);
   }
   module_accept_edits(m);
+  m->editor->failed_whole = false;
   pass_notify(pm, pass->name, true, m->editor->edits != edits);
 }
 
@@ -84,4 +86,17 @@ static void run_job(Module *m, void *context) {
 
 spvt_status spvt_run_pass(spvt_module *module, const char *name) {
   return module_change(module, run_job, &name);
+}
+
+static void apply_job(Module *m, void *context) {
+  const UserPass *pass = context;
+  if (!pass->name || !pass->run)
+    fail_misuse(m, "spvt_apply_pass: a pass needs a name and a function");
+  PassManager pm = passes_begin(m, m->editor->observer ? call_observer : NULL);
+  run_user_pass(&pm, pass);
+  passes_end(&pm);
+}
+
+spvt_status spvt_apply_pass(spvt_module *module, const char *name, spvt_pass pass, void *context) {
+  return module_change(module, apply_job, &(UserPass){name, pass, context, NULL});
 }

@@ -1,5 +1,8 @@
 #include "ir/transform/clone.h"
 
+#include "ir/core/attrs.h"
+#include "ir/transform/debug_info.h"
+
 Cloner cloner_begin(Module *m) {
   IdMap *values = idmap_take(m);
   return (Cloner){values, idmap_take(m)};
@@ -51,5 +54,19 @@ Node *clone_node(Cloner *cloner, Builder *b, const Node *node) {
     jump_set_target(m, copy, region_at(m, target ? (RegionId){target} : node->target));
   }
   if (node_is_control(node)) clone_regions(m, cloner, node, copy);
+  return copy;
+}
+
+Node *clone_function(Module *m, Cloner *cloner, const Node *function) {
+  Builder b = builder_at_end(m, m->functions);
+  Node *copy = build_copy(&b, function);
+  value_undecorate(m, copy->result, SpvDecorationLinkageAttributes);
+  const Region *body = first_region(m, function);
+  b.region = clone_head(m, cloner, body);
+  node_add_region(m, copy, NULL, b.region);
+  FOR_NODES (m, node, body) {
+    // A function of the source has one definition.
+    if (!op_is_debug_number(node, DEBUG_FUNCTION_DEFINITION)) clone_node(cloner, &b, node);
+  }
   return copy;
 }

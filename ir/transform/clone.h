@@ -19,3 +19,6 @@ static inline Value cloned_value(const Module *m, const Cloner *cloner, Value va
 
 // Builds a copy of a node, and enters what it defines.
 Node *clone_node(Cloner *cloner, Builder *b, const Node *node);
+
+// The same for a function with a body. The copy goes last in the module, and has no linkage.
+Node *clone_function(Module *m, Cloner *cloner, const Node *function);

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-enum { RUNS = 20000, MAX_EDITS = 4 };
+enum { RUNS = 20000, MAX_EDITS = 5 };
 
 static const char program[] = //
     "spvt 1\n"
@@ -74,6 +74,41 @@ static void add_detour(Editor *e, spvt_node jump) {
   spvt_structurize(m, spvt_node_result(m, function));
 }
 
+// The edits and questions of analyses.h and transforms.h.
+static void transform(Editor *e, const spvt_value values[3], spvt_node node, spvt_region region) {
+  spvt_module *m = e->m;
+  const uint32_t opcode = below(e, 260), count = below(e, 3), words[] = {below(e, 3), 0, 1};
+  const spvt_value function = spvt_node_function(m, node);
+  const spvt_value input = spvt_region_input(m, region, 0);
+  const spvt_node *nodes = NULL;
+  switch (below(e, 24)) {
+  case 0: spvt_node_clone(m, node); break;
+  case 1: spvt_region_clone(m, region); break;
+  case 2: spvt_region_move(m, region); break;
+  case 3: spvt_clone_map_value(m, values[0], values[1]); break;
+  case 4: spvt_clone_map_target(m, region, some_region(e)); break;
+  case 5: spvt_region_remove_inputs(m, region, &input, input.id != 0); break;
+  case 6: spvt_value_set_type(m, values[0], spvt_value_type(m, values[1])); break;
+  case 7: spvt_copy_annotations(m, values[0], values[1]); break;
+  case 8: spvt_function_repair(m, function); break;
+  case 9: spvt_node_set_target(m, node, region); break;
+  case 10: spvt_node_set_op(m, node, opcode, values, count, words, words[0]); break;
+  case 11: spvt_evaluate(m, opcode, spvt_value_type(m, values[0]), values, count, NULL, 0); break;
+  case 12: spvt_node_evaluate(m, node, values, count); break;
+  case 13: spvt_value_uses(m, values[0], &nodes, NULL); break;
+  case 14: spvt_region_incoming(m, region, &nodes, NULL); break;
+  case 15: spvt_value_dominates(m, values[0], node); break;
+  case 16: spvt_loop_writes(m, spvt_node_loop(m, node)); break;
+  case 17: spvt_function_loops(m, function, &nodes); break;
+  case 18: spvt_hold_analyses(m, true); break;
+  case 19: spvt_node_properties(m, node); break;
+  case 20: spvt_node_can_speculate(m, node); break;
+  case 21: spvt_type_measure(m, values[0], words, count, 0, SPVT_MEASURE_SIZE, NULL); break;
+  case 22: spvt_add_block(m, function); break;
+  default: spvt_decoration_string(m, values[0], count, 0);
+  }
+}
+
 static void edit(Editor *e) {
   spvt_module *m = e->m;
   spvt_value values[3];
@@ -83,7 +118,7 @@ static void edit(Editor *e) {
   spvt_node node = some_node(e);
   spvt_region region = some_region(e);
   spvt_value type = below(e, 3) ? values[2] : (spvt_value){0};
-  switch (below(e, 18)) {
+  switch (below(e, 36)) {
   case 0: spvt_node_erase(m, node); break;
   case 1: spvt_value_replace(m, values[0], values[1]); break;
   case 2: spvt_node_set_arg(m, node, args, values[0]); break;
@@ -101,7 +136,8 @@ static void edit(Editor *e) {
   case 14: spvt_set_name(m, values[0], "x"); break;
   case 15: spvt_node_walk(m, node, region); break;
   case 16: spvt_run_pass(m, spvt_pass_name(opcode % 12)); break;
-  default: add_detour(e, node);
+  case 17: add_detour(e, node); break;
+  default: transform(e, values, node, region);
   }
 }
 
@@ -117,7 +153,13 @@ static bool run(uint64_t seed) {
   const char *text = NULL;
   const uint32_t *words = NULL;
   size_t size = 0;
+  if (below(&e, 2)) spvt_print_node(e.m, some_node(&e), &text, &size);
+  if (below(&e, 2)) spvt_print_region(e.m, some_region(&e), &text, &size);
   spvt_print(e.m, 0, &text, &size);
+  spvt_module *clone = spvt_module_create();
+  spvt_module_clone(clone, e.m);
+  spvt_lift(clone, &words, &size);
+  spvt_module_destroy(clone);
   spvt_module *linked = spvt_module_create();
   spvt_link(linked, &e.m, 1, SPVT_LINK_LIBRARY);
   spvt_run_pass(linked, "legalize");

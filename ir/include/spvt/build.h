@@ -84,7 +84,9 @@ SPVT_API spvt_node spvt_build_jump_if(spvt_module *module, spvt_value condition,
 SPVT_API spvt_node spvt_build_return(spvt_module *module, spvt_value value);
 SPVT_API spvt_node spvt_build_unreachable(spvt_module *module);
 
-// The FunctionControl, SelectionControl or LoopControl of a node: a mask, then its parameters.
+// Sets the literals of a function, if, switch or loop: its FunctionControl, SelectionControl or
+// LoopControl, then the parameters of that. Those of an if may end in two branch weights, for true
+// and false. A conditional jump has these two alone, or none.
 SPVT_API void spvt_node_set_control(spvt_module *module, spvt_node node, const uint32_t *literals,
                                     size_t count);
 
@@ -112,8 +114,19 @@ SPVT_API void spvt_node_set_arg(spvt_module *module, spvt_node node, size_t inde
 // Adds a last arg to a jump, loop or switch, to go with a new input.
 SPVT_API void spvt_node_add_arg(spvt_module *module, spvt_node node, spvt_value value);
 
-// Moves an op of a function to the cursor.
-SPVT_API void spvt_node_move(spvt_module *module, spvt_node op);
+// Makes an op another instruction, which has a result if the old one did. That result stays.
+SPVT_API void spvt_node_set_op(spvt_module *module, spvt_node op, uint32_t opcode,
+                               const spvt_value *args, size_t arg_count, const uint32_t *literals,
+                               size_t literal_count);
+
+SPVT_API void spvt_node_set_target(spvt_module *module, spvt_node jump, spvt_region target);
+
+// Moves any node of a function to the cursor, with all that is in it. A walk goes on from its new
+// place. The cursor must be outside the node.
+SPVT_API void spvt_node_move(spvt_module *module, spvt_node node);
+
+// Moves each node of a region, its terminator too. The cursor must be outside the region.
+SPVT_API void spvt_region_move(spvt_module *module, spvt_region region);
 
 // Erases a node with all that is in it. No use of its results may be left when the module is next
 // verified. Types and constants are not erased: the pass "dead-globals" removes unused ones.

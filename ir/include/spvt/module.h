@@ -23,7 +23,7 @@ typedef struct spvt_module spvt_module;
 typedef struct spvt_diagnostic spvt_diagnostic;
 
 // How a call ended. Every failure leaves an error among the module's diagnostics. After a call
-// that was changing the module has failed, only its diagnostics can be read.
+// that was changing the module has failed, the module can no longer be changed or written.
 typedef enum spvt_status {
   SPVT_OK = 0,
   SPVT_BAD_INPUT = 1, // the module is invalid, or past one of the limits
@@ -41,9 +41,14 @@ SPVT_API const char *spvt_grammar_version(void);
 SPVT_API spvt_module *spvt_module_create(void);
 SPVT_API void spvt_module_destroy(spvt_module *module);
 
-// SPVT_OK, or how the call ended that made the module fail. Every later call then does nothing, and
-// returns the same status or none. A null module counts as SPVT_NO_MEMORY.
+// SPVT_OK, or how the call ended that made the module fail. Every later call that would change
+// or write it then does nothing, and returns the same status or none. A null module counts as
+// SPVT_NO_MEMORY.
 SPVT_API spvt_status spvt_module_status(const spvt_module *module);
+
+// Whether queries still answer. They do after a failure, if that was an error from spvt_diagnose()
+// or edits that did not verify.
+SPVT_API bool spvt_module_is_readable(const spvt_module *module);
 
 // What diagnostics call the module. Readers set it too.
 SPVT_API void spvt_module_set_name(spvt_module *module, const char *name);

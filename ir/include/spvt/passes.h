@@ -2,7 +2,8 @@
 #ifndef SPVT_PASSES_H
 #define SPVT_PASSES_H
 
-#include "query.h"
+#include "analyses.h"
+#include "transforms.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,8 +25,12 @@ typedef spvt_status (*spvt_pass)(spvt_module *module, void *context);
 SPVT_API spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
                                         void *context);
 
+// Runs a pass of your own once, without registering it. `name` is for observers and diagnostics.
+SPVT_API spvt_status spvt_apply_pass(spvt_module *module, const char *name, spvt_pass pass,
+                                     void *context);
+
 // Adds a diagnostic at the place of a node, which may be none. After an error the module has failed
-// with SPVT_BAD_INPUT.
+// with SPVT_BAD_INPUT. Edits then do nothing, but a pass can go on to find and report more errors.
 SPVT_API void spvt_diagnose(spvt_module *module, spvt_severity severity, spvt_node node,
                             const char *message);
 

@@ -29,6 +29,23 @@ typedef struct spvt_region { uint32_t id; } spvt_region;
 SPVT_API uint32_t spvt_opcode_named(const char *name);
 SPVT_API const char *spvt_opcode_name(uint32_t opcode);
 
+// The same for enumerants. `kind` is one of SPIR-V's enumerations, such as "StorageClass", or an
+// extended instruction set, such as "GLSL.std.450". A mask has a name for each single bit.
+SPVT_API bool spvt_enumerant_named(const char *kind, const char *name, uint32_t *number);
+SPVT_API const char *spvt_enumerant_name(const char *kind, uint32_t number);
+
+// ---- Handles ----
+
+// Whether a handle is good. Asking is never misuse.
+SPVT_API bool spvt_value_exists(spvt_module *module, spvt_value value);
+SPVT_API bool spvt_node_exists(spvt_module *module, spvt_node node);
+SPVT_API bool spvt_region_exists(spvt_module *module, spvt_region region);
+
+// Every id so far is below its bound, which is thus the size for a table. Building raises it.
+SPVT_API uint32_t spvt_value_bound(const spvt_module *module);
+SPVT_API uint32_t spvt_node_bound(const spvt_module *module);
+SPVT_API uint32_t spvt_region_bound(const spvt_module *module);
+
 // ---- The module ----
 
 // A module is three regions, whose nodes are SPIR-V's instructions outside functions.
@@ -77,7 +94,8 @@ SPVT_API const char *spvt_node_string(spvt_module *module, spvt_node node);
 // The result of an op or function. Those of a control node are the inputs of its merge.
 SPVT_API spvt_value spvt_node_result(spvt_module *module, spvt_node node);
 
-// Whether an op may do more than compute its result, so that it must stay though unused.
+// Whether an op may do more than compute its result, so that it must stay though unused. Whether it
+// may move is another question, which analyses.h answers.
 SPVT_API bool spvt_node_has_effect(spvt_module *module, spvt_node node);
 
 // Where in source code the node comes from.
@@ -87,6 +105,12 @@ SPVT_API uint32_t spvt_node_column(spvt_module *module, spvt_node node);
 
 SPVT_API spvt_region spvt_node_parent(spvt_module *module, spvt_node node);
 SPVT_API spvt_region spvt_node_first_region(spvt_module *module, spvt_node node);
+
+// The function and the innermost loop around a node, and whether a node is inside another at any
+// depth. Each takes a step for each level of nesting.
+SPVT_API spvt_value spvt_node_function(spvt_module *module, spvt_node node);
+SPVT_API spvt_node spvt_node_loop(spvt_module *module, spvt_node node);
+SPVT_API bool spvt_node_contains(spvt_module *module, spvt_node outer, spvt_node inner);
 
 // An if, switch, loop or scope has one more region, which holds no nodes. A jump to it leaves the
 // node, and its inputs are the node's results.
@@ -140,6 +164,29 @@ SPVT_API bool spvt_value_decoration(spvt_module *module, spvt_value value, uint3
                                     uint32_t *literal);
 SPVT_API bool spvt_member_decoration(spvt_module *module, spvt_value type, uint32_t member,
                                      uint32_t decoration, uint32_t *literal);
+
+SPVT_API const char *spvt_member_name(spvt_module *module, spvt_value type, uint32_t member);
+
+// ---- Listing decorations ----
+//
+// A value's list holds its own decorations and those of its members, by `index`.
+
+SPVT_API size_t spvt_decoration_count(spvt_module *module, spvt_value value);
+SPVT_API uint32_t spvt_decoration_kind(spvt_module *module, spvt_value value, size_t index);
+
+// Whether it is a member's. If so, `member`, unless null, gets the member's number.
+SPVT_API bool spvt_decoration_member(spvt_module *module, spvt_value value, size_t index,
+                                     uint32_t *member);
+
+// Its parameters are three lists: ids, strings, and all other words. The first gives none past its
+// end, and the second null.
+SPVT_API spvt_value spvt_decoration_arg(spvt_module *module, spvt_value value, size_t index,
+                                        size_t which);
+SPVT_API const char *spvt_decoration_string(spvt_module *module, spvt_value value, size_t index,
+                                            size_t which);
+SPVT_API size_t spvt_decoration_literal_count(spvt_module *module, spvt_value value, size_t index);
+SPVT_API uint32_t spvt_decoration_literal(spvt_module *module, spvt_value value, size_t index,
+                                          size_t which);
 
 #ifdef __cplusplus
 }

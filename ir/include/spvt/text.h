@@ -5,7 +5,7 @@
 #ifndef SPVT_TEXT_H
 #define SPVT_TEXT_H
 
-#include "module.h"
+#include "query.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +30,26 @@ SPVT_API spvt_status spvt_print(spvt_module *module, uint32_t flags, const char 
 // That is for reading, and does not parse. It is misuse if there is none.
 SPVT_API spvt_status spvt_print_function(spvt_module *module, const char *name, uint32_t flags,
                                          const char **text, size_t *size);
+
+// ---- Drafts ----
+//
+// These print the IR as it stands, for reading: they do not verify it, and comments mark what is
+// missing. They work on a module that has failed, too, unless that happened in the middle of the
+// library's own work, such as reading or a built-in pass.
+//
+// All four share one text of the whole module, which is made again after an edit. So a value has
+// the same name in each. What they return lasts until one of them is called again.
+
+SPVT_API spvt_status spvt_print_draft(spvt_module *module, const char **text, size_t *size);
+
+// A node with all that is in it, a region's inputs and nodes, and a value as its uses spell it.
+// None, or a handle that is not good, gives SPVT_MISUSE but does not make the module fail.
+SPVT_API spvt_status spvt_print_node(spvt_module *module, spvt_node node, const char **text,
+                                     size_t *size);
+SPVT_API spvt_status spvt_print_region(spvt_module *module, spvt_region region, const char **text,
+                                       size_t *size);
+SPVT_API spvt_status spvt_print_value(spvt_module *module, spvt_value value, const char **text,
+                                      size_t *size);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,12 @@
+// Whether an op may run where it would not have.
+#pragma once
+
+#include "ir/analysis/facts.h"
+
+// What a decoration promises may hold only under the conditions that lead to the op.
+static inline bool op_can_speculate(Module *m, const Node *op) {
+  const uint32_t binding = DECORATION_PROMISES_VALUE | DECORATION_PROMISES_OP | DECORATION_UNKNOWN;
+  return op->kind == NODE_OP && !op_may(op, OP_ANY_EFFECT) &&
+         !value_is_decorated(m, op->result, binding) &&
+         !has_trait(m, type_of(m, op->result), TRAIT_UNKNOWN);
+}
