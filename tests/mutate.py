@@ -25,13 +25,15 @@ LEFT_OUT = "ir/passes/legalize"
 MEMORY_LIMIT = 3 << 30
 FILE_TEST_SECONDS, CTEST_SECONDS = 90, 120
 # The ctest names that run after the file tests, cheapest first.
-TESTS = (
-    "cli/pass_limits",
-    "unit/(analyses|api|api_passes|api_specialize|changes|dominators|footprints|type_layout)$",
-    "cli/(specialize|debug_info|link|limits)$",
-    "generated/(inexact|debug|link-random-passes)$",
-    "cli/(legalize|expressions)$",
+QUICK_TESTS = (
+    "unit/(analyses|api_passes|api_specialize|changes|dominators|footprints|type_layout)$",
+    "cli/(pass_limits|specialize)$",
+)
+SLOW_TESTS = (
+    "cli/(debug_info|link|limits)$",
     "unit/(evaluation|identities)$",
+    "generated/(optimize|inexact|debug|link-random-passes)$",
+    "cli/(legalize|expressions)$",
 )
 
 # Mistakes in an expression: a pattern, and what replaces its match.
@@ -195,8 +197,7 @@ class Scratch:
         filetest = sys.executable, self.tree / "tests" / "filetest.py", "--quick"
         if output := self.run(*filetest, seconds=FILE_TEST_SECONDS):
             return re.search(r"files/[\w./-]+|$", output)[0] or "files/"
-        if patterns:
-            self.make(*self.units)
+        self.make(*self.units)
         for pattern in patterns:
             limits = "--stop-on-failure", "--timeout", str(CTEST_SECONDS)
             if output := self.run("ctest", "--test-dir", self.build, *limits, "-R", pattern):
@@ -226,14 +227,15 @@ def parse_options():
     add("--count", type=int, default=100, help="how many faults (default %(default)s)")
     add("--only", nargs="+", metavar="NAME", help="plant the faults of these names instead")
     add("--known", action="store_true", help="plant the faults that tests once missed instead")
-    add("--quick", action="store_true", help="run the file tests only")
+    add("--quick", action="store_true", help="leave out the slow tests")
     add("--scratch", type=Path, default=support.BUILD / "mutants", help="where the copy goes")
     return parser.parse_args()
 
 
 def main():
     options = parse_options()
-    scratch, patterns = Scratch(options.scratch.resolve()), () if options.quick else TESTS
+    scratch = Scratch(options.scratch.resolve())
+    patterns = QUICK_TESTS if options.quick else QUICK_TESTS + SLOW_TESTS
     if test := scratch.failing_test(patterns):
         sys.exit(f"{test} fails with no fault planted")
     faults = known_faults(scratch.tree) if options.known else all_faults(scratch.tree)
