@@ -12,6 +12,7 @@ KERNEL = (
     "Capability Kernel\nCapability Addresses\nCapability Vector16\nMemoryModel Physical32, OpenCL"
 )
 STORE = "Store @out, %x"
+FENCE = "MemoryBarrier 2u32, 264u32"
 SHAPES = []
 
 
@@ -156,7 +157,7 @@ def values_that_leave_through_as_many_exits(n):
 
 
 @shape("-O", 6 * 4, "loop")
-def loops_that_each_wait_for_the_last(n):
+def loops_that_each_wait_for_the_last(n, other_nodes=1000):
     """-O has six rounds, and unroll four in each."""
     lines, bound = [], "1u32"
     for i in range(n):
@@ -170,7 +171,13 @@ def loops_that_each_wait_for_the_last(n):
             f"%bound{i} = Load @out : u32",
         )
         bound = f"%bound{i}"
-    return module(*lines)
+    return module(*lines, *[FENCE] * other_nodes)
+
+
+@shape("-O", 2 * 4, "loop")
+def such_loops_in_a_large_function(n):
+    """Its second round barely changes its size, and so is its last."""
+    return loops_that_each_wait_for_the_last(n, other_nodes=4096)
 
 
 # ---- Memory ----
@@ -198,6 +205,13 @@ def steps_from_a_promoted_variable(n):
     return module(variable, *pointer_steps(n), "Load %last : u32")
 
 
+@shape("-p dead-code", 16, "Store")
+def steps_from_a_variable_that_is_only_written(n):
+    return module(
+        f"%v = Variable Function : {pointer('u32')}", *pointer_steps(n), "Store %last, %x"
+    )
+
+
 @shape("-p share-tables", 16, "Store")
 def steps_from_a_table(n):
     return module(f"%v = Variable Function : {pointer('u32')}", "Store %v, 1u32", *pointer_steps(n))
@@ -209,6 +223,12 @@ def joined_stores(n):
     for i in range(n):
         lines += f"%p{i} = AccessChain %v, {i}u32 : {pointer('u32')}", f"Store %p{i}, %x"
     return module(*lines)
+
+
+@shape("-p forward-loads", 16, "Load")
+def steps_from_a_known_location(n):
+    variable = f"%v = Variable Function : {pointer('u32')}"
+    return module(variable, *pointer_steps(n), "Store %v, %x", "Load %last : u32")
 
 
 def deep_member(n, name):
@@ -298,6 +318,17 @@ def lanes_that_are_traced(n):
     return module(source, f"VectorShuffle %v, %v, {lanes} : {vector}", header=KERNEL)
 
 
+@shape("--spec 0=1", 16, "SpecConstantOp")
+def members_of_a_replicated_constant(n):
+    array = f"array<u32, {n}>"
+    constants = (
+        "@k = SpecConstant 0 : u32 [SpecId(0)]",
+        f"@all = SpecConstantCompositeReplicateEXT @k : {array}",
+        f"@changed = SpecConstantOp CompositeInsert 2u32, @all, 0 : {array}",
+    )
+    return module(before="\n".join(constants))
+
+
 @shape("-p fold", 16, "%v,")
 def args_of_a_joined_chain(n):
     variable = f"%whole = Variable Function : {pointer(nested_array(n - 1))}"
@@ -325,7 +356,7 @@ def operands_searched_for_poison(n):
 
 def calls(count, nodes, parameter="u32", argument="%x", control=""):
     """A callee whose nodes no pass can remove. Its return is the last of them."""
-    fences = "MemoryBarrier 2u32, 264u32\n" * (nodes - 1)
+    fences = f"{FENCE}\n" * (nodes - 1)
     callee = f"func @callee(%p: {parameter}) {control} {{\n{fences}}}"
     local = f"%local = Variable Function : {pointer('u32')}"
     return module(local, *[f"call @callee({argument})"] * count, before=callee)
@@ -363,6 +394,19 @@ def depth_of_inlined_code(n):
     return module(*within_ifs(n - 10, "call @callee(%c)"), before=callee)
 
 
+def nested_calls_with_scopes(depth):
+    """Each callee is copied, since a function that nothing needs calls it too."""
+    lines = [
+        'ExtInstImport "NonSemantic.Shader.DebugInfo.100"',
+        "@scope = debug.DebugInfoNone",
+        f"func @level0() {{\n#scope @scope\n{FENCE} }}",
+    ]
+    for level in range(depth):
+        lines.append(f"func @level{level + 1}() {{\n#scope @scope\ncall @level{level}() }}")
+        lines.append(f"func @other{level}() {{ call @level{level}() }}")
+    return module(f"call @level{depth}()", before="\n".join(lines))
+
+
 class PassLimits(unittest.TestCase):
     def optimized(self, flags, text):
         return support.spvt("opt", *flags.split(), "--verify-each", stdin=text).decode()
@@ -375,6 +419,14 @@ class PassLimits(unittest.TestCase):
 
     def test_a_callee_marked_inline_has_no_limit(self):
         self.assertNotIn("call @", self.optimized("-O", calls(3, 100, control="control(Inline)")))
+
+    def test_a_chain_of_inlined_scopes_holds_up_to_32_calls(self):
+        def links(depth):
+            text = self.optimized("-p inline,dead-globals", nested_calls_with_scopes(depth))
+            return text.count("DebugInlinedAt")
+
+        self.assertEqual(links(32), 32)
+        self.assertEqual(links(33), 1)
 
     def test_a_pointer_is_computed_again_in_up_to_256_steps(self):
         def closed(n):
