@@ -2,38 +2,50 @@
 // rules of an environment.
 #include "target_options.h"
 
-enum { TARGET_ENV, SCALAR_LAYOUT, FORM };
+enum { TARGET_ENV, SCALAR_LAYOUT, LIST_UNCHECKED, FORM };
 
 static const Option options[] = {
     [TARGET_ENV] = TARGET_ENV_OPTION("check all the rules of ENV, such as vulkan1.3"),
     [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
+    [LIST_UNCHECKED] = {"list-unchecked", 0, NULL, "name the ops whose types were passed over"},
     // The choices are in the order of spvt_form.
     [FORM] = {"form", 0, "open|closed|single-exit", "also demand that the IR is in this form"},
 };
 
 typedef struct {
   TargetSettings target;
+  uint32_t flags;
   spvt_form form;
   bool is_form_given;
 } CheckSettings;
 
-static Status check_ir(const File *file, const CheckSettings *settings) {
+static Status check_binary(const File *file, const CheckSettings *settings) {
   Document document;
-  Status status = document_load(&document, file);
+  heap_prepare(file->size);
+  Status status = document_create(&document);
   if (!status) status = document_set_target(&document, settings->target);
   if (!status && settings->target.environment)
-    status = document_report(&document, spvt_check(document.module, 0));
-  if (!status) status = document_report(&document, spvt_verify(document.module, settings->form));
+    status =
+        document_report(&document, spvt_check_whole_binary(document.module, file->bytes, file->size,
+                                                           file->name, settings->flags));
+  else if (!status)
+    status = document_report(
+        &document, spvt_check_binary(document.module, file->bytes, file->size, file->name));
   document_close(&document);
   return status;
 }
 
-static Status check_binary(const File *file) {
+static Status check_text(Document *document, const CheckSettings *settings) {
+  if (!settings->target.environment) return document_warn_of_types(document);
+  Status status = document_set_target(document, settings->target);
+  return status ? status : document_report(document, spvt_check(document->module, settings->flags));
+}
+
+static Status check_ir(const File *file, const CheckSettings *settings) {
   Document document;
-  Status status = document_create(&document);
-  if (!status)
-    status = document_report(
-        &document, spvt_check_binary(document.module, file->bytes, file->size, file->name));
+  Status status = document_load(&document, file);
+  if (!status && !document.is_binary) status = check_text(&document, settings);
+  if (!status) status = document_report(&document, spvt_verify(document.module, settings->form));
   document_close(&document);
   return status;
 }
@@ -41,9 +53,8 @@ static Status check_binary(const File *file) {
 // A binary has a form only once it is lowered.
 static Status check(const File *file, const CheckSettings *settings) {
   if (!spvt_is_binary(file->bytes, file->size)) return check_ir(file, settings);
-  Status status = check_binary(file);
-  bool needs_ir = settings->is_form_given || settings->target.environment;
-  return status || !needs_ir ? status : check_ir(file, settings);
+  Status status = check_binary(file, settings);
+  return status || !settings->is_form_given ? status : check_ir(file, settings);
 }
 
 static void read_options(Arguments *arguments, CheckSettings *settings) {
@@ -51,6 +62,7 @@ static void read_options(Arguments *arguments, CheckSettings *settings) {
     switch (arguments->option) {
     case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
     case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
+    case LIST_UNCHECKED: settings->flags |= SPVT_CHECK_LIST_UNCHECKED; break;
     case FORM:
       settings->form = (spvt_form)arguments->choice;
       settings->is_form_given = true;
@@ -59,6 +71,8 @@ static void read_options(Arguments *arguments, CheckSettings *settings) {
     }
   }
   require_environment(arguments, settings->target);
+  if (settings->flags && !settings->target.environment)
+    misuse(arguments, "--list-unchecked needs --target-env");
 }
 
 static Status run(Arguments *arguments) {

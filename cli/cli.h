@@ -92,6 +92,9 @@ Status document_report(Document *document, spvt_status status);
 // A document with a target is written only if it passes that environment's check.
 Status document_set_target(Document *document, TargetSettings target);
 
+// Warns of the faults in a document's types, unless it has a target, which makes errors of them.
+Status document_warn_of_types(Document *document);
+
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;
 
 Status document_write(Document *document, const char *path, Emit emit, Color color);

@@ -61,10 +61,31 @@ Status document_set_target(Document *document, TargetSettings target) {
                          spvt_set_target(document->module, target.environment, target.flags));
 }
 
+Status document_warn_of_types(Document *document) {
+  if (document->target.environment) return STATUS_OK;
+  return document_report(document,
+                         spvt_check(document->module, SPVT_CHECK_TYPES_ONLY | SPVT_CHECK_WARN));
+}
+
+// Lifting makes blocks and phis, which have rules of their own.
+static Status check_output(const Document *document, const uint32_t *words, size_t count) {
+  Document output;
+  Status status = document_create(&output);
+  if (!status) status = document_set_target(&output, document->target);
+  if (!status) {
+    spvt_status checked =
+        spvt_check_whole_binary(output.module, words, count * sizeof *words, "the output", 0);
+    if (checked) status = document_report(&output, checked);
+  }
+  document_close(&output);
+  return status;
+}
+
 static Status write_binary(Document *document, const char *path) {
   const uint32_t *words = NULL;
   size_t count = 0;
   Status status = document_report(document, spvt_lift(document->module, &words, &count));
+  if (!status && document->target.environment) status = check_output(document, words, count);
   return status ? status : file_write(path, words, count * sizeof *words, true);
 }
 

@@ -24,6 +24,7 @@ static Status run(Arguments *arguments) {
   Document document;
   Status status = document_open(&document, single_input(arguments));
   if (!status) status = document_set_target(&document, target);
+  if (!status && !document.is_binary) status = document_warn_of_types(&document);
   if (!status) status = document_write(&document, output, EMIT_SPV, COLOR_NEVER);
   document_close(&document);
   return status;

@@ -64,6 +64,8 @@ static Status run(Arguments *arguments) {
   Status status = STATUS_OK;
   for (size_t i = 0; i < count; i++) {
     Status opened = document_open(&inputs[i], arguments->operands[i]);
+    if (!opened && !inputs[i].is_binary && !settings.target.environment)
+      opened = document_warn_of_types(&inputs[i]);
     if (opened > status) status = opened;
   }
   if (!status) status = link_documents(inputs, count, &settings);

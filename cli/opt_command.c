@@ -40,7 +40,7 @@ static const Option options[] = {
     [EMIT] = {"emit", 0, "spv|text", "the form to write (default: that of the input)"},
     [COLOR] = COLOR_OPTION,
     [LIST_PASSES] = {"list-passes", 0, NULL, "list the passes"},
-    [VERIFY_EACH] = {"verify-each", 0, NULL, "verify the IR after each pass"},
+    [VERIFY_EACH] = {"verify-each", 0, NULL, "verify the IR and its types after each pass"},
     [PRINT_AFTER] = {"print-after", 0, "PASS", "print the IR after PASS, or 'all', to stderr"},
     [HTML_REPORT] = {"html-report", 0, "PATH", "write a page with the changes of each pass"},
     [TIME_REPORT] = {"time-report", 0, NULL, "print the time of each pass to stderr"},
@@ -154,10 +154,15 @@ static Status convert(const char *input, const char *output, const void *context
   Status status = document_open(&document, input);
   watch_leave(watch, false);
   if (!status) status = document_set_target(&document, settings->target);
+  // What is to be legalized may have faults that the pass mends, so its result is looked at
+  // instead.
+  if (!status && !document.is_binary && !settings->legalize)
+    status = document_warn_of_types(&document);
   if (!status) {
     watch_passes(watch, &document);
     status = run_passes(&document, settings);
   }
+  if (!status && settings->legalize) status = document_warn_of_types(&document);
   if (!status) status = watch_write_report(watch);
   if (!status) {
     watch_enter(watch, "(write)");

@@ -19,7 +19,9 @@ struct Watch {
   Document *document;
   spvt_pass_report *report;
   Stage *stages, *current;
-  double mark; // the time up to which stages have been charged
+  unsigned depth;    // of passes within passes
+  bool checks_types; // they were right when the outermost pass began
+  double mark;       // the time up to which stages have been charged
 };
 
 // CPU time, so that waiting for input or for a busy core does not count.
@@ -85,6 +87,21 @@ static spvt_status print_after(Watch *watch, const char *pass, bool changed) {
   return SPVT_OK;
 }
 
+// A pass is not to blame for types that were wrong before it.
+static spvt_status verify_around(Watch *watch, bool after) {
+  spvt_module *module = watch->document->module;
+  if (!after) {
+    size_t faults = 0;
+    if (watch->depth++) return SPVT_OK;
+    spvt_status status = spvt_count_type_faults(module, &faults);
+    watch->checks_types = !faults;
+    return status;
+  }
+  watch->depth--;
+  spvt_status status = spvt_verify(module, SPVT_FORM_OPEN);
+  return status || !watch->checks_types ? status : spvt_check(module, SPVT_CHECK_TYPES_ONLY);
+}
+
 static spvt_status observe(spvt_module *module, const char *pass, bool after, bool changed,
                            void *context) {
   Watch *watch = context;
@@ -94,8 +111,7 @@ static spvt_status observe(spvt_module *module, const char *pass, bool after, bo
     watch_enter(watch, pass);
   spvt_status status = SPVT_OK;
   if (after && prints_after(watch->settings, pass)) status = print_after(watch, pass, changed);
-  if (after && status == SPVT_OK && watch->settings->verify_each)
-    status = spvt_verify(module, SPVT_FORM_OPEN);
+  if (status == SPVT_OK && watch->settings->verify_each) status = verify_around(watch, after);
   if (status == SPVT_OK && watch->report)
     status = spvt_pass_report_observe(module, pass, after, changed, watch->report);
   watch->mark = now(); // watching is charged to no stage

@@ -20,6 +20,7 @@ COMMENT_MARKS = {".spvt": "//", ".spvasm": ";"}
 DIRECTIVES_WITH_VALUE = {"RUN", "FAIL", "TARGET-ENV", "NO-VALIDATE"}
 DIRECTIVES = DIRECTIVES_WITH_VALUE | {"UNCHANGED", "EXECUTE"}
 COMMANDS_WITHOUT_MODULE = {"check", "diff"}
+TYPE_WARNING = re.compile(r"^.*: warning: .*\n    .*\n(?:  .*\n)*", re.MULTILINE)
 
 
 def read_directives(path):
@@ -103,6 +104,8 @@ class FileTest:
         wanted = int(self.directives.get("FAIL", 0))
         if status != wanted:
             raise ToolError(f"exit status {status}, not {wanted}\n{messages}")
+        if "NO-VALIDATE" in self.directives:  # its types may be wrong on purpose
+            messages = TYPE_WARNING.sub("", messages)
         if "UNCHANGED" in self.directives:
             self.check_unchanged(result, messages)
         else:

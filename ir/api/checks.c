@@ -1,6 +1,7 @@
-// The public functions that check a module.
+// The public functions that check a module. spvt_check() quotes the text form, and so is in print/.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
+#include "ir/verify/validate.h"
 #include "ir/verify/verify.h"
 
 static void verify_job(Module *m, void *form) {
@@ -39,14 +40,11 @@ spvt_status spvt_set_target(spvt_module *module, const char *environment, uint32
   return module_guard(module, set_target_job, &(TargetRequest){environment, flags});
 }
 
-static void check_job(Module *m, void *flags) {
-  const Environment *environment = m->target.environment;
-  if (*(uint32_t *)flags) fail_misuse(m, "spvt_check: unknown flags");
-  if (!environment) fail_misuse(m, "spvt_check: the module has no target");
-  if (m->version > environment->newest_spirv)
-    fail(m, "%s does not take SPIR-V 1.%u", environment->name, m->version >> 8 & 0xFF);
+static void count_job(Module *m, void *count) {
+  if (!count) fail_misuse(m, "spvt_count_type_faults: there is no place for the result");
+  *(size_t *)count = module_validate(m, &(Validation){.types_only = true});
 }
 
-spvt_status spvt_check(spvt_module *module, uint32_t flags) {
-  return module_read(module, check_job, &flags);
+spvt_status spvt_count_type_faults(spvt_module *module, size_t *count) {
+  return module_read(module, count_job, count);
 }

@@ -161,6 +161,9 @@ typedef struct {
   bool is_text;
   const char *text; // only while it is being parsed
   size_t text_size;
+  // What lowering does not keep, only while a binary is being checked.
+  NodeVec unreached; // the ops of blocks that no branch reaches
+  bool had_groups;   // of decorations
 } Input;
 
 // Counts of edits, which the functions in edit.h keep. By them an analysis knows that it is stale.

@@ -1,6 +1,6 @@
 """Writes the C tables that grammar.h declares, from SPIRV-Headers' JSON grammars.
 
-Each entry also gets what opcodes.txt or enumerants.txt, beside this script, says about it.
+Each entry also gets what the tables beside this script say about it.
 
 usage: generate_grammar.py GRAMMAR_FOLDER OUTPUT_FILE
 """
@@ -13,7 +13,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from property_tables import PropertyTable, Row, constant
+from property_tables import PropertyTable, Row, constant, designated
+from signature_tables import RuleTables
 
 Json = dict[str, Any]
 
@@ -24,6 +25,13 @@ IMPORT_NAMES = {
     "nonsemantic.shader.debuginfo.100": "NonSemantic.Shader.DebugInfo.",
     "opencl.debuginfo.100": "OpenCL.DebugInfo.100",
     "debuginfo": "DebugInfo",
+}
+# signatures.txt names the instructions of the core and these sets as the text form does.
+SET_PREFIXES = {
+    "": "",
+    "glsl.std.450/": "glsl.",
+    "opencl.std.100/": "opencl.",
+    "nonsemantic.shader.debuginfo.100/": "debug.",
 }
 PLAIN_KINDS = {
     "LiteralInteger": "NUMBER",
@@ -68,11 +76,6 @@ def by_number(entries: list[Json], name_key: str, number_key: str) -> dict[int, 
     return dict(sorted(groups.items()))
 
 
-def designated(fields: dict[str, object]) -> str:
-    """A C initializer, without the fields that are zero."""
-    return "{" + ", ".join(f".{name} = {value}" for name, value in fields.items() if value) + "}"
-
-
 def op_fields(row: Row | None, opcode: int, opcodes: dict[str, int]) -> dict[str, object]:
     if row is None:
         return {"properties": "OP_ANY_EFFECT"}
@@ -112,13 +115,46 @@ def implying_shader(capabilities: list[Json]) -> set[str]:
     return found
 
 
+def minor_version(version: str) -> int | str:
+    return "SPV_IN_NO_VERSION" if version == "None" else int(version.removeprefix("1."))
+
+
+def numbers_by_name(entries: list[Json], name_key: str, number_key: str) -> dict[str, int]:
+    groups = by_number(entries, name_key, number_key)
+    prefix = "Op" if name_key == "opname" else ""
+    return {e["name"].removeprefix(prefix): n for n, group in groups.items() for e in group}
+
+
+def enumerant_numbers(grammar: Json, kind: str) -> dict[str, int]:
+    [enumerants] = [k["enumerants"] for k in grammar["operand_kinds"] if k["kind"] == kind]
+    return numbers_by_name(enumerants, "enumerant", "value")
+
+
+def extended_grammars(folder: Path) -> dict[str, Json]:
+    """By the stem of their file's name, in the order of spv_sets."""
+    files = {
+        p.name.removeprefix("extinst.").removesuffix(".grammar.json"): p
+        for p in sorted(folder.glob("extinst.*.grammar.json"))
+    }
+    # Later headers carry the debug set's newest version in a file without a number.
+    if newest := files.pop("nonsemantic.shader.debuginfo", None):
+        files["nonsemantic.shader.debuginfo.100"] = newest
+    return {stem: json.loads(files[stem].read_text()) for stem in {**IMPORT_NAMES, **files}}
+
+
 class Tables:
-    def __init__(self) -> None:
+    def __init__(self, core: Json, debug: Json) -> None:
+        self.rules = RuleTables(
+            numbers_by_name(core["instructions"], "opname", "opcode"),
+            numbers_by_name(debug["instructions"], "opname", "opcode"),
+            enumerant_numbers(core, "StorageClass"),
+        )
         self.opcodes = PropertyTable(Path(__file__).with_name("opcodes.txt"))
         self.enumerants = PropertyTable(Path(__file__).with_name("enumerants.txt"))
-        self.capability_numbers: dict[str, int] = {}
+        self.capability_numbers = enumerant_numbers(core, "Capability")
         self.capability_lists = [0]  # each is a count, then that many capabilities
         self.capability_list_starts: dict[tuple[int, ...], int] = {(): 0}
+        self.extension_lists = {"": 0}  # the names, with a space behind each -> an index
         self.lines: list[str] = []
         self.kinds: dict[str, str] = {}  # operand kind -> the C object that describes it
         self.lists: dict[str, str] = {}  # operand list, as C -> its name
@@ -154,7 +190,21 @@ class Tables:
             self.capability_lists += [len(numbers), *numbers]
         return self.capability_list_starts[numbers]
 
-    def enumerant(self, kind: str, entry: Json, implies_shader: bool) -> str:
+    def requirements(self, spellings: list[Json]) -> dict[str, object]:
+        """What a module needs to use an entry. Older grammars give each spelling its own needs."""
+        entry = spellings[0]
+        names = dict.fromkeys(name for e in spellings for name in e.get("extensions", []))
+        extensions = "".join(f"{name} " for name in names)
+        return {
+            "capabilities": self.capability_list(entry),
+            "extensions": self.extension_lists.setdefault(extensions, len(self.extension_lists)),
+            "first_version": minor_version(entry.get("version", "1.0")),
+            "gone_in_version": "lastVersion" in entry
+            and f"{minor_version(entry['lastVersion'])} + 1",
+        }
+
+    def enumerant(self, kind: str, spellings: list[Json], implies_shader: bool) -> str:
+        entry = spellings[0]
         row = self.enumerants.find(f"{kind}/{entry['name']}") if kind in CLASSIFIED_KINDS else None
         return designated(
             {
@@ -162,7 +212,8 @@ class Tables:
                 "operands": self.operand_list(entry.get("parameters", [])),
                 "number": f"{number(entry['value'])}u",
                 "flags": implies_shader and "SPV_IMPLIES_SHADER",
-                "capabilities": self.capability_list(entry),
+                "rules": self.rules.enumerant(f"{kind}/{entry['name']}"),
+                **self.requirements(spellings),
                 **enumerant_fields(row, CLASSIFIED_KINDS.get(kind, "")),
             }
         )
@@ -179,14 +230,15 @@ class Tables:
         symbol = self.kinds[kind["kind"]]
         groups = by_number(kind.get("enumerants", []), "enumerant", "value")
         shaders = implying_shader(kind["enumerants"]) if kind["kind"] == "Capability" else set()
-        rows = [self.enumerant(kind["kind"], e, e["name"] in shaders) for e, *_ in groups.values()]
+        rows = [self.enumerant(kind["kind"], g, g[0]["name"] in shaders) for g in groups.values()]
         table = self.name_table(symbol, groups, rows) if rows else "{0}"
         form = "SPV_OPERAND_MASK" if kind["category"] == "BitEnum" else "SPV_OPERAND_ENUM"
         has_parameters = int(any(group[0].get("parameters") for group in groups.values()))
         fields = f"{quoted(kind['kind'])}, {form}, {has_parameters}, {table}"
         self.lines.append(f"const SpvKind {symbol} = {{{fields}}};")
 
-    def instruction(self, inst: Json, scope: str, opcodes: dict[str, int]) -> str:
+    def instruction(self, spellings: list[Json], scope: str, opcodes: dict[str, int]) -> str:
+        inst = spellings[0]
         kinds = [o["kind"] for o in inst.get("operands", [])]
         operands = [o for o in inst.get("operands", []) if not o["kind"].startswith("IdResult")]
         name = inst["name"]
@@ -205,7 +257,9 @@ class Tables:
                 "number": inst["opcode"],
                 "flags": " | ".join(flag for flag, is_set in flags.items() if is_set),
                 "leading_ids": leading_ids,
-                "capabilities": self.capability_list(inst),
+                "rules": scope in SET_PREFIXES
+                and self.rules.instruction(SET_PREFIXES[scope] + name),
+                **self.requirements(spellings),
                 **op_fields(self.opcodes.find(scope + name), inst["opcode"], opcodes),
             }
         )
@@ -216,13 +270,10 @@ class Tables:
             for entry in (e for group in groups.values() for e in group):
                 entry["name"] = entry["name"].removeprefix("Op")
         opcodes = {entry["name"]: opcode for opcode, group in groups.items() for entry in group}
-        rows = [self.instruction(group[0], scope, opcodes) for group in groups.values()]
+        rows = [self.instruction(group, scope, opcodes) for group in groups.values()]
         return self.name_table(symbol, groups, rows)
 
     def core(self, grammar: Json) -> None:
-        [kind] = [kind for kind in grammar["operand_kinds"] if kind["kind"] == "Capability"]
-        groups = by_number(kind["enumerants"], "enumerant", "value")
-        self.capability_numbers = {e["name"]: n for n, group in groups.items() for e in group}
         self.enums(grammar, "kind")
         table = self.instructions(grammar, "spv_core", "")
         self.lines.append(f"const SpvTable spv_core = {table};")
@@ -233,17 +284,10 @@ class Tables:
         version = "{major_version}.{minor_version} revision {revision}".format(**grammar)
         self.lines.append(f"const char spv_grammar_version[] = {quoted(version)};")
 
-    def extended_sets(self, folder: Path) -> None:
-        files = {
-            p.name.removeprefix("extinst.").removesuffix(".grammar.json"): p
-            for p in sorted(folder.glob("extinst.*.grammar.json"))
-        }
-        # Later headers carry the debug set's newest version in a file without a number.
-        if newest := files.pop("nonsemantic.shader.debuginfo", None):
-            files["nonsemantic.shader.debuginfo.100"] = newest
+    def extended_sets(self, grammars: dict[str, Json]) -> None:
         rows = ['{"", {0}}']
-        for stem in [*IMPORT_NAMES, *(s for s in files if s not in IMPORT_NAMES)]:
-            grammar, symbol = json.loads(files[stem].read_text()), f"set{len(rows)}"
+        for stem, grammar in grammars.items():
+            symbol = f"set{len(rows)}"
             name = IMPORT_NAMES.get(stem, stem.replace("-", "_") if "spv-" in stem else stem)
             core_kinds = dict(self.kinds)
             self.enums(grammar, symbol)
@@ -254,13 +298,18 @@ class Tables:
 
 
 def main(folder: Path, output: Path) -> None:
-    tables = Tables()
-    tables.core(json.loads((folder / "spirv.core.grammar.json").read_text()))
-    tables.extended_sets(folder)
+    core = json.loads((folder / "spirv.core.grammar.json").read_text())
+    sets = extended_grammars(folder)
+    tables = Tables(core, sets["nonsemantic.shader.debuginfo.100"])
+    tables.core(core)
+    tables.extended_sets(sets)
     lists = ", ".join(map(str, tables.capability_lists))
     tables.lines.append(f"const uint32_t spv_capability_lists[] = {{{lists}}};")
-    head = ["// Generated by generate_grammar.py.", '#include "ir/spv/grammar.h"']
-    output.write_text("\n".join([*head, *tables.lines, ""]))
+    lists = ", ".join(map(quoted, tables.extension_lists))
+    tables.lines.append(f"const char *const spv_extension_lists[] = {{{lists}}};")
+    includes = [f'#include "ir/spv/{name}.h"' for name in ("environments", "signatures")]
+    head = ["// Generated by generate_grammar.py.", *includes]
+    output.write_text("\n".join([*head, *tables.lines, *tables.rules.lines(), ""]))
 
 
 if __name__ == "__main__":

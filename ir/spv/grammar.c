@@ -65,6 +65,11 @@ uint8_t spv_find_set(const char *import_name) {
   return SPV_SET_UNKNOWN;
 }
 
+bool spv_is_non_semantic(const char *import_name) {
+  static const char prefix[] = "NonSemantic.";
+  return strncmp(import_name, prefix, sizeof prefix - 1) == 0;
+}
+
 const SpvEntry *spv_storage_class(uint32_t storage_class) {
   static const SpvEntry unknown = {.name = ""};
   const SpvEntry *entry = spv_find_number(&spv_kind_StorageClass.enumerants, storage_class);

@@ -66,13 +66,20 @@ typedef struct {
   uint32_t number;
   uint32_t properties;   // from properties.h, of the enum that suits the entry
   uint16_t capabilities; // see spv_capabilities()
+  uint16_t extensions;   // see spv_extensions()
+  uint16_t rules;        // see spv_rules()
   uint16_t mirror;   // gives the same result from the two operands swapped; itself if commutative
   uint16_t opposite; // of a comparison: holds just where this one does not, for NaNs too
   uint8_t flags;
   uint8_t leading_ids; // how many of the first operands are required ids
   uint8_t section;     // of a header instruction
   uint8_t space;       // of a storage class
+  // Minor versions of SPIR-V: the first that has the entry, and the first that no longer does, or
+  // 0.
+  uint8_t first_version, gone_in_version;
 } SpvEntry;
+
+enum { SPV_IN_NO_VERSION = 0xFF };
 
 typedef struct {
   const char *name;
@@ -146,11 +153,14 @@ extern const SpvEntry spv_core_entries[];
 extern const uint16_t spv_opcode_index[]; // into those
 extern const uint32_t spv_opcode_bound;
 extern const uint32_t spv_capability_lists[];
+extern const char *const spv_extension_lists[];
 
 // Every core enumeration is defined as spv_kind_<Name>.
 extern const SpvKind spv_kind_StorageClass, spv_kind_Decoration, spv_kind_FunctionControl,
     spv_kind_SelectionControl, spv_kind_LoopControl, spv_kind_Capability, spv_kind_MemoryAccess,
-    spv_kind_ImageOperands;
+    spv_kind_ImageOperands, spv_kind_ImageFormat, spv_kind_Dim, spv_kind_BuiltIn, spv_kind_Scope,
+    spv_kind_ExecutionModel, spv_kind_ExecutionMode, spv_kind_GroupOperation,
+    spv_kind_FPRoundingMode;
 
 // For an opcode that the grammar is known to have, as that of every node is.
 static inline const SpvEntry *spv_instruction(uint32_t opcode) {
@@ -168,6 +178,9 @@ const SpvEntry *spv_find_name(const SpvTable *table, const char *name, size_t le
 
 // The index in spv_sets for the name in an OpExtInstImport.
 uint8_t spv_find_set(const char *import_name);
+
+// Whether a set, by the name in its OpExtInstImport, is one that a consumer may ignore.
+bool spv_is_non_semantic(const char *import_name);
 
 static inline bool spv_is_debug_set(uint32_t set) {
   return set >= SPV_SET_SHADER_DEBUG && set <= SPV_SET_DEBUG;
@@ -210,4 +223,9 @@ typedef struct {
 static inline SpvCapabilities spv_capabilities(const SpvEntry *entry) {
   const uint32_t *list = spv_capability_lists + entry->capabilities;
   return (SpvCapabilities){list + 1, list[0]};
+}
+
+// The extensions that bring an entry to a version that lacks it, with a space behind each name.
+static inline const char *spv_extensions(const SpvEntry *entry) {
+  return spv_extension_lists[entry->extensions];
 }

@@ -59,6 +59,39 @@ static spvt_status check(const void *bytes, size_t size, bool must_pass) {
   return status;
 }
 
+// The size picks the environment, as it does the pass.
+static spvt_status set_some_target(spvt_module *module, size_t size) {
+  size_t count = 1;
+  while (spvt_target_name(count)) count++;
+  size_t choice = size / sizeof(uint32_t);
+  return may_refuse(module,
+                    spvt_set_target(module, spvt_target_name(choice % count), choice / count % 2));
+}
+
+static spvt_status check_whole_binary(const void *bytes, size_t size) {
+  spvt_module *module = spvt_module_create();
+  if (!module) return SPVT_NO_MEMORY;
+  spvt_status status = set_some_target(module, size);
+  if (!status)
+    status = may_refuse(
+        module, spvt_check_whole_binary(module, bytes, size, "checked", SPVT_CHECK_LIST_UNCHECKED));
+  spvt_module_destroy(module);
+  return status;
+}
+
+// Faults are no reason to stop here, since the module can still be used.
+static spvt_status check_rules(spvt_module *module, size_t size) {
+  size_t type_faults = 0;
+  spvt_status status = set_some_target(module, size);
+  if (!status)
+    status =
+        must_take(module, spvt_count_type_faults(module, &type_faults), "faults can be counted");
+  if (status) return status;
+  status = may_refuse(module, spvt_check(module, 0));
+  if (!status && type_faults) broken(module, "the whole check finds the faults in types");
+  return status == SPVT_NO_MEMORY ? status : SPVT_OK;
+}
+
 static spvt_status lift(spvt_module *module, bool must_pass_check) {
   const uint32_t *words = NULL;
   size_t count = 0;
@@ -89,6 +122,7 @@ static spvt_status convert(const void *bytes, size_t size, const char *pass, uin
   spvt_observe_passes(module, verify_after_pass, NULL);
   if (!status && pass) status = may_refuse(module, spvt_run_pass(module, pass));
   if (!status) status = must_take(module, spvt_verify(module, SPVT_FORM_OPEN), "the IR is valid");
+  if (!status && !pass) status = check_rules(module, size);
   if (!status) status = print_and_parse(module, flags);
   if (!status) status = lift(module, is_sound);
   spvt_module_destroy(module);
@@ -110,6 +144,7 @@ static uint32_t some_style(size_t size) {
 spvt_status exercise(const void *bytes, size_t size) {
   spvt_status checked = spvt_is_binary(bytes, size) ? check(bytes, size, false) : SPVT_BAD_INPUT;
   if (checked == SPVT_NO_MEMORY) return checked;
+  if (!checked && check_whole_binary(bytes, size) == SPVT_NO_MEMORY) return SPVT_NO_MEMORY;
   spvt_status status = convert(bytes, size, NULL, 0, checked == SPVT_OK);
   // Passes rely on types that the checker does not look at, so what they make may fail it.
   if (!status) status = convert(bytes, size, "optimize", SPVT_PRINT_STABLE_NAMES, false);

@@ -1,0 +1,76 @@
+// spvt_check(): runs the validator, and spells for it the types and lines that its messages quote.
+// The module is printed only once there is a fault.
+#include "ir/api/jobs.h"
+#include "ir/core/diagnostic.h"
+#include "ir/verify/validate.h"
+#include "print/text/printer.h"
+
+enum { MAX_QUOTED = 240 };
+
+typedef struct {
+  Printer printer; // spells values as the listing does
+  Listing listing;
+  IdMap *lines; // node -> 1 + its line; null until the listing is made
+} FaultPrinter;
+
+static void make_listing(FaultPrinter *f) {
+  Module *m = f->printer.m;
+  if (f->lines) return;
+  f->listing = listing_make(m, (ListingOptions){.with_spans = true});
+  f->lines = idmap_take(m);
+  for (uint32_t i = 0; i < listing_line_count(&f->listing); i++) {
+    const Line *line = &f->listing.lines.at[i];
+    if (line->kind == LINE_CODE && line->node.id && !idmap_get(f->lines, line->node.id))
+      idmap_set(f->lines, line->node.id, i + 1);
+  }
+  f->printer.out.tags = f->listing.tags;
+  f->printer.globals.name_counts = idmap_take(m);
+  plan_values(&f->printer);
+}
+
+// Long text is cut short, between characters.
+static const char *quote(Module *m, const char *text, Range range) {
+  uint32_t length = MIN(range.end - range.start, (uint32_t)MAX_QUOTED);
+  while (range.start + length < range.end && (text[range.start + length] & 0xC0) == 0x80) length--;
+  return format_text(m, "%.*s%s", (int)length, text + range.start,
+                     range.start + length < range.end ? " ..." : "");
+}
+
+static const char *spell_value(void *context, Value global) {
+  FaultPrinter *f = context;
+  Printer *p = &f->printer;
+  make_listing(f);
+  uint32_t start = here(p);
+  print_value(p, global);
+  return quote(p->m, p->out.text.at, (Range){start, here(p)});
+}
+
+static const char *spell_line(void *context, const Node *node) {
+  FaultPrinter *f = context;
+  make_listing(f);
+  uint32_t line = idmap_get(f->lines, node->self.id);
+  if (line) return quote(f->printer.m, f->listing.text.at, line_content(&f->listing, line - 1));
+  // Most types and constants are written where they are used, and have no line.
+  return node_is_global(node) && node->result.id ? spell_value(f, node->result) : "";
+}
+
+static void check_job(Module *m, void *context) {
+  uint32_t flags = *(uint32_t *)context;
+  if (flags & ~(uint32_t)(SPVT_CHECK_TYPES_ONLY | SPVT_CHECK_WARN | SPVT_CHECK_LIST_UNCHECKED))
+    fail_misuse(m, "spvt_check: unknown flags");
+  if (!m->target.environment && !(flags & SPVT_CHECK_TYPES_ONLY))
+    fail_misuse(m, "spvt_check: the module has no target");
+  FaultPrinter printer = {.printer = {.m = m, .out.module = m}};
+  Validation validation = {flags & SPVT_CHECK_TYPES_ONLY, flags & SPVT_CHECK_LIST_UNCHECKED,
+                           &(Speller){spell_value, spell_line, &printer},
+                           flags & SPVT_CHECK_WARN ? SPVT_WARNING : SPVT_ERROR};
+  uint32_t faults = module_validate(m, &validation);
+  if (faults > SPVT_MAX_FAULTS)
+    report(m, validation.severity, (Spot){0}, "%u more faults are not shown",
+           faults - SPVT_MAX_FAULTS);
+  if (faults && validation.severity == SPVT_ERROR) give_up(m, SPVT_BAD_INPUT);
+}
+
+spvt_status spvt_check(spvt_module *module, uint32_t flags) {
+  return module_read(module, check_job, &flags);
+}
