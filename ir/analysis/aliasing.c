@@ -62,7 +62,8 @@ static bool buffer_is_read_only(Module *m, Value pointer, uint32_t storage) {
   if (opcode_of(m, root) != SpvOpVariable) return false;
   if (storage == SpvStorageClassUniform && has_trait(m, root, TRAIT_BLOCK)) return true;
   // NonWritable speaks of one binding. The host may bind the same buffer again, for writing.
-  return has_trait(m, root, TRAIT_NON_WRITABLE) && !module_facts(m)->has_writable_buffers;
+  return has_trait(m, root, TRAIT_NON_WRITABLE) &&
+         (has_trait(m, root, TRAIT_RESTRICT) || !module_facts(m)->has_writable_buffers);
 }
 
 Space pointer_space(Module *m, Value pointer) {
@@ -99,16 +100,25 @@ bool op_can_run_again(const Module *m, const Node *op) {
   return type_storage_class(m, type_of(m, op->args[0])) == SpvStorageClassUniformConstant;
 }
 
-// Hosts bind one buffer to several variables, Workgroup blocks all share their memory, and an
-// import may turn out to be any other variable.
+// Hosts bind one buffer to several variables that are not Restrict, Workgroup blocks all share
+// their memory, and an import may turn out to be any other variable.
 bool variable_is_distinct(Module *m, Value pointer) {
   if (opcode_of(m, pointer) != SpvOpVariable) return false;
   if (!value_is_global(m, pointer)) return !value_is_decorated(m, pointer, DECORATION_ALIASED);
   Space space = pointer_space(m, pointer);
   Words linkage;
-  if (space == SPACE_BUFFERS ||
+  if ((space == SPACE_BUFFERS && !has_trait(m, pointer, TRAIT_RESTRICT)) ||
       (value_decoration(m, pointer, SpvDecorationLinkageAttributes, &linkage) &&
        LAST(linkage) == SpvLinkageTypeImport))
     return false;
   return !has_trait(m, pointer, TRAIT_ALIASED | (space == SPACE_WORKGROUP ? TRAIT_BLOCK : 0));
+}
+
+bool op_may_write_to(Module *m, const Node *op, Value pointer) {
+  Space space = pointer_space(m, pointer);
+  if (!(op_memory(m, op).writes & (space == SPACE_UNKNOWN ? WRITABLE_SPACES : 1U << space)))
+    return false;
+  if (op->opcode != SpvOpStore || !access_is_plain(m, op)) return true;
+  Value root = pointer_root(m, pointer), written = pointer_root(m, op->args[0]);
+  return SAME(root, written) || !variable_is_distinct(m, root) || !variable_is_distinct(m, written);
 }

@@ -46,6 +46,9 @@ typedef struct {
 // visible counts as writing, and publishing the invocation's own as reading.
 MemoryUse op_memory(Module *m, const Node *op);
 
+// Whether an op may change any of the memory that a pointer leads to.
+bool op_may_write_to(Module *m, const Node *op, Value pointer);
+
 // Whether an op gives the same result wherever it runs. That is how a pointer or an image gets to
 // where no phi may take it.
 bool op_can_run_again(const Module *m, const Node *op);

@@ -4,7 +4,7 @@
 
 #include "ir/core/types.h"
 
-enum { ALL_FLOAT_WIDTHS = 16 | 32 | 64 };
+enum { ALL_FLOAT_WIDTHS = 16 | 32 | 64, TRAITS_OF_ALL_PARTS = TRAIT_NON_WRITABLE | TRAIT_RESTRICT };
 
 // ---- The header ----
 
@@ -53,27 +53,30 @@ static uint32_t decoration_traits(uint32_t decoration, uint32_t parameter) {
   case SpvDecorationBlock: return TRAIT_BLOCK;
   case SpvDecorationBufferBlock: return TRAIT_BUFFER_BLOCK;
   case SpvDecorationNonWritable: return TRAIT_NON_WRITABLE;
+  case SpvDecorationInvariant: return TRAIT_INVARIANT;
+  case SpvDecorationRestrict: return TRAIT_RESTRICT;
   default: return 0;
   }
 }
 
 static uint32_t decorated_traits(Module *m, const Node *node) {
   uint32_t traits = 0;
-  IdMap *non_writable_members = idmap_take(m);
+  IdMap *of_member = idmap_take(m);
   FOR_ATTRS (m, attr, value_at(m, node->result)->attrs) {
     bool on_member = attr.opcode == SpvOpMemberDecorate || attr.opcode == OP_MEMBER_DECORATE_ID;
     if (!on_member && !attr_decorates_value(attr)) continue;
     Words words = words_from(attr.literals, on_member);
     uint32_t trait = decoration_traits(words.at[0], words.count > 1 ? words.at[1] : 0);
-    if (!on_member || trait != TRAIT_NON_WRITABLE)
+    uint32_t member = attr.literals.at[0];
+    if (!on_member || !(trait & TRAITS_OF_ALL_PARTS))
       traits |= trait;
-    else if (attr.literals.at[0] < node->arg_count)
-      idmap_set(non_writable_members, attr.literals.at[0], true);
+    else if (member < node->arg_count)
+      idmap_set(of_member, member, idmap_get(of_member, member) | trait);
   }
-  if (node->arg_count && non_writable_members->keys.count == node->arg_count)
-    traits |= TRAIT_NON_WRITABLE;
-  idmap_return(non_writable_members);
-  return traits;
+  uint32_t common = node->arg_count ? TRAITS_OF_ALL_PARTS : 0;
+  for (uint32_t i = 0; i < node->arg_count && common; i++) common &= idmap_get(of_member, i);
+  idmap_return(of_member);
+  return traits | common;
 }
 
 static bool is_storage_only(const Facts *facts, const Node *number) {
@@ -101,7 +104,7 @@ static uint32_t inherited_traits(Module *m, const Facts *facts, const Node *node
   uint32_t traits = 0;
   for (uint32_t i = 0; node->opcode == SpvOpTypeStruct && i < node->arg_count; i++)
     traits |= part_traits(m, facts, node->args[i]);
-  return traits & ~(uint32_t)(TRAIT_BLOCK | TRAIT_BUFFER_BLOCK | TRAIT_NON_WRITABLE);
+  return traits & ~(uint32_t)(TRAIT_BLOCK | TRAIT_BUFFER_BLOCK | TRAITS_OF_ALL_PARTS);
 }
 
 uint32_t facts_classify(Module *m, const Facts *facts, Value global) {

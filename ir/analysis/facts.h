@@ -16,6 +16,8 @@ typedef enum {
   TRAIT_WORKS_UNUSED = 1 << 6, // see DECORATION_WORKS_UNUSED
   TRAIT_UNKNOWN = 1 << 7,      // a type or decoration that the tables do not know
   TRAIT_CLASSIFIED = 1 << 8,   // set for all whose traits have been worked out
+  TRAIT_RESTRICT = 1 << 9,     // like TRAIT_NON_WRITABLE, for all parts
+  TRAIT_INVARIANT = 1 << 10,
 } Trait;
 
 // Each is a set of float widths: a sum of 16, 32 and 64.

@@ -21,10 +21,13 @@ static inline uint32_t region_start(const Positions *positions, const Region *re
   return idmap_get(positions->start, region->self.id);
 }
 
+static inline uint32_t region_end(const Positions *positions, const Region *region) {
+  return idmap_get(positions->end, region->self.id);
+}
+
 static inline bool region_holds(const Positions *positions, const Region *region,
                                 uint32_t position) {
-  return region_start(positions, region) <= position &&
-         position <= idmap_get(positions->end, region->self.id);
+  return region_start(positions, region) <= position && position <= region_end(positions, region);
 }
 
 // A merge has the bounds of all its node's regions.

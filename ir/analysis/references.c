@@ -1,6 +1,7 @@
 #include "ir/analysis/references.h"
 
 #include "ir/analysis/cache.h"
+#include "ir/core/attrs.h"
 
 // `index_of` has the index + 1 of each target that the same source has referred to.
 static void note_args(ReferenceGraph *graph, IdMap *index_of, const Node *user) {
@@ -64,6 +65,25 @@ void references_follow(const ReferenceGraph *graph, IdMap *reached) {
       if (!idmap_get(reached, reference->target.id))
         idmap_set(reached, reference->target.id, source.id);
     }
+  }
+}
+
+void functions_find_escaping(const ReferenceGraph *graph, IdMap *escaping) {
+  const Module *m = graph->m;
+  const Region *sections[] = {m->header, m->globals, m->functions};
+  for (size_t s = 0; s < LENGTH(sections); s++) {
+    FOR_NODES (m, node, sections[s]) {
+      if (node->kind == NODE_FUNCTION &&
+          value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL))
+        idmap_set(escaping, node->result.id, true);
+      for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
+        if (def_of(m, node->args[i])->kind == NODE_FUNCTION)
+          idmap_set(escaping, node->args[i].id, true);
+      }
+    }
+  }
+  FOR_EACH (const Reference, reference, graph->references) {
+    if (reference->escapes) idmap_set(escaping, reference->target.id, true);
   }
 }
 

@@ -30,6 +30,10 @@ References references_of(const ReferenceGraph *graph, Value source);
 // Sets all that the keys of `reached` lead to, nearest first, each to the id of its first referrer.
 void references_follow(const ReferenceGraph *graph, IdMap *reached);
 
+// Adds the functions that may be reached other than by the module's own calls: entry points,
+// exports, callbacks, and those that a declaration names.
+void functions_find_escaping(const ReferenceGraph *graph, IdMap *escaping);
+
 // Is told of each reference that closes a cycle, which is the last in `path`. Those before it lead
 // there from the first one's target.
 typedef void CycleVisitor(const ReferenceGraph *graph, References path, void *context);

@@ -11,6 +11,11 @@
 // Is told that a pass is about to run, or has run.
 typedef void PassObserver(Module *m, const char *name, bool after, bool changed);
 
+typedef enum {
+  GOAL_SPEED, // code may grow where the module asks for that, with Unroll or Inline, or by little
+  GOAL_SIZE,
+} Goal;
+
 // What the passes of one run share.
 typedef struct {
   Module *m;
@@ -18,6 +23,8 @@ typedef struct {
   uint32_t first_new_node;
   uint32_t unrolled_nodes; // so far, against the limit on growth
   uint64_t debug_room;     // see debug_limit_copies()
+  Goal goal;
+  IdMap *settled; // within -O: the functions that further rounds would not change
   bool has_changed;
   bool overrides_opt_none; // the passes are needed to make the code legal
 } PassManager;
@@ -43,6 +50,12 @@ void passes_end(PassManager *pm);
 // Whether an optimization may change a function.
 bool pass_may_optimize(const PassManager *pm, const Node *function);
 
+// A module pass calls this for each function that it changes, so that -O simplifies it again.
+static inline void pass_note_changed(PassManager *pm, const Node *function) {
+  if (pm->settled && idmap_get(pm->settled, function->self.id))
+    idmap_set(pm->settled, function->self.id, false);
+}
+
 // Runs a pass by name, with the observer around it.
 bool pass_run(PassManager *pm, const char *name);
 
@@ -57,6 +70,9 @@ void pass_notify(PassManager *pm, const char *name, bool after, bool changed);
 bool module_remove_dead_globals(Module *m, const IdMap *expendable);
 
 ModulePass pass_optimize;
+ModulePass pass_optimize_size;
+ModulePass pass_optimize_fast_math;
+ModulePass pass_fast_math;
 ModulePass pass_legalize;
 ModulePass pass_inline;
 FunctionPass pass_split_aggregates;
@@ -78,3 +94,10 @@ ModulePass pass_strip_unused_interface;
 FunctionPass pass_split_values;
 FunctionPass pass_share_tables;
 FunctionPass pass_vectorize;
+FunctionPass pass_dead_lanes;
+FunctionPass pass_read_in_place;
+FunctionPass pass_fold_ranges;
+FunctionPass pass_hoist_invariants;
+ModulePass pass_unread_variables;
+ModulePass pass_trim_signatures;
+ModulePass pass_restrict_buffers;

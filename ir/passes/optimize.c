@@ -2,12 +2,15 @@
 //
 // After inlining, functions are simplified in rounds. One takes part in a further round only if the
 // last removed a variable or some control flow, since that is what gives the other passes new work.
-// A large function also stops once a round barely changes its size.
+// A large function also stops once a round barely changes its size. Then the passes that look
+// across functions run, and what they change is simplified again.
 #include "ir/analysis/summary.h"
 #include "ir/passes/inline/inline.h"
 
 enum {
   MAX_ROUNDS = 6,
+  MAX_MODULE_ROUNDS = 3,
+  MAX_FAST_MATH_ROUNDS = 2,
   LARGE = 4096,        // nodes
   SMALL_FRACTION = 16, // a change of less than one node in so many is not worth another round
 };
@@ -15,7 +18,6 @@ enum {
 typedef struct {
   PassManager *pm;
   Module *m;
-  IdMap *is_done; // by function
   bool changed;
 } Pipeline;
 
@@ -69,45 +71,95 @@ static void run_rounds(Pipeline *p, const IdMap *functions, IdMap *unfinished) {
 }
 
 static void simplify(Pipeline *p, const IdMap *functions) {
-  IdMap *untidy = idmap_take(p->m);
+  IdMap *untidy = idmap_take(p->m), *again = idmap_take(p->m);
   run_rounds(p, functions, untidy);
+  run(p, pass_read_in_place, functions, again);
+  run(p, pass_fold_ranges, functions, again);
+  run_rounds(p, again, untidy);
+  run(p, pass_dead_lanes, functions, untidy);
   run(p, pass_fold, untidy, NULL);
   run(p, pass_share_tables, functions, untidy);
   run(p, pass_vectorize, functions, untidy);
+  run(p, pass_hoist_invariants, functions, untidy);
   run(p, pass_number_values, untidy, NULL);
   run(p, pass_dead_code, untidy, NULL);
+  FOR_EACH (const uint32_t, id, functions->keys) idmap_set(p->pm->settled, *id, true);
+  idmap_return(again);
   idmap_return(untidy);
+}
+
+static void simplify_unsettled(Pipeline *p) {
+  IdMap *functions = idmap_take(p->m);
+  FOR_FUNCTIONS (p->m, function) {
+    if (!idmap_get(p->pm->settled, function->self.id))
+      idmap_set(functions, function->self.id, true);
+  }
+  simplify(p, functions);
+  idmap_return(functions);
 }
 
 // This is part of inlining, so an observer does not see its steps.
 static void simplify_callee(Module *m, Node *callee, void *context) {
   Pipeline *p = context;
+  if (idmap_get(p->pm->settled, callee->self.id)) return;
   PassObserver *observer = p->pm->observer;
   p->pm->observer = NULL;
   IdMap *functions = idmap_take(m);
   idmap_set(functions, callee->self.id, true);
   simplify(p, functions);
-  idmap_set(p->is_done, callee->self.id, true);
   idmap_return(functions);
   p->pm->observer = observer;
 }
 
-bool pass_optimize(PassManager *pm) {
-  Module *m = pm->m;
-  Pipeline p = {pm, m, idmap_take(m), pass_run(pm, "dead-globals")};
-  pass_notify(pm, "inline", false, false);
-  bool has_inlined = inline_for_size(m, simplify_callee, &p);
-  pass_notify(pm, "inline", true, has_inlined);
-  p.changed |= has_inlined;
-  if (has_inlined) pass_run(pm, "dead-globals");
-  p.changed |= pass_run(pm, "promote-private");
+static bool run_on_module(Pipeline *p, const char *name) {
+  bool changed = pass_run(p->pm, name);
+  p->changed |= changed;
+  return changed;
+}
 
-  IdMap *functions = idmap_take(m);
-  FOR_FUNCTIONS (m, function) {
-    if (!idmap_get(p.is_done, function->self.id)) idmap_set(functions, function->self.id, true);
-  }
-  simplify(&p, functions);
-  idmap_return(functions);
-  idmap_return(p.is_done);
-  return pass_run(pm, "dead-globals") || p.changed;
+static void inline_and_simplify(Pipeline *p) {
+  pass_notify(p->pm, "inline", false, false);
+  bool has_inlined = inline_for_size(p->pm, simplify_callee, p);
+  pass_notify(p->pm, "inline", true, has_inlined);
+  p->changed |= has_inlined;
+  if (has_inlined) run_on_module(p, "dead-globals");
+  run_on_module(p, "promote-private");
+  simplify_unsettled(p);
+}
+
+// Returns whether the passes across functions found anything.
+static bool run_module_round(Pipeline *p) {
+  bool has_dropped_stores = run_on_module(p, "unread-variables");
+  bool has_new_signatures = run_on_module(p, "trim-signatures");
+  if (!has_dropped_stores && !has_new_signatures) return false;
+  simplify_unsettled(p);
+  run_on_module(p, "dead-globals");
+  if (has_new_signatures) inline_and_simplify(p);
+  return true;
+}
+
+static bool optimize(PassManager *pm, int fast_math_rounds) {
+  Pipeline p = {pm, pm->m, false};
+  pm->settled = idmap_take(pm->m);
+  run_on_module(&p, "dead-globals");
+  inline_and_simplify(&p);
+  for (int round = 0; round < MAX_MODULE_ROUNDS && run_module_round(&p);) round++;
+  while (fast_math_rounds-- && run_on_module(&p, "fast-math")) simplify_unsettled(&p);
+  idmap_return(pm->settled);
+  pm->settled = NULL;
+  run_on_module(&p, "dead-globals");
+  return p.changed;
+}
+
+bool pass_optimize(PassManager *pm) {
+  return optimize(pm, 0);
+}
+
+bool pass_optimize_fast_math(PassManager *pm) {
+  return optimize(pm, MAX_FAST_MATH_ROUNDS);
+}
+
+bool pass_optimize_size(PassManager *pm) {
+  pm->goal = GOAL_SIZE;
+  return pass_optimize(pm);
 }

@@ -1,6 +1,6 @@
-// split-values: hands on the members of a struct one by one, where it is only put together to pass
-// through inputs and selects and be taken apart again. Rust's ranges and options come that way, and
-// hide a loop's counter and the flags that steer its branches.
+// split-values: hands on the members of a struct or array one by one, where it is only put together
+// to pass through inputs and selects and be taken apart again. Rust's ranges and options come that
+// way, and hide a loop's counter and the flags that steer its branches.
 //
 // Values that flow into each other form a web, which is split as a whole if that looks no larger.
 // Each becomes a construction of its members; fold and dead-code then remove what that cancels.
@@ -29,17 +29,19 @@ typedef struct {
 } ValueSplitter;
 
 static uint32_t member_count(const Module *m, Value value) {
-  return def_of(m, type_of(m, value))->arg_count;
+  return type_member_count(m, type_of(m, value));
 }
 
 static bool can_split(Module *m, Value value) {
-  const Node *type = def_of(m, type_of(m, value));
-  if (type->opcode != SpvOpTypeStruct || !type->arg_count || type->arg_count > MAX_MEMBERS ||
-      value_is_decorated(m, value, ~(uint32_t)DECORATION_KNOWN) ||
-      !type_is_computable(m, type->result))
+  Value type = type_of(m, value);
+  if (opcode_of(m, type) != SpvOpTypeStruct && opcode_of(m, type) != SpvOpTypeArray) return false;
+  uint32_t count = member_count(m, value);
+  if (!count || count > MAX_MEMBERS || value_is_decorated(m, value, ~(uint32_t)DECORATION_KNOWN) ||
+      !type_is_computable(m, type))
     return false;
-  FOR_EACH (const Value, member, node_args(type)) {
-    if (type_is_pointer(m, *member) || !type_allows_phi(m, *member)) return false;
+  for (uint32_t i = 0; i < count; i++) {
+    Value member = type_member(m, type, i);
+    if (type_is_pointer(m, member) || !type_allows_phi(m, member)) return false;
   }
   return true;
 }

@@ -19,7 +19,6 @@ enum {
   MAX_UNASKED_TRIPS = 16,
   LOOP_OVERHEAD = 7, // instructions for a loop's labels and branches
   MAX_ROUNDS = 4,    // each unrolls the innermost loops that are left
-  MAX_OP_ARGS = 8,
 };
 
 typedef struct {
@@ -38,21 +37,6 @@ typedef struct {
 
 // ---- Counting trips ----
 
-static Value known(const Unroller *u, Value value) {
-  return value_is_global(u->m, value) ? value : (Value){idmap_get(u->known, value.id)};
-}
-
-static bool run_op(Unroller *u, const Node *op) {
-  Value args[MAX_OP_ARGS];
-  bool are_known = op->result.id && op->arg_count <= MAX_OP_ARGS;
-  for (uint32_t i = 0; are_known && i < op->arg_count; i++)
-    are_known = (args[i] = known(u, op->args[i])).id;
-  Value result = NO_VALUE;
-  if (are_known && op_is_pure(op)) result = fold_with_args(u->m, op, (Values){args, op->arg_count});
-  if (result.id) idmap_set(u->known, op->result.id, result.id);
-  return result.id;
-}
-
 typedef struct {
   const Node *exit;
   uint32_t folded; // nodes that need no copy
@@ -66,9 +50,9 @@ static void run_region(Unroller *u, const Node *loop, const Region *region, Trip
     if (trip->exit) {
       trip->folded++;
     } else if (node->kind == NODE_OP) {
-      trip->folded += run_op(u, node);
+      trip->folded += fold_known(u->m, u->known, node);
     } else if (node->kind == NODE_JUMP_IF && SAME(node->target, loop->merge) &&
-               const_get_bool(u->m, known(u, node->args[0]), &truth)) {
+               const_get_bool(u->m, known_constant(u->m, u->known, node->args[0]), &truth)) {
       trip->folded++;
       trip->has_test = true;
       if (truth != jump_is_negated(node)) trip->exit = node;
@@ -79,7 +63,7 @@ static void run_region(Unroller *u, const Node *loop, const Region *region, Trip
 // Starts a trip with what is known of `values`.
 static void enter_trip(Unroller *u, const Region *body, Values values) {
   ValueVec inputs = {0};
-  FOR_EACH (const Value, value, values) PUSH(u->m, inputs, known(u, *value));
+  FOR_EACH (const Value, value, values) PUSH(u->m, inputs, known_constant(u->m, u->known, *value));
   idmap_clear(u->known);
   for (uint32_t i = 0; i < inputs.count; i++)
     idmap_set(u->known, body->inputs[i].id, inputs.at[i].id);
@@ -96,14 +80,24 @@ static bool can_be_skipped(const Module *m, const Node *loop, const Node *exit) 
   return false;
 }
 
+// Drivers inline every call, so each copy of one is larger than it looks.
+static bool has_calls(const Module *m, const Node *loop) {
+  FOR_REGIONS (m, region, loop) {
+    FOR_TREE (m, node, region) {
+      if (node->opcode == SpvOpFunctionCall) return true;
+    }
+  }
+  return false;
+}
+
 // Returns a plan with no trips if the loop is to stay.
 static Plan plan_loop(Unroller *u, Node *loop, uint32_t size) {
   Module *m = u->m;
   const Region *body = first_region(m, loop);
   const Region *continuing = second_region(m, loop);
-  bool is_asked = node_literal(loop, 0) & SpvLoopControlUnrollMask;
+  bool is_asked = (node_literal(loop, 0) & SpvLoopControlUnrollMask) && u->pm->goal != GOAL_SIZE;
   if ((node_literal(loop, 0) & SpvLoopControlDontUnrollMask) ||
-      (!is_asked && size > MAX_UNASKED_NODES))
+      (!is_asked && (size > MAX_UNASKED_NODES || has_calls(m, loop))))
     return (Plan){0};
   uint32_t max_trips =
       is_asked ? MIN((uint32_t)MAX_ASKED_NODES, MAX_ASKED_IN_MODULE - u->pm->unrolled_nodes) / size

@@ -45,6 +45,29 @@ static bool infer(Instance *instance, const Term *term, Class class) {
   return term->opcode == SpvOpSelect || result_class(op_of(term)) == class;
 }
 
+// The rows for fast math need only hold for these, and only up to rounding.
+static bool is_plain_number(Scalar scalar, uint32_t width) {
+  double size = fabs(number_of(scalar.bits, width));
+  return scalar.state == DEFINED && size >= 0.05 && size < 4;
+}
+
+static bool are_close(uint64_t a, uint64_t b, uint32_t width) {
+  return fabs(number_of(a, width) - number_of(b, width)) <= (width == 16 ? 0.1 : 1e-5);
+}
+
+// Ops that only those rows have.
+static Scalar model_fast(uint32_t op, uint32_t width, const uint64_t bits[3]) {
+  double a = number_of(bits[0], width), b = number_of(bits[1], width), c = number_of(bits[2], width);
+  switch (op) {
+  case SpvOpDot: return rounded(a * b, width);
+  case GLSL_OP(FMix): return rounded(a + (b - a) * c, width);
+  case GLSL_OP(Pow): return a < 0 ? (Scalar){POISON, 0} : rounded(pow(a, b), width);
+  case GLSL_OP(Fma): return rounded(a * b + c, width);
+  case GLSL_OP(Normalize): return rounded(a / fabs(a), width);
+  default: return model_float(op, width, bits);
+  }
+}
+
 static Scalar compute(uint32_t op, uint32_t float_width, const Scalar operands[3]) {
   if (op == SpvOpSelect)
     return operands[0].state ? operands[0] : operands[operands[0].bits ? 1 : 2];
@@ -53,7 +76,7 @@ static Scalar compute(uint32_t op, uint32_t float_width, const Scalar operands[3
   }
   const uint64_t bits[] = {operands[0].bits, operands[1].bits, operands[2].bits};
   Scalar result = model_integer(op, (uint8_t)bits[0], (uint8_t)bits[1], (uint8_t)bits[2], 0);
-  return result.state == NO_MODEL ? model_float(op, float_width, bits) : result;
+  return result.state == NO_MODEL ? model_fast(op, float_width, bits) : result;
 }
 
 static Scalar evaluate(const Instance *instance, const Term *term) {
@@ -73,6 +96,9 @@ static Scalar evaluate(const Instance *instance, const Term *term) {
 
 static bool proviso_holds(const Instance *instance) {
   const Scalar *values = instance->values;
+  for (TermKind i = 0; i < TERM_VARIABLES && instance->row->needs; i++) {
+    if (instance->is_used[i] && !is_plain_number(values[i], instance->float_width)) return false;
+  }
   if (instance->row->proviso == IF_SHIFTS_FIT) return values[TERM_J].bits + values[TERM_K].bits < 8;
   return instance->row->proviso != IF_X_IS_NO_POISON || values[TERM_X].state == DEFINED;
 }
@@ -84,6 +110,7 @@ static void expect_refines(const Instance *instance, Scalar after) {
   bool is_same = instance->result == FLOAT
                      ? same_float(before.bits, after.bits, instance->float_width)
                      : before.bits == after.bits;
+  if (instance->row->needs) is_same = are_close(before.bits, after.bits, instance->float_width);
   if (before.state == DEFINED && (after.state != DEFINED || !is_same))
     fail_msg("a row for %s is wrong", spv_instruction(instance->row->pattern->opcode)->name);
 }
@@ -209,11 +236,17 @@ static void check_application(Instance *instance, void *context) {
     bench.instance = instance;
     bench.swaps = swaps;
     instance->values[TERM_J] = defined(5);
-    instance->values[TERM_K] = defined(2);
+    instance->values[TERM_K] = instance->result == FLOAT ? rounded(3, instance->float_width) : defined(2);
     Value value = build_term(&bench, instance->row->pattern, instance->result);
-    // A parameter may be poison.
-    assert_int_equal(fold_op(bench.b.m, def_of(bench.b.m, value)),
-                     instance->row->proviso != IF_X_IS_NO_POISON);
+    Node *op = def_of(bench.b.m, value);
+    uint32_t needs = instance->row->needs;
+    if (needs) {
+      assert_false(apply_identities(bench.b.m, op, FAST_ALL & ~(needs & -needs)).id);
+      value = apply_identities(bench.b.m, op, needs);
+      assert_true(value.id);
+    } else { // a parameter may be poison
+      assert_int_equal(fold_op(bench.b.m, op), instance->row->proviso != IF_X_IS_NO_POISON);
+    }
     for (uint32_t sample = 0, random = 1; sample < SAMPLES; sample++) {
       for (TermKind i = 0; i < TERM_J; i++) {
         uint32_t number = (random = random * 1103515245 + 12345) >> 16;
@@ -222,7 +255,7 @@ static void check_application(Instance *instance, void *context) {
             defined(class == FLOAT ? edge_value(number % EDGE_VALUES, instance->float_width)
                                    : number % (class == INT ? 256 : 2));
       }
-      expect_refines(instance, run(&bench, value));
+      if (!needs || proviso_holds(instance)) expect_refines(instance, run(&bench, value));
     }
   }
 }

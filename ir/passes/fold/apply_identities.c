@@ -7,6 +7,7 @@
 typedef struct {
   Module *m;
   Node *op;
+  uint32_t fast_flags;
   Shape shape; // of its result
   uint32_t count;
   Value operands[MAX_TERM_OPERANDS];
@@ -97,6 +98,7 @@ static bool proviso_holds(const Candidate *c, Proviso proviso, const Bindings *b
   case IF_PLAIN_FLOATS: return floats_are_plain(c->m, c->shape.width);
   case IF_X_IS_NO_POISON:
     return value_poison_risk(c->m, bindings->variables[TERM_X]) == POISON_NEVER;
+  case IF_K_IS_MODERATE: return constant_is_moderate(c->m, bindings->variables[TERM_K]);
   default: return true;
   }
 }
@@ -131,8 +133,8 @@ static Value build_result(const Candidate *c, const Term *result, const Bindings
 }
 
 static Value try_rows(Candidate *c, const Identity *rows) {
-  for (const Identity *row = rows; row && row->pattern; row++) {
-    if (!may_match(c, row->pattern)) continue;
+  for (const Identity *row = rows; row && row->pattern && (c->fast_flags || !row->needs); row++) {
+    if ((row->needs & ~c->fast_flags) || !may_match(c, row->pattern)) continue;
     Bindings bindings = {0};
     if (!match_from(c, row->pattern, 0, &bindings) ||
         !type_shape(c->m, type_of(c->m, c->op->result), &c->shape) ||
@@ -144,19 +146,20 @@ static Value try_rows(Candidate *c, const Identity *rows) {
   return NO_VALUE;
 }
 
-Value fold_by_identities(Module *m, Node *op) {
+Value apply_identities(Module *m, Node *op, uint32_t fast_flags) {
   const Identity *rows =
       identities_of(op->opcode, op->ext_set == SPV_SET_GLSL ? node_literal(op, 0) : 0);
   const Identity *mirrored = identities_of(spv_instruction(op->opcode)->mirror, 0);
   if (!rows && !mirrored) return NO_VALUE;
   Values operands = op_operands(op);
-  Candidate c = {m, op, .count = operands.count};
+  Candidate c = {m, op, fast_flags, .count = operands.count};
   for (uint32_t i = 0; i < c.count; i++) {
     c.operands[i] = operands.at[i];
     c.defs[i] = def_of(m, operands.at[i]);
   }
   Value result = try_rows(&c, rows);
   if (result.id || !mirrored) return result;
-  c = (Candidate){m, op, .count = 2, {c.operands[1], c.operands[0]}, {c.defs[1], c.defs[0]}};
+  c = (Candidate){
+      m, op, fast_flags, .count = 2, {c.operands[1], c.operands[0]}, {c.defs[1], c.defs[0]}};
   return try_rows(&c, mirrored);
 }

@@ -31,6 +31,11 @@ static bool starts_with(Words path, Words prefix) {
   return prefix.count <= path.count && words_equal((Words){path.at, prefix.count}, prefix);
 }
 
+static Value type_at(const Module *m, Value type, Words path) {
+  FOR_EACH (const uint32_t, index, path) type = type_member(m, type, *index);
+  return type;
+}
+
 // Moves to where the part comes from, if its composite was put together from others.
 static bool step_back(Module *m, Part *part) {
   Words path = part_path(part);
@@ -39,6 +44,10 @@ static bool step_back(Module *m, Part *part) {
   const Node *def = look_through(m, part->composite);
   switch (def->opcode) {
   case SpvOpCompositeExtract: return part_prepend(part, def->args[0], node_literals(def));
+  case SpvOpCopyLogical:
+    return SAME(type_at(m, type_of(m, def->args[0]), path),
+                type_at(m, type_of(m, def->result), path)) &&
+           part_descend(part, def->args[0], 0);
   case SpvOpCompositeInsert:
     if (starts_with(path, node_literals(def)))
       return part_descend(part, def->args[0], def->literal_count);
@@ -107,11 +116,6 @@ Value fold_insert(Module *m, Node *op) {
     return rewrite(m, op, op->opcode, VALUES(object, earlier->args[1]), node_literals(op));
   Value result = fold_lanes(m, op);
   return result.id ? result : insertions_to_construct(m, op);
-}
-
-static Value type_at(const Module *m, Value type, Words path) {
-  FOR_EACH (const uint32_t, index, path) type = type_member(m, type, *index);
-  return type;
 }
 
 // A composite of all the members of another, in their order, is that one.

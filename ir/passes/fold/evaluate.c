@@ -3,6 +3,8 @@
 #include "ir/passes/fold/rules.h"
 #include "ir/support/float_bits.h"
 
+#include <math.h>
+
 // The width of a scalar that can be evaluated, and 0 for any other type.
 static uint32_t scalar_width(const Module *m, Value type) {
   Shape shape;
@@ -50,8 +52,20 @@ bool constant_splat_bits(Module *m, Value value, uint64_t *bits) {
   return true;
 }
 
-// A scalar or vector from the bits of its lanes.
-static Value constant_from_bits(Module *m, Value type, const uint64_t bits[MAX_LANES]) {
+bool constant_is_moderate(Module *m, Value value) {
+  Shape shape;
+  if (!type_shape(m, type_of(m, value), &shape) || shape.lanes > MAX_LANES) return false;
+  double limit = shape.width == 16 ? 0x1p14 : shape.width == 32 ? 0x1p126 : 0x1p1022;
+  for (uint32_t lane = 0; lane < shape.lanes; lane++) {
+    uint64_t bits;
+    if (!lane_bits(m, value, lane, &bits)) return false;
+    double size = fabs(float_decode(bits, shape.width));
+    if (!(size >= 1 / limit && size <= limit)) return false;
+  }
+  return true;
+}
+
+Value constant_from_bits(Module *m, Value type, const uint64_t bits[MAX_LANES]) {
   uint32_t count = lane_count(m, type);
   if (!count) return scalar_constant(m, type, bits[0]);
   if (count > MAX_LANES || !scalar_width(m, lane_type(m, type))) return NO_VALUE;

@@ -4,6 +4,7 @@
 // back. No rule adds to the number of ops; those that lose their last use are left to dead-code.
 #include "ir/analysis/aliasing.h"
 #include "ir/core/attrs.h"
+#include "ir/passes/fold/identities.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/passes/manager.h"
 
@@ -113,7 +114,7 @@ static Value simplify(Module *m, Node *op, Freedom freedom) {
   if (result.id || freedom != MAY_REWRITE) return result;
   Rule *rule = rule_for(op->opcode);
   if (rule) result = rule(m, op);
-  if (!result.id) result = fold_by_identities(m, op);
+  if (!result.id) result = apply_identities(m, op, 0);
   return result.id || !may_evaluate ? result : fold_through_select(m, op);
 }
 
@@ -128,6 +129,19 @@ Value fold_with_args(Module *m, const Node *op, Values args) {
   Value type = type_of(m, op->result);
   if (freedom_of(m, op->result) == MAY_NOTHING || !type_is_computable(m, type)) return NO_VALUE;
   return fold_constant(m, (Inst){op->opcode, args, node_literals(op)}, type);
+}
+
+bool fold_known(Module *m, IdMap *known, const Node *op) {
+  enum { MAX_KNOWN_ARGS = 8 };
+  Value args[MAX_KNOWN_ARGS];
+  if (!op->result.id || !op_is_pure(op) || op->arg_count > MAX_KNOWN_ARGS) return false;
+  for (uint32_t i = 0; i < op->arg_count; i++) {
+    args[i] = known_constant(m, known, op->args[i]);
+    if (!args[i].id) return false;
+  }
+  Value result = fold_with_args(m, op, (Values){args, op->arg_count});
+  if (result.id) idmap_set(known, op->result.id, result.id);
+  return result.id;
 }
 
 bool fold_op(Module *m, Node *op) {

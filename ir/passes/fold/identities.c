@@ -1,7 +1,7 @@
 // The table of identities. No result has more ops than one, so none adds to the code.
 //
-// Those of floats hold for zeros of either sign, infinities and NaNs, so x + 0.0 and x * 0.0 stay,
-// and nothing is reassociated.
+// Those of floats hold for zeros of either sign, infinities and NaNs, unless they name the
+// fast-math flags that they need. Those come last among the rows of their op.
 #include "ir/passes/fold/identities.h"
 
 #include "ir/support/bits.h"
@@ -25,6 +25,7 @@
 #define NO TERM(TERM_BOOL, .number = 0)
 #define OPERAND(index) TERM(TERM_OPERAND, .number = (index))
 #define ROW(from, ...) {.pattern = (from), .result = __VA_ARGS__}
+#define FAST(from, to, flags) {.pattern = (from), .result = (to), .needs = (flags)}
 #define ROWS(...) (const Identity[]){__VA_ARGS__, {0}}
 
 #define REASSOCIATES(name) ROW(OP(name, OP(name, X, J), K), OP(name, X, OP(name, J, K)))
@@ -88,19 +89,31 @@ static const Identity *const core_identities[] = {
     ROW(OP(FNegate, OP(FNegate, X)),          X, IF_PLAIN_FLOATS)),
   [SpvOpFAdd] = ROWS(
     ROW(OP(FAdd, X, FLOAT(-0.0)),             X, IF_PLAIN_FLOATS),
-    ROW(OP(FAdd, X, OP(FNegate, Y)),          OP(FSub, X, Y))),
+    ROW(OP(FAdd, X, OP(FNegate, Y)),          OP(FSub, X, Y)),
+    FAST(OP(FAdd, X, FLOAT(0.0)),             X, FAST_NO_SIGNED_ZERO)),
   [SpvOpFSub] = ROWS(
     ROW(OP(FSub, X, FLOAT(0.0)),              X, IF_PLAIN_FLOATS),
-    ROW(OP(FSub, X, OP(FNegate, Y)),          OP(FAdd, X, Y))),
+    ROW(OP(FSub, X, OP(FNegate, Y)),          OP(FAdd, X, Y)),
+    FAST(OP(FSub, FLOAT(0.0), X),             OP(FNegate, X), FAST_NO_SIGNED_ZERO),
+    FAST(OP(FSub, X, X),                      FLOAT(0.0), FAST_PLAIN_NUMBERS)),
   [SpvOpFMul] = ROWS(
     ROW(OP(FMul, X, FLOAT(1.0)),              X, IF_PLAIN_FLOATS),
-    ROW(OP(FMul, OP(FNegate, X), OP(FNegate, Y)), OP(FMul, X, Y))),
+    ROW(OP(FMul, OP(FNegate, X), OP(FNegate, Y)), OP(FMul, X, Y)),
+    FAST(OP(FMul, X, FLOAT(0.0)),             FLOAT(0.0), FAST_PLAIN_NUMBERS),
+    FAST(OP(FMul, X, FLOAT(-1.0)),            OP(FNegate, X), FAST_NO_NAN)),
   [SpvOpFDiv] = ROWS(
     ROW(OP(FDiv, X, FLOAT(1.0)),              X, IF_PLAIN_FLOATS),
-    ROW(OP(FDiv, OP(FNegate, X), OP(FNegate, Y)), OP(FDiv, X, Y))),
+    ROW(OP(FDiv, OP(FNegate, X), OP(FNegate, Y)), OP(FDiv, X, Y)),
+    FAST(OP(FDiv, FLOAT(0.0), X),             FLOAT(0.0), FAST_PLAIN_NUMBERS),
+    ROW(OP(FDiv, X, K),                       OP(FMul, X, OP(FDiv, FLOAT(1.0), K)),
+        IF_K_IS_MODERATE, FAST_RECIPROCAL)),
   [SpvOpVectorTimesScalar] = ROWS(
     ROW(OP(VectorTimesScalar, X, FLOAT(1.0)), X, IF_PLAIN_FLOATS),
-    ROW(OP(VectorTimesScalar, OP(FNegate, X), OP(FNegate, Y)), OP(VectorTimesScalar, X, Y))),
+    ROW(OP(VectorTimesScalar, OP(FNegate, X), OP(FNegate, Y)), OP(VectorTimesScalar, X, Y)),
+    FAST(OP(VectorTimesScalar, X, FLOAT(0.0)), FLOAT(0.0), FAST_PLAIN_NUMBERS),
+    FAST(OP(VectorTimesScalar, FLOAT(0.0), X), FLOAT(0.0), FAST_PLAIN_NUMBERS)),
+  [SpvOpDot] = ROWS(
+    FAST(OP(Dot, X, FLOAT(0.0)),              FLOAT(0.0), FAST_PLAIN_NUMBERS)),
 
   [SpvOpLogicalNot] = ROWS(UNDOES_ITSELF(LogicalNot)),
   [SpvOpLogicalAnd] = ROWS(
@@ -149,6 +162,20 @@ static const Identity *const glsl_identities[] = {
   IS_IDEMPOTENT(FAbs), IS_IDEMPOTENT(SAbs), IS_IDEMPOTENT(Floor), IS_IDEMPOTENT(Ceil),
   IS_IDEMPOTENT(Trunc), IS_IDEMPOTENT(RoundEven),
   PICKS_AN_OPERAND(UMin), PICKS_AN_OPERAND(UMax), PICKS_AN_OPERAND(SMin), PICKS_AN_OPERAND(SMax),
+  [GLSLstd450FMix] = ROWS(
+    FAST(GLSL(FMix, X, Y, FLOAT(0.0)),        X, FAST_PLAIN_NUMBERS),
+    FAST(GLSL(FMix, X, Y, FLOAT(1.0)),        Y, FAST_PLAIN_NUMBERS),
+    FAST(GLSL(FMix, X, X, Y),                 X, FAST_ALL),
+    FAST(GLSL(FMix, FLOAT(0.0), X, Y),        OP(FMul, X, Y), FAST_PLAIN_NUMBERS)),
+  [GLSLstd450Pow] = ROWS(
+    FAST(GLSL(Pow, X, FLOAT(1.0)),            X, FAST_TRANSFORM),
+    FAST(GLSL(Pow, X, FLOAT(2.0)),            OP(FMul, X, X), FAST_TRANSFORM)),
+  [GLSLstd450Fma] = ROWS(
+    FAST(GLSL(Fma, X, Y, FLOAT(0.0)),         OP(FMul, X, Y), FAST_NO_SIGNED_ZERO),
+    FAST(GLSL(Fma, X, FLOAT(0.0), Y),         Y, FAST_PLAIN_NUMBERS),
+    FAST(GLSL(Fma, FLOAT(0.0), X, Y),         Y, FAST_PLAIN_NUMBERS)),
+  [GLSLstd450Normalize] = ROWS(
+    FAST(GLSL(Normalize, GLSL(Normalize, X)), OPERAND(0), FAST_ALL)),
 };
 // clang-format on
 

@@ -17,7 +17,6 @@ enum {
 // else the value to use instead. It may assume resolved args, but not that their types fit.
 typedef Value Rule(Module *m, Node *op);
 
-Rule fold_by_identities;                                                       // apply_identities.c
 Rule fold_by_known_bits;                                                       // known_bits.c
 Rule fold_bitcast, fold_integer_conversion, fold_logical_copy, fold_transpose; // conversions.c
 Rule fold_not, fold_logical_pair, fold_select, fold_through_select;            // logic.c
@@ -52,7 +51,13 @@ Value constant_member(Module *m, Value composite, uint32_t index);
 
 // The bits of a constant number or bool, or of a vector that holds one in all lanes.
 bool constant_splat_bits(Module *m, Value value, uint64_t *bits);
+// A scalar or vector from the bits of its lanes, or NO_VALUE.
+Value constant_from_bits(Module *m, Value type, const uint64_t bits[MAX_LANES]);
 Value constant_splat(Module *m, Value type, uint64_t bits);
+
+// Whether each lane of a float constant is so far from 0 and infinity that its reciprocal is a
+// normal number too.
+bool constant_is_moderate(Module *m, Value value);
 
 // 0 for any type but an OpTypeVector, which does not mean that it is a scalar.
 static inline uint32_t lane_count(const Module *m, Value type) {

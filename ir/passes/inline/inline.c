@@ -10,6 +10,7 @@
 #include "ir/analysis/references.h"
 #include "ir/analysis/summary.h"
 #include "ir/core/attrs.h"
+#include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"
 #include "ir/core/edit.h"
 #include "ir/core/types.h"
@@ -39,6 +40,7 @@ typedef struct {
 } Function;
 
 typedef struct {
+  PassManager *pm; // null with a filter
   Module *m;
   InlineFilter *wanted; // null for the callees' own controls
   void *context;
@@ -47,7 +49,7 @@ typedef struct {
   IdMap *index_of; // function value -> index + 1
   IdMap *consumed; // function values
   WordVec queue;   // functions to expand, the next one last
-  uint64_t budget, debug_room;
+  uint64_t budget, estimate_budget, debug_room;
   bool changed;
 } Inliner;
 
@@ -64,21 +66,11 @@ static Function *function_of(const Inliner *in, Value value) {
 
 // ---- The call graph ----
 
-static void note_declarations(Inliner *in, const Region *section) {
-  FOR_NODES (in->m, node, section) {
-    for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
-      Function *function = function_of(in, node->args[i]);
-      if (function) function->is_referenced = true;
-    }
-  }
-}
-
 static void note_references(Inliner *in, Function *caller, References references) {
   FOR_EACH (const Reference, reference, references) {
     Function *callee = function_of(in, reference->target);
     if (!callee) continue;
     callee->calls += reference->calls;
-    callee->is_referenced |= reference->escapes;
     caller->has_calls = true;
   }
 }
@@ -91,12 +83,14 @@ static void note_recursion(const ReferenceGraph *graph, References path, void *i
 // Returns the functions, callees first.
 static ValueVec survey_calls(Inliner *in) {
   Module *m = in->m;
-  note_declarations(in, m->header);
-  note_declarations(in, m->globals);
-  note_declarations(in, m->functions);
   const ReferenceGraph *graph = module_references(m);
-  FOR_EACH (Function, function, in->functions)
+  IdMap *escaping = idmap_take(m);
+  functions_find_escaping(graph, escaping);
+  FOR_EACH (Function, function, in->functions) {
+    function->is_referenced = idmap_get(escaping, function->node->result.id);
     note_references(in, function, references_of(graph, function->node->result));
+  }
+  idmap_return(escaping);
   ValueVec order = functions_callees_first(graph, note_recursion, in);
   FOR_EACH (Function, function, in->functions)
     function->is_waiting =
@@ -173,13 +167,21 @@ static bool is_allowed(const Module *m, const Node *call, const Function *callee
 }
 
 // A pointer argument usually costs a variable, a store and a load that inlining saves.
-static bool pays(const Module *m, const Node *call, const Function *callee) {
-  uint64_t saved = 2;
-  FOR_EACH (const Value, arg, values_from(node_args(call), 1))
+static bool pays(Inliner *in, const Node *call, const Function *callee) {
+  Module *m = in->m;
+  uint64_t saved = 2, size = callee->summary.extent.nodes;
+  bool has_constants = false;
+  FOR_EACH (const Value, arg, values_from(node_args(call), 1)) {
     saved += opcode_of(m, *arg) == SpvOpVariable ? 3 : value_is_global(m, *arg);
-  uint64_t copies = callee->calls - !callee->is_referenced;
-  return callee->summary.extent.nodes <= TINY ||
-         callee->summary.extent.nodes * copies <= saved * callee->calls + TOLERATED_GROWTH;
+    has_constants |= is_constant(m, *arg);
+  }
+  uint64_t tolerated = in->pm->goal == GOAL_SIZE ? 0 : TOLERATED_GROWTH;
+  uint64_t room = saved * callee->calls + tolerated + (callee->is_referenced ? 0 : size);
+  if (size <= (tolerated ? TINY : saved) || size * callee->calls <= room) return true;
+  if (!has_constants || size > in->estimate_budget) return false;
+  in->estimate_budget -= size;
+  uint64_t left = size_for_arguments(m, call);
+  return left <= saved || left * callee->calls <= room;
 }
 
 static bool should_inline(Inliner *in, const Node *call, Function *callee, CallSite site) {
@@ -192,7 +194,8 @@ static bool should_inline(Inliner *in, const Node *call, Function *callee, CallS
                  : !is_allowed(m, call, callee, site) || !keeps_validity(m, call, callee, site))
     return false;
   if (callee->is_waiting) return true;
-  if (in->simplify && !(control & SpvFunctionControlInlineMask) && !pays(m, call, callee))
+  if (in->simplify && (!(control & SpvFunctionControlInlineMask) || in->pm->goal == GOAL_SIZE) &&
+      !pays(in, call, callee))
     return false;
   if (callee->summary.extent.nodes <= in->budget) return true;
   if (!in->wanted) return false;
@@ -254,6 +257,7 @@ static void expand_function(Inliner *in, Function *function) {
   if (in->changed) {
     function_resolve(m, function->node);
     function_prune(m, function->node); // behind calls that never return
+    if (in->pm) pass_note_changed(in->pm, function->node);
   }
   in->changed |= changed_before;
   if (in->simplify && function->calls) in->simplify(m, function->node, in->context);
@@ -271,7 +275,7 @@ static uint64_t copy_budget(const Module *m) {
 
 static void expand_all(Inliner *in) {
   Module *m = in->m;
-  in->budget = copy_budget(m);
+  in->budget = in->estimate_budget = copy_budget(m);
   in->debug_room = debug_room_for(m);
   ValueVec order = survey_calls(in);
   WordVec roots = {0};
@@ -293,8 +297,7 @@ static bool run(Inliner *in) {
   in->index_of = idmap_take(m);
   in->consumed = idmap_take(m);
   FOR_FUNCTIONS (m, node) {
-    bool is_exported = value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
-    PUSH(m, in->functions, (Function){.node = node, .is_referenced = is_exported});
+    PUSH(m, in->functions, (Function){.node = node});
     idmap_set(in->index_of, node->result.id, in->functions.count);
   }
   if (in->functions.count > 1) expand_all(in);
@@ -309,10 +312,10 @@ bool inline_calls(Module *m, InlineFilter *wanted, void *context) {
   return run(&(Inliner){.m = m, .wanted = wanted, .context = context});
 }
 
-bool inline_for_size(Module *m, Simplify *simplify, void *context) {
-  return run(&(Inliner){.m = m, .simplify = simplify, .context = context});
+bool inline_for_size(PassManager *pm, Simplify *simplify, void *context) {
+  return run(&(Inliner){pm, pm->m, .simplify = simplify, .context = context});
 }
 
 bool pass_inline(PassManager *pm) {
-  return run(&(Inliner){.m = pm->m});
+  return run(&(Inliner){.pm = pm, .m = pm->m});
 }

@@ -14,7 +14,7 @@ typedef void Simplify(Module *m, Node *callee, void *context);
 
 // Inlines where the module does not grow much by it, or the callee asks for it. A callee that may
 // be copied is first given to `simplify`, once its own calls are inlined.
-bool inline_for_size(Module *m, Simplify *simplify, void *context);
+bool inline_for_size(PassManager *pm, Simplify *simplify, void *context);
 
 typedef struct {
   bool consumes;    // the callee's nodes are moved, not copied
@@ -25,3 +25,7 @@ typedef struct {
 // What the other half of the pass, in call.c, does for one call. Returns the first node in the
 // call's place.
 Node *inline_call(Module *m, Node *caller, Node *call, InlineOptions options);
+
+// estimate.c: how many of the callee's nodes would be left after folding a call's constant
+// arguments.
+uint32_t size_for_arguments(Module *m, const Node *call);

@@ -4,6 +4,7 @@
 // folded, before those are looked up, so whole expressions are shared at once. The walk also knows
 // the outcome of the branches that lead to where it is, and puts it in for their conditions.
 #include "ir/analysis/aliasing.h"
+#include "ir/analysis/conditions.h"
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/constants.h"
@@ -116,15 +117,10 @@ static void assume(ValueNumbering *n, Value condition, bool truth, int depth) {
   note_assumption(n, condition, truth);
   const Node *def = def_of(n->m, condition);
   if (depth == MAX_DEPTH) return;
-  if (def->opcode == SpvOpLogicalNot) assume(n, def->args[0], !truth, depth + 1);
-  // `a && b` may be spelt `a ? b : false`, and `a || b` as `a ? true : b`.
-  bool other = truth;
-  bool is_select = def->opcode == SpvOpSelect &&
-                   const_get_bool(n->m, def->args[truth ? 2 : 1], &other) && other != truth;
-  if (is_select || def->opcode == (truth ? SpvOpLogicalAnd : SpvOpLogicalOr)) {
-    assume(n, def->args[0], truth, depth + 1);
-    assume(n, def->args[is_select && !truth ? 2 : 1], truth, depth + 1);
-  }
+  Value parts[2];
+  uint32_t count = condition_parts(n->m, def, truth, parts);
+  for (uint32_t i = 0; i < count; i++)
+    assume(n, parts[i], truth != (def->opcode == SpvOpLogicalNot), depth + 1);
 }
 
 // Returns whether any arg has changed.

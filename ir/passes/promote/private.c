@@ -110,6 +110,7 @@ static bool localize(PassManager *pm, Localizer *l) {
   FOR_EACH (uint32_t, home, homes->keys) {
     pass_promote(pm, def_of(m, (Value){*home}));
     function_resolve(m, def_of(m, (Value){*home}));
+    pass_note_changed(pm, def_of(m, (Value){*home}));
   }
   bool changed = homes->keys.count != 0;
   idmap_return(moved);

@@ -1,0 +1,54 @@
+// The range of each integer and bool in a function, through branches and loops.
+//
+// A branch narrows its operands' ranges for all that it dominates: behind `break unless i < 4`, the
+// range of `i` ends at 3. Loops are taken optimistically. An input starts with the range of its
+// first value, which is widened until the loop keeps within it. Code that no value can reach adds
+// nothing.
+#pragma once
+
+#include "ir/analysis/dominance.h"
+
+// Of unsigned numbers, both ends included. A bool is 0 or 1.
+typedef struct {
+  uint64_t low, high;
+} Range;
+
+typedef struct RangeFinder RangeFinder;
+
+// Is shown each op that can be reached, and each region with inputs, once their ranges are known.
+// One of `op` and `region` is null. What it is shown holds only if function_find_ranges() does not
+// call `restart` afterwards.
+typedef struct {
+  void (*visit)(const RangeFinder *finder, Node *op, Region *region, void *context);
+  void (*restart)(void *context);
+  void *context;
+} RangeVisitor;
+
+// Walks the function a few times.
+void function_find_ranges(Module *m, const Node *function, RangeVisitor visitor);
+
+// The width of an integer of up to 64 bits, 1 for a bool, and 0 for any other value.
+uint32_t range_width(const Module *m, Value value);
+
+// For a visitor: the range of a value with such a width, where the walk is.
+Range range_here(const RangeFinder *finder, Value value);
+
+// ---- range_rules.c ----
+
+Range range_of_all(uint32_t width);
+
+static inline bool range_is_point(Range range) {
+  return range.low == range.high;
+}
+
+// Whether it has no number that is negative as a signed one.
+static inline bool range_is_nonnegative(Range range, uint32_t width) {
+  return !(range.high >> (width - 1));
+}
+
+// The range of an op's result, from those of up to three operands. `width` is that of the first.
+Range range_of_op(const Node *op, const Range operands[3], uint32_t width, uint32_t result_width);
+
+// The part of `left` for which an integer comparison with some number in `right` holds. It may
+// give more, but no less.
+Range range_where(uint32_t comparison, Range left, Range right, uint32_t width);

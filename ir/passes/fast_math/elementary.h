@@ -1,0 +1,16 @@
+// Elementary functions that give the same bits on every host, as the C library's do not. They use
+// only the operations that IEEE 754 rounds correctly, and are good to about 13 digits, which is
+// twice what a 32-bit float has. Outside their domains they give a NaN.
+#pragma once
+
+#define PI 3.14159265358979323846
+#define LN_2 0.69314718055994530942
+
+double elementary_exp2(double x);
+double elementary_log2(double x);
+
+// Of up to 10,000 radians.
+double elementary_sin(double x);
+double elementary_cos(double x);
+
+double elementary_atan2(double y, double x);
