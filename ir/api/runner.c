@@ -10,6 +10,7 @@ static void create_job(Module *m, void *result) {
   spvt_runner *runner = TEMP(m, spvt_runner, 1);
   temp_keep(m, runner);
   runner->m = m;
+  runner->seeds.first = 1;
   runner->settings = (RunSettings){.groups = {1, 1, 1}, .subgroup_size = DEFAULT_SUBGROUP_SIZE};
   *(spvt_runner **)result = runner;
 }
@@ -165,14 +166,18 @@ spvt_status spvt_runner_dispatch(spvt_runner *runner, const char *entry_point) {
   return module_read(runner->m, dispatch_job, &(RunRequest){runner, entry_point, NULL, NULL});
 }
 
+static void hand_over(Module *m, CharVec *text, const RunRequest *request) {
+  PUSH(m, *text, '\0');
+  module_set_output(m, text->at);
+  *request->text = text->at;
+  *request->size = text->count - 1;
+}
+
 static void call_job(Module *m, void *context) {
   const RunRequest *request = context;
   CharVec text = {0};
   run_function(m, &request->runner->settings, tracer_for(request->runner), request->name, &text);
-  PUSH(m, text, '\0');
-  module_set_output(m, text.at);
-  *request->text = text.at;
-  *request->size = text.count - 1;
+  hand_over(m, &text, request);
 }
 
 spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const char **text,
@@ -180,4 +185,61 @@ spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const ch
   spvt_status status = require(runner, function && text && size, "an argument of the call is null");
   return status ? status
                 : module_read(runner->m, call_job, &(RunRequest){runner, function, text, size});
+}
+
+// ---- Comparing ----
+
+spvt_status spvt_runner_set_seeds(spvt_runner *runner, uint64_t first, uint32_t count) {
+  if (!runner) return SPVT_NO_MEMORY;
+  runner->seeds.first = first;
+  runner->seeds.count = count;
+  return SPVT_OK;
+}
+
+spvt_status spvt_runner_set_tolerance(spvt_runner *runner, double tolerance) {
+  spvt_status status =
+      require(runner, tolerance >= 0 && tolerance < 1, "a tolerance must be from 0 to below 1");
+  if (!status) runner->seeds.tolerance = tolerance;
+  return status;
+}
+
+typedef struct {
+  RunRequest run;
+  Module *after;
+  spvt_verdict *verdict;
+  spvt_status status; // of the guards within the outermost
+} CompareRequest;
+
+static void compare_job(Module *before, void *context) {
+  const CompareRequest *request = context;
+  const spvt_runner *runner = request->run.runner;
+  CharVec text = {0};
+  *request->verdict = compare_behaviour(before, request->after, &runner->settings, runner->seeds,
+                                        request->run.name, &text);
+  hand_over(request->after, &text, &request->run);
+}
+
+// The work may fail in either module, and both must keep their temporary memory until it is over.
+// So it runs within a guard of `before`, within one of `after`, within one of `before`. A failure
+// of `after` jumps over the innermost guard, and the outermost then tidies up for it.
+static void guard_before_again(Module *after, void *context) {
+  CompareRequest *request = context;
+  (void)after;
+  request->status = module_guard(request->run.runner->m, compare_job, request);
+}
+
+static void guard_after(Module *before, void *context) {
+  CompareRequest *request = context;
+  (void)before;
+  spvt_status status = module_read(request->after, guard_before_again, request);
+  if (status) request->status = status;
+}
+
+spvt_status spvt_runner_compare(spvt_runner *runner, spvt_module *after, const char *name,
+                                spvt_verdict *verdict, const char **text, size_t *size) {
+  spvt_status status = require(runner, verdict && text && size, "an argument of the call is null");
+  if (status) return status;
+  CompareRequest request = {{runner, name, text, size}, after, verdict, SPVT_OK};
+  status = module_read(runner->m, guard_after, &request);
+  return status ? status : request.status;
 }

@@ -145,8 +145,8 @@ static void pass_arguments(Machine *vm) {
 static uint64_t save_buffer(Machine *vm, Allocation *allocation) {
   const BoundBuffer *buffer = allocation->host_data;
   uint64_t undefined = 0;
-  for (uint64_t offset = 0; allocation->pages && offset < allocation->size; offset++) {
-    if (!allocation_flags(allocation, offset)) continue;
+  for (uint64_t offset = allocation_next_written(allocation, 0); offset < allocation->size;
+       offset = allocation_next_written(allocation, offset + 1)) {
     Cell byte = allocation_read(vm, allocation, (Leaf){offset, format_of_bytes(1)});
     buffer->bytes[offset] = (uint8_t)(byte.bits & ~byte.undefined);
     undefined += byte.undefined != 0;

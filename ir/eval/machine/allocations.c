@@ -106,13 +106,13 @@ static const char *enumerant_name(const SpvKind *kind, uint32_t number) {
 static const char *interface_name(Module *m, ResourceKey key) {
   extern const SpvKind spv_kind_BuiltIn;
   const uint32_t *n = key.numbers;
-  const char *way = n[0] == SpvStorageClassInput ? "input" : "output";
-  const char *vertex = n[3] ? format_text(m, " of vertex %u", n[3] - 1) : "";
-  if (key.kind == RESOURCE_BUILT_IN)
-    return format_text(m, "%s %s[%u]%s", way, enumerant_name(&spv_kind_BuiltIn, n[1]), n[2],
-                       vertex);
-  return format_text(m, "%s location %u%s, component %u%s", way, n[1],
-                     n[4] ? format_text(m, ", index %u", n[4]) : "", n[2], vertex);
+  bool is_input = n[0] == SpvStorageClassInput;
+  const char *name = key.kind == RESOURCE_BUILT_IN
+                         ? format_text(m, "%s[%u]", enumerant_name(&spv_kind_BuiltIn, n[1]), n[2])
+                         : format_text(m, "location %u, component %u", n[1], n[2]);
+  if (n[3]) name = format_text(m, "%s, vertex %u", name, n[3] - 1);
+  if (n[4]) name = format_text(m, "%s, %s %u", name, is_input ? "invocation" : "index", n[4]);
+  return format_text(m, "%s %s", is_input ? "input" : "output", name);
 }
 
 const char *resource_name(Module *m, ResourceKey key) {
@@ -125,8 +125,11 @@ const char *resource_name(Module *m, ResourceKey key) {
     return format_text(m, "the %s memory", enumerant_name(&spv_kind_StorageClass, n[0]));
   case RESOURCE_SYMBOL: return "a linked variable";
   case RESOURCE_ADDRESS: return format_text(m, "the memory at 0x%" PRIx64, resource_address(key));
-  case RESOURCE_PARAMETER: return format_text(m, "argument %u", n[0]);
-  case RESOURCE_RESULT: return "the result";
+  case RESOURCE_PARAMETER:
+    if (n[1]) return format_text(m, "the buffer of argument %u", n[0]);
+    return format_text(m, "argument %u, scalar %u", n[0], n[2]);
+  case RESOURCE_SPEC_CONSTANT: return format_text(m, "specialization constant %u", n[0]);
+  case RESOURCE_RESULT: return format_text(m, "the result, scalar %u", n[1]);
   case RESOURCE_LOCATION:
   case RESOURCE_BUILT_IN: return interface_name(m, key);
   case RESOURCE_TEXEL: return format_text(m, "texel (%u, %u, %u)", n[1], n[2], n[3]);
@@ -181,6 +184,14 @@ uint32_t allocation_flags(const Allocation *allocation, uint64_t offset) {
   return granule ? granule->flags[offset % GRANULE_BYTES] : 0;
 }
 
+uint64_t allocation_next_written(const Allocation *allocation, uint64_t offset) {
+  while (allocation->pages && offset < allocation->size) {
+    if (allocation_flags(allocation, offset)) return offset;
+    offset = allocation->pages[offset / PAGE_BYTES] ? offset + 1 : align_up(offset + 1, PAGE_BYTES);
+  }
+  return allocation->size;
+}
+
 // 0 to 3 for a scalar of 1, 2, 4 or 8 bytes.
 static uint32_t size_logarithm(uint32_t size) {
   return (uint32_t)((size > 1) + (size > 2) + (size > 4));
@@ -194,6 +205,15 @@ const CellFormat *format_of_bytes(uint32_t size) {
       {.kind = KIND_INT, .width = 64, .is_held = true, .cells = 1},
   };
   return &formats[size_logarithm(size)];
+}
+
+const CellFormat *format_of_float(uint32_t width) {
+  static const CellFormat formats[] = {
+      {.kind = KIND_FLOAT, .width = 16, .is_held = true, .cells = 1},
+      {.kind = KIND_FLOAT, .width = 32, .is_held = true, .cells = 1},
+      {.kind = KIND_FLOAT, .width = 64, .is_held = true, .cells = 1},
+  };
+  return &formats[(width > 16) + (width > 32)];
 }
 
 static Cell initial_cell(Machine *vm, Allocation *allocation, Leaf leaf) {

@@ -13,11 +13,12 @@ typedef enum {
   RESOURCE_STORAGE_CLASS, // the class, of which an entry point uses one variable
   RESOURCE_SYMBOL,        // a hash of the linkage name
   RESOURCE_ADDRESS,       // its low and its high word
-  RESOURCE_PARAMETER,     // its index
-  RESOURCE_RESULT,
-  RESOURCE_LOCATION, // storage class, location, component, vertex, Index
-  RESOURCE_BUILT_IN, // storage class, built-in, scalar in it, vertex
-  RESOURCE_TEXEL,    // image, three coordinates, sample or level
+  RESOURCE_PARAMETER,     // its index, whether it is what that points to, scalar in it
+  RESOURCE_RESULT,        // 0, scalar in it
+  RESOURCE_SPEC_CONSTANT, // SpecId
+  RESOURCE_LOCATION,      // storage class, location, component, vertex, Index or else invocation
+  RESOURCE_BUILT_IN,      // storage class, built-in, scalar in it, vertex
+  RESOURCE_TEXEL,         // image, three coordinates, sample or level
 } ResourceKind;
 
 typedef struct {
@@ -124,12 +125,16 @@ static inline uint32_t scalar_bytes(const CellFormat *scalar) {
 // The flags of a byte, 0 if it was not written.
 uint32_t allocation_flags(const Allocation *allocation, uint64_t offset);
 
+// The first byte from an offset on that was written, or the size if there is none.
+uint64_t allocation_next_written(const Allocation *allocation, uint64_t offset);
+
 // These two take a scalar that lies within the allocation.
 Cell allocation_read(Machine *vm, Allocation *allocation, Leaf leaf);
 void allocation_write(Machine *vm, Allocation *allocation, Leaf leaf, Cell cell);
 
 // The format of an unsigned integer of 1, 2, 4 or 8 bytes.
 const CellFormat *format_of_bytes(uint32_t size);
+const CellFormat *format_of_float(uint32_t width);
 
 // ---- accesses.c ----
 

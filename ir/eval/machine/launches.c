@@ -35,10 +35,15 @@ static void read_mode(Machine *vm, const Node *mode) {
   if (kind == SpvExecutionModeRoundingModeRTZ) launch->truncated_widths |= parameter;
 }
 
-static bool has_workgroups(uint32_t model) {
+bool launch_has_workgroups(const Launch *launch) {
+  uint32_t model = launch->model;
   return model == SpvExecutionModelGLCompute || model == SpvExecutionModelKernel ||
          model == SpvExecutionModelTaskNV || model == SpvExecutionModelMeshNV ||
          model == SpvExecutionModelTaskEXT || model == SpvExecutionModelMeshEXT;
+}
+
+bool launch_shares_outputs(const Launch *launch) {
+  return launch_has_workgroups(launch) || launch->model == SpvExecutionModelTessellationControl;
 }
 
 // A constant that is the WorkgroupSize overrides the modes.
@@ -101,7 +106,7 @@ void launch_prepare(Machine *vm, const Node *entry_or_function) {
     if (is_entry && spv_section(node->opcode) == SECTION_MODES && SAME(node_arg(node, 0), function))
       read_mode(vm, node);
   }
-  if (has_workgroups(launch->model)) read_size_constant(vm);
+  if (launch_has_workgroups(launch)) read_size_constant(vm);
   idmap_renew(m, &launch->reached);
   idmap_set(launch->reached, function.id, true);
   if (is_entry) reach_args(vm, entry_or_function);

@@ -75,6 +75,7 @@ void machine_begin(Machine *vm) {
   vm->layouts = (Layouts){.m = m, .lengths = vm->code.formats.lengths};
   vm->rules = module_layout_rules(m);
   steps_declare(vm);
+  vm->has_begun = true;
 }
 
 static void evaluate_constants(Machine *vm) {

@@ -110,6 +110,7 @@ struct Machine {
   // Null, or changes the value of the current step, which is a specialization constant.
   StepHandler *specialize;
 
+  bool has_begun;
   StepCode code;
   VEC(Cell) constants, scratch;
   Layouts layouts;
@@ -244,6 +245,11 @@ static inline const char *entry_point_name(const Node *entry) {
 
 // Null if a value has none.
 const char *linkage_name(const Module *m, Value value);
+
+bool launch_has_workgroups(const Launch *launch);
+
+// Whether all the invocations write to the same outputs.
+bool launch_shares_outputs(const Launch *launch);
 
 // Where the host puts an argument of the launch's function.
 Cells launch_argument(Machine *vm, uint32_t index);

@@ -212,11 +212,8 @@ static Allocation *host_memory(Machine *vm, const Node *variable, ResourceKey ke
 // ---- The steps ----
 
 static bool is_per_invocation(const Machine *vm, const Node *variable) {
-  uint32_t model = vm->launch.model;
   switch (node_literal(variable, 0)) {
-  case SpvStorageClassOutput:
-    return model != SpvExecutionModelTessellationControl && model != SpvExecutionModelMeshEXT &&
-           model != SpvExecutionModelMeshNV && model != SpvExecutionModelTaskNV;
+  case SpvStorageClassOutput: return !launch_shares_outputs(&vm->launch);
   case SpvStorageClassFunction:
   case SpvStorageClassPrivate:
   case SpvStorageClassInput:

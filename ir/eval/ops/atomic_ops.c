@@ -63,12 +63,14 @@ static void run_atomic(Machine *vm) {
   if (!has_changed && result.format->cells) vm->invocation->state = INVOCATION_YIELDED;
 }
 
+bool is_atomic(uint32_t opcode) {
+  return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) ||
+         opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear ||
+         opcode == SpvOpAtomicFAddEXT || opcode == SpvOpAtomicFMinEXT ||
+         opcode == SpvOpAtomicFMaxEXT;
+}
+
 StepHandler *atomic_handler(Machine *vm, Step *step) {
   (void)vm;
-  uint32_t opcode = step->opcode;
-  bool is_atomic = (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) ||
-                   opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear ||
-                   opcode == SpvOpAtomicFAddEXT || opcode == SpvOpAtomicFMinEXT ||
-                   opcode == SpvOpAtomicFMaxEXT;
-  return is_atomic && !node_is_global(step->node) ? run_atomic : NULL;
+  return is_atomic(step->opcode) && !node_is_global(step->node) ? run_atomic : NULL;
 }

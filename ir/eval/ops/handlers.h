@@ -31,6 +31,10 @@ Cell select_cell(Cell condition, Cell if_true, Cell if_false);
 // A number as a float that depends on all the bits of `from`.
 Cell float_cell(double number, uint32_t width, Cell from);
 
+// ---- atomic_ops.c ----
+
+bool is_atomic(uint32_t opcode);
+
 // ---- pointer_ops.c ----
 
 void copy_bytes(Machine *vm, Cell to, Cell from, uint64_t size);
@@ -39,6 +43,9 @@ void copy_bytes(Machine *vm, Cell to, Cell from, uint64_t size);
 
 bool is_debug_printf(const Module *m, const Node *node);
 bool step_is_printf(const Module *m, const Step *step);
+
+// Appends text so that a terminal takes none of it for a command.
+void add_escaped(Module *m, CharVec *text, const char *bytes, size_t size);
 
 // The string that an operand is, or points to.
 const char *operand_string(Machine *vm, uint32_t index);

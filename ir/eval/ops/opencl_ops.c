@@ -3,9 +3,6 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
-static const CellFormat half_format = {
-    .kind = KIND_FLOAT, .width = 16, .is_held = true, .cells = 1};
-
 static bool is_of_halves(const Step *step) {
   return step->number != OpenCLstd_Vloadn && step->number != OpenCLstd_Vstoren;
 }
@@ -21,8 +18,8 @@ static Cell lane_pointer(Machine *vm, uint32_t first, Cells vector, uint32_t lan
   machine_note_use(vm, INPUT_AS_INDEX, offset, 0);
   cell_inherit(&pointer, offset);
   uint64_t index = offset.bits * (is_aligned && count == 3 ? 4 : count) + lane;
-  return pointer_plus(pointer,
-                      index * scalar_bytes(is_of_halves(vm->step) ? &half_format : vector.format));
+  return pointer_plus(
+      pointer, index * scalar_bytes(is_of_halves(vm->step) ? format_of_float(16) : vector.format));
 }
 
 static void run_vector_load(Machine *vm) {
@@ -31,7 +28,7 @@ static void run_vector_load(Machine *vm) {
   for (uint32_t i = 0; i < result.format->cells; i++) {
     Cell *lane = &result.at[i];
     memory_load(vm, lane_pointer(vm, 0, result, i),
-                (Cells){lane, converts ? &half_format : format_of_cell(result.format, i)});
+                (Cells){lane, converts ? format_of_float(16) : format_of_cell(result.format, i)});
     if (converts) *lane = float_cell(cell_number(*lane, 16), result.format->width, *lane);
   }
 }
@@ -51,7 +48,7 @@ static void run_vector_store(Machine *vm) {
   for (uint32_t i = 0; i < vector.format->cells; i++) {
     Cell lane = converts ? to_half(vm, vector.at[i], vector.format->width) : vector.at[i];
     memory_store(vm, lane_pointer(vm, 1, vector, i),
-                 (Cells){&lane, converts ? &half_format : format_of_cell(vector.format, i)});
+                 (Cells){&lane, converts ? format_of_float(16) : format_of_cell(vector.format, i)});
   }
 }
 

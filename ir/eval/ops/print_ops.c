@@ -56,7 +56,7 @@ static const char *read_conversion(const char *text, Conversion *conversion) {
   return text + (*text != '\0');
 }
 
-static void add_escaped(Module *m, CharVec *text, const char *bytes, size_t size) {
+void add_escaped(Module *m, CharVec *text, const char *bytes, size_t size) {
   for (const unsigned char *c = (const unsigned char *)bytes; size; size--, c++) {
     bool is_c1 = c[0] == 0xC2 && size > 1 && c[1] >= 0x80 && c[1] < 0xA0;
     if (is_c1 || *c == 0x7F || (*c < ' ' && *c != '\n' && *c != '\t')) {

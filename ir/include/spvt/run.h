@@ -74,6 +74,30 @@ SPVT_API spvt_status spvt_runner_dispatch(spvt_runner *runner, const char *entry
 SPVT_API spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const char **text,
                                       size_t *size);
 
+// ---- Comparing by behaviour ----
+
+// Which seeds are tried. With a count of 0, the default, that depends on how much code they reach.
+SPVT_API spvt_status spvt_runner_set_seeds(spvt_runner *runner, uint64_t first, uint32_t count);
+
+// Floats count as equal if they differ by no more than this, or by this share of the larger one.
+// With 0, the default, their bits must be the same.
+SPVT_API spvt_status spvt_runner_set_tolerance(spvt_runner *runner, double tolerance);
+
+typedef enum spvt_verdict {
+  SPVT_VERDICT_SAME = 0, // on the seeds that were tried
+  SPVT_VERDICT_DIFFERENT = 1,
+  SPVT_VERDICT_UNKNOWN = 2, // a warning among the diagnostics of one of the two says why
+} spvt_verdict;
+
+// Runs the runner's module and `after` on the same seeded inputs, and compares their outputs,
+// memory and effects. It does so for the entry point or export with this name, or for all if that
+// is null. The step limit is for one seed; groups, buffers, arguments and sinks play no part.
+//
+// The text says what was found. It belongs to `after`, as with spvt_print(). An error is among the
+// diagnostics of one of the two.
+SPVT_API spvt_status spvt_runner_compare(spvt_runner *runner, spvt_module *after, const char *name,
+                                         spvt_verdict *verdict, const char **text, size_t *size);
+
 #ifdef __cplusplus
 }
 #endif

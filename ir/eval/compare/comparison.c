@@ -1,0 +1,212 @@
+// Pairs the entry points and exports of two modules, has each pair searched, and writes the report.
+#include "ir/eval/compare/seed_search.h"
+#include "ir/eval/ops/handlers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MAX_SHOWN_INPUTS = 24 };
+
+// An entry point or an exported function.
+typedef struct {
+  const char *name;
+  uint32_t model; // SpvExecutionModelMax for an export
+  const Node *node;
+} Subject;
+
+typedef VEC(Subject) Subjects;
+
+typedef struct {
+  Module *before, *after;
+  SeededInputs inputs;
+  Trial old, new;
+  PairMap fixed_specs;
+  CharVec *text;
+  uint32_t verdicts[SPVT_VERDICT_UNKNOWN + 1]; // how many of each
+  Coverage coverage;                           // of the old module
+} BehaviourComparison;
+
+// ---- What is compared ----
+
+static int order_subjects(const void *first, const void *second) {
+  const Subject *a = first, *b = second;
+  return a->model != b->model ? (a->model < b->model ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+static Subjects list_subjects(Module *m) {
+  Subjects subjects = {0};
+  FOR_NODES (m, node, m->header) {
+    if (node->opcode == SpvOpEntryPoint)
+      PUSH(m, subjects, (Subject){entry_point_name(node), node_literal(node, 0), node});
+  }
+  FOR_FUNCTIONS (m, function) {
+    const char *name = linkage_name(m, function->result);
+    if (name) PUSH(m, subjects, (Subject){name, SpvExecutionModelMax, function});
+  }
+  return subjects;
+}
+
+// A lone entry point may have changed its name.
+static const Subject *find_counterpart(const Subject *old, Subjects olds, Subjects sorted_news) {
+  if (olds.count == 1 && sorted_news.count == 1 && old->model == sorted_news.at->model &&
+      old->model != SpvExecutionModelMax)
+    return sorted_news.at;
+  return sorted_news.count
+             ? bsearch(old, sorted_news.at, sorted_news.count, sizeof *old, order_subjects)
+             : NULL;
+}
+
+// A module need not keep a LinkOnceODR function that it does not use.
+static bool may_be_dropped(const Module *m, const Subject *subject) {
+  Words linkage;
+  return value_decoration(m, subject->node->result, SpvDecorationLinkageAttributes, &linkage) &&
+         LAST(linkage) == SpvLinkageTypeLinkOnceODR;
+}
+
+// ---- Specialization constants ----
+
+// Seeds may not change those that shape a type or the workgroup. Returns whether there are any.
+static bool fix_shaping_specs(BehaviourComparison *comparison, Module *m) {
+  IdMap *shapes = idmap_take(m);
+  bool has_specs = false;
+  FOR_NODES (m, node, m->header) {
+    FOR_EACH (const Value, arg, node_args(node)) idmap_set(shapes, arg->id, true);
+  }
+  FOR_NODES_REVERSED (m, node, m->globals) {
+    Words id;
+    bool is_shaping = value_is_type(m, node->result) || idmap_get(shapes, node->result.id) ||
+                      value_decoration(m, node->result, SpvDecorationBuiltIn, NULL);
+    for (uint32_t i = 0; is_shaping && i < node->arg_count; i++)
+      idmap_set(shapes, node->args[i].id, true);
+    if (!value_decoration(m, node->result, SpvDecorationSpecId, &id)) continue;
+    *pairmap_at(comparison->before, &comparison->fixed_specs, id.at[0], 0) |= is_shaping;
+    has_specs = true;
+  }
+  idmap_return(shapes);
+  return has_specs;
+}
+
+// ---- The report ----
+
+PRINTF_LIKE(2) static void say(BehaviourComparison *comparison, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  char *text = format_list(comparison->after, format, args);
+  va_end(args);
+  add_escaped(comparison->after, comparison->text, text, strlen(text));
+  temp_free(text);
+}
+
+// Rounded down, so that 100 means all.
+static uint32_t percent(Coverage coverage) {
+  return coverage.total ? (uint32_t)((uint64_t)coverage.run * 100 / coverage.total) : 100;
+}
+
+static void say_inputs(BehaviourComparison *comparison) {
+  const SeededInputs *inputs = &comparison->inputs;
+  uint32_t count = inputs->readings.count;
+  if (count) say(comparison, "  inputs:\n");
+  for (uint32_t i = 0; i < MIN(count, MAX_SHOWN_INPUTS); i++) {
+    InputReading reading = inputs->readings.at[i];
+    say(comparison, "    %s = %s\n", input_place_text(inputs, reading.resource, reading.offset),
+        cells_text(comparison->after, (Cells){&reading.value, reading.format}, 1));
+  }
+  if (count > MAX_SHOWN_INPUTS) say(comparison, "    and %u more\n", count - MAX_SHOWN_INPUTS);
+}
+
+static void say_difference(BehaviourComparison *comparison, const SeedSearch *search) {
+  const Difference *difference = &search->difference;
+  const Machine *vm = &search->old->vm;
+  say(comparison, "seed %" PRIu64 " gives a difference in %s\n  old: %s\n  new: %s\n", search->seed,
+      difference->place, difference->old_value, difference->new_value);
+  if (launch_has_workgroups(&vm->launch))
+    say(comparison, "  workgroup: %u,%u,%u\n", vm->group[0], vm->group[1], vm->group[2]);
+  say_inputs(comparison);
+  if (search->has_wrong_end)
+    report(comparison->after, SPVT_WARNING, search->hindrance.spot, "on seed %" PRIu64 ", %s",
+           search->seed, difference->new_value);
+}
+
+static void say_seeds(BehaviourComparison *comparison, const SeedSearch *search) {
+  say(comparison, "%s on %u seed%s",
+      search->verdict ? "cannot tell; no difference" : "no difference", search->compared,
+      search->compared == 1 ? "" : "s");
+  if (search->undefined) say(comparison, "; OLD is undefined on %u more", search->undefined);
+  if (search->too_long) say(comparison, "; OLD runs too long on %u more", search->too_long);
+  if (search->compared)
+    say(comparison, "; %u%% of OLD's %u ops ran, and %u%% of NEW's %u",
+        percent(search->old_coverage), search->old_coverage.total, percent(search->new_coverage),
+        search->new_coverage.total);
+  say(comparison, "\n");
+}
+
+static void warn_of_hindrance(const Subject *subject, const Hindrance *hindrance) {
+  const char *cause = hindrance->kind == HALT_UNDEFINED
+                          ? "no seed can be used; one has undefined behaviour: "
+                      : hindrance->kind == HALT_STEP_LIMIT ? "no seed can be used; on one, "
+                                                           : "";
+  report(hindrance->m, SPVT_WARNING, hindrance->spot, "cannot compare '%s': %s%s", subject->name,
+         cause, hindrance->message);
+}
+
+// ---- The comparison ----
+
+static spvt_verdict compare_subject(BehaviourComparison *comparison, SeedSearch search,
+                                    const Subject *old, const Subject *new) {
+  say(comparison, "%s: ", old->name);
+  if (!new) {
+    say(comparison, "NEW has no such %s\n",
+        old->model == SpvExecutionModelMax ? "export" : "entry point of this stage");
+    return SPVT_VERDICT_DIFFERENT;
+  }
+  search_seeds(&search, old->node, new->node);
+  comparison->coverage.run += search.old_coverage.run;
+  comparison->coverage.total += search.old_coverage.total;
+  if (search.verdict == SPVT_VERDICT_DIFFERENT)
+    say_difference(comparison, &search);
+  else
+    say_seeds(comparison, &search);
+  if (search.verdict == SPVT_VERDICT_UNKNOWN) warn_of_hindrance(old, &search.hindrance);
+  return search.verdict;
+}
+
+static spvt_verdict sum_up(BehaviourComparison *comparison, const char *name) {
+  const uint32_t *counts = comparison->verdicts;
+  uint32_t total =
+      counts[SPVT_VERDICT_SAME] + counts[SPVT_VERDICT_DIFFERENT] + counts[SPVT_VERDICT_UNKNOWN];
+  if (!total && name)
+    fail_misuse(comparison->before, "no entry point or export is called '%s'", name);
+  if (!total)
+    report(comparison->before, SPVT_WARNING, (Spot){0},
+           "there is no entry point or export to compare");
+  if (total > 1)
+    say(comparison,
+        "in all: %u with no difference, %u different, %u unknown; %u%% of OLD's ops ran\n",
+        counts[SPVT_VERDICT_SAME], counts[SPVT_VERDICT_DIFFERENT], counts[SPVT_VERDICT_UNKNOWN],
+        percent(comparison->coverage));
+  if (counts[SPVT_VERDICT_DIFFERENT]) return SPVT_VERDICT_DIFFERENT;
+  return counts[SPVT_VERDICT_UNKNOWN] || !total ? SPVT_VERDICT_UNKNOWN : SPVT_VERDICT_SAME;
+}
+
+spvt_verdict compare_behaviour(Module *before, Module *after, const RunSettings *settings,
+                               SeedSettings seeds, const char *name, CharVec *text) {
+  BehaviourComparison *comparison = TEMP(before, BehaviourComparison, 1);
+  comparison->before = before;
+  comparison->after = after;
+  comparison->text = text;
+  comparison->inputs = (SeededInputs){.m = before, .has_tolerance = seeds.tolerance > 0};
+  trial_create(&comparison->old, before, &comparison->inputs, true);
+  trial_create(&comparison->new, after, &comparison->inputs, false);
+  if (fix_shaping_specs(comparison, before)) comparison->old.fixed_specs = &comparison->fixed_specs;
+  if (fix_shaping_specs(comparison, after)) comparison->new.fixed_specs = &comparison->fixed_specs;
+  Subjects olds = list_subjects(before), news = list_subjects(after);
+  if (news.count) qsort(news.at, news.count, sizeof(Subject), order_subjects);
+  SeedSearch search = {
+      .old = &comparison->old, .new = &comparison->new, .settings = settings, .seeds = seeds};
+  FOR_EACH (const Subject, old, olds) {
+    const Subject *new = find_counterpart(old, olds, news);
+    if ((name && strcmp(name, old->name) != 0) || (!new &&may_be_dropped(before, old))) continue;
+    comparison->verdicts[compare_subject(comparison, search, old, new)]++;
+  }
+  return sum_up(comparison, name);
+}
