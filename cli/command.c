@@ -1,7 +1,6 @@
 // Parses options, and prints help, from a command's table.
 #include "command.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -10,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 28 };
+enum { HELP_COLUMN = 28 };
 
 static const Option help_option = {"help", 'h', NULL, "print this help"};
 
@@ -20,18 +19,8 @@ static const Option *option_at(const Command *command, size_t index) {
 }
 
 void arguments_begin(Arguments *arguments, const Command *command, int count, char **words) {
-  assert(command->option_count <= MAX_OPTIONS);
-  *arguments = (Arguments){.command = command, .count = count, .words = words};
-  char *letters = arguments->short_options;
-  *letters++ = ':'; // tells a missing value from an unknown option, and keeps getopt quiet
-  for (size_t i = 0; i <= command->option_count; i++) {
-    const Option *option = option_at(command, i);
-    arguments->long_options[i] =
-        (struct option){option->name, option->value ? required_argument : no_argument, NULL,
-                        option->letter ? option->letter : FIRST_LONG_CODE + (int)i};
-    if (option->letter) *letters++ = option->letter;
-    if (option->letter && option->value) *letters++ = ':';
-  }
+  // The operands move to the front of the words, over those that have been read.
+  *arguments = (Arguments){command, words, count, .next = 1, .operands = words + 1};
 }
 
 void misuse(const Arguments *arguments, const char *format, ...) {
@@ -40,55 +29,98 @@ void misuse(const Arguments *arguments, const char *format, ...) {
   va_start(args, format);
   (void)vsnprintf(message, sizeof message, format, args);
   va_end(args);
+  if (arguments->place) exit((int)complain("%s: %s", arguments->place, message));
   exit((int)complain("%s (see 'spvt %s --help')", message, arguments->command->name));
 }
 
-// The index of the option that getopt gives this code for, or -1.
-static int find_option(const Arguments *arguments, int code) {
-  for (int i = 0; arguments->long_options[i].name; i++) {
-    if (arguments->long_options[i].val == code) return i;
-  }
-  return -1;
-}
-
-static _Noreturn void refuse_option(const Arguments *arguments) {
-  int index = find_option(arguments, optopt);
-  if (index < 0 && optopt) misuse(arguments, "unknown option '-%c'", optopt);
-  if (index < 0) misuse(arguments, "unknown option '%s'", arguments->words[optind - 1]);
-  const Option *option = option_at(arguments->command, (size_t)index);
-  if (!option->value) misuse(arguments, "--%s takes no value", option->name);
-  misuse(arguments, "--%s needs a value: %s", option->name, option->value);
+char *next_word(Arguments *arguments) {
+  return arguments->next < arguments->count ? arguments->words[arguments->next++] : NULL;
 }
 
 static int find_choice(const Arguments *arguments, const Option *option) {
-  const char *choice = option->value;
+  const char *choice = option->value, *value = arguments->value;
   for (int index = 0; *choice; index++) {
     size_t length = strcspn(choice, "|");
-    if (strlen(optarg) == length && memcmp(choice, optarg, length) == 0) return index;
+    if (strlen(value) == length && memcmp(choice, value, length) == 0) return index;
     choice += length + (choice[length] == '|');
   }
-  misuse(arguments, "--%s takes %s, not '%s'", option->name, option->value, optarg);
+  misuse(arguments, "--%s takes %s, not '%s'", option->name, option->value, value);
 }
 
-bool next_option(Arguments *arguments) {
-  int code = getopt_long(arguments->count, arguments->words, arguments->short_options,
-                         arguments->long_options, NULL);
-  if (code == -1) {
-    arguments->operands = arguments->words + optind;
-    arguments->operand_count = arguments->count - optind;
-    return false;
-  }
-  arguments->option = find_option(arguments, code);
-  if (arguments->option < 0) refuse_option(arguments);
-  const Option *option = option_at(arguments->command, (size_t)arguments->option);
+// Makes an option the current one. `attached` is a value within the option's own word, or null.
+static void take_option(Arguments *arguments, size_t index, char *attached) {
+  const Option *option = option_at(arguments->command, index);
+  if (attached && !option->value) misuse(arguments, "--%s takes no value", option->name);
   if (option == &help_option) {
     print_command_help(arguments->command);
     exit((int)finish_printing());
   }
-  arguments->value = optarg;
-  if (!option->value) return true;
-  if (!*optarg) misuse(arguments, "--%s needs a value: %s", option->name, option->value);
+  arguments->option = (int)index;
+  arguments->value = option->value && !attached ? next_word(arguments) : attached;
+  if (!option->value) return;
+  if (!arguments->value || !*arguments->value)
+    misuse(arguments, "--%s needs a value: %s", option->name, option->value);
   if (strchr(option->value, '|')) arguments->choice = find_choice(arguments, option);
+}
+
+static void take_letter(Arguments *arguments) {
+  const Command *command = arguments->command;
+  char letter = *arguments->letters++;
+  size_t index = 0;
+  while (option_at(command, index)->letter != letter) {
+    if (index++ == command->option_count) misuse(arguments, "unknown option '-%c'", letter);
+  }
+  char *rest = *arguments->letters ? arguments->letters : NULL;
+  bool takes_value = option_at(command, index)->value;
+  arguments->letters = takes_value ? NULL : rest;
+  take_option(arguments, index, takes_value ? rest : NULL);
+}
+
+// The start of a name will do, if no other name starts so.
+static void take_long_option(Arguments *arguments, char *word) {
+  char *name = word + 2;
+  size_t length = strcspn(name, "="), found = 0, matches = 0;
+  for (size_t i = 0; i <= arguments->command->option_count; i++) {
+    const char *known = option_at(arguments->command, i)->name;
+    if (strncmp(known, name, length) != 0) continue;
+    found = i;
+    matches = known[length] ? matches + 1 : 1;
+    if (!known[length]) break;
+  }
+  if (matches != 1) misuse(arguments, "unknown option '%s'", word);
+  take_option(arguments, found, name[length] ? name + length + 1 : NULL);
+}
+
+// Collects operands up to the next option, and returns its word. Null if there is none.
+static char *next_option_word(Arguments *arguments) {
+  bool has_ended = false;
+  for (char *word; (word = next_word(arguments));) {
+    if (has_ended || word[0] != '-' || !word[1])
+      arguments->operands[arguments->operand_count++] = word;
+    else if (strcmp(word, "--") == 0)
+      has_ended = true;
+    else
+      return word;
+  }
+  return NULL;
+}
+
+bool next_option(Arguments *arguments) {
+  if (arguments->letters) {
+    take_letter(arguments);
+    return true;
+  }
+  char *word = next_option_word(arguments);
+  if (!word) return false;
+  if (arguments->command->is_foreign && arguments->command->is_foreign(word)) {
+    arguments->option = FOREIGN_OPTION;
+    arguments->value = word;
+  } else if (word[1] == '-') {
+    take_long_option(arguments, word);
+  } else {
+    arguments->letters = word + 1;
+    take_letter(arguments);
+  }
   return true;
 }
 

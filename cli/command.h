@@ -6,8 +6,6 @@
 
 #include "cli.h"
 
-#include <getopt.h>
-
 typedef struct {
   const char *name;  // the long form
   char letter;       // the short form, or 0
@@ -30,35 +28,39 @@ typedef struct {
   const Option *options;
   size_t option_count;
   Status (*run)(Arguments *arguments);
+  // Whether a word is an option that the command parses itself, outside its table. May be null.
+  bool (*is_foreign)(const char *word);
 } Command;
 
 extern const Command check_command, diff_command, lift_command, link_command, lower_command,
     opt_command, run_command;
 
-enum { MAX_OPTIONS = 32 };
+enum { FOREIGN_OPTION = -1 };
 
 struct Arguments {
   const Command *command;
-  int count;    // of `words`
-  char **words; // the command's name and all after it
+  char **words;      // the command's name and all after it
+  int count, next;   // of `words`, and the first that is still to be read
+  char *letters;     // what is left of a word such as -Oj4
+  const char *place; // where the words come from, for messages; null for the command line
 
   // The option that next_option() last found.
-  int option; // its index in the command's table
+  int option; // its index in the command's table, or FOREIGN_OPTION with the word as its value
   char *value;
   int choice; // for a choice, the index of the value
 
-  // What is not an option, once next_option() has returned false.
+  // What is not an option. It is complete once next_option() has returned false.
   char **operands;
   int operand_count;
-
-  struct option long_options[MAX_OPTIONS + 2];
-  char short_options[2 * MAX_OPTIONS + 3];
 };
 
 void arguments_begin(Arguments *arguments, const Command *command, int count, char **words);
 
 // False after the last option. Ends the program on --help and on misuse.
 bool next_option(Arguments *arguments);
+
+// Takes the next word, whatever it is. Null after the last.
+char *next_word(Arguments *arguments);
 
 // The path of a command's one input, or null for standard input.
 const char *single_input(const Arguments *arguments);

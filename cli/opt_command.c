@@ -10,6 +10,7 @@
 
 enum {
   OPTIMIZE,
+  FAST_MATH,
   LEGALIZE,
   PASSES,
   SPEC,
@@ -29,6 +30,7 @@ enum {
 
 static const Option options[] = {
     [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
+    [FAST_MATH] = {"fast-math", 0, NULL, "allow the float rewrites that the module's rules do"},
     [LEGALIZE] = {"legalize", 0, NULL, "make logical addressing legal, before other passes"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
     [SPEC] = {"spec", 0, "ID=VALUE", "fix a specialization constant, before any pass"},
@@ -61,7 +63,7 @@ typedef struct {
   unsigned jobs;
   Emit emit;
   Color color;
-  bool legalize, list_passes;
+  bool fast_math, legalize, list_passes;
   TargetSettings target;
   WatchSettings watch;
 } OptSettings;
@@ -102,10 +104,28 @@ static void add_spec(const Arguments *arguments, OptSettings *settings) {
   settings->specs[settings->spec_count++] = (Spec){(uint32_t)id, end + 1};
 }
 
+// Each optimizing pipeline becomes the one with fast math. Without any, that pass runs last.
+static void add_fast_math(Names *passes) {
+  bool has_pipeline = false;
+  for (size_t i = 0; i < passes->count; i++) {
+    const char **name = &passes->at[i];
+    if (strcmp(*name, "optimize") == 0) *name = "optimize-fast-math";
+    if (strcmp(*name, "optimize-size") == 0) *name = "optimize-size-fast-math";
+    has_pipeline |= strstr(*name, "fast-math") != NULL;
+  }
+  if (!has_pipeline) add_name(passes, "fast-math");
+}
+
+static bool is_spirv_opt_flag(const char *word) {
+  return strcmp(word, "-Os") == 0;
+}
+
 static void read_options(Arguments *arguments, OptSettings *settings) {
   while (next_option(arguments)) {
     switch (arguments->option) {
     case OPTIMIZE: add_name(&settings->passes, "optimize"); break;
+    case FOREIGN_OPTION: add_name(&settings->passes, "optimize-size"); break;
+    case FAST_MATH: settings->fast_math = true; break;
     case LEGALIZE: settings->legalize = true; break;
     case PASSES: add_passes(arguments, &settings->passes, NULL); break;
     case SPEC: add_spec(arguments, settings); break;
@@ -124,6 +144,7 @@ static void read_options(Arguments *arguments, OptSettings *settings) {
     default: break;
     }
   }
+  if (settings->fast_math) add_fast_math(&settings->passes);
   require_environment(arguments, settings->target);
 }
 
@@ -228,4 +249,5 @@ const Command opt_command = {
     .options = options,
     .option_count = LENGTH(options),
     .run = run,
+    .is_foreign = is_spirv_opt_flag,
 };

@@ -45,6 +45,8 @@ static const Pass passes[] = {
      .on_module = pass_strip_unused_interface},
     {"optimize-size", "all of -Os", .on_module = pass_optimize_size},
     {"optimize-fast-math", "all of -O --fast-math", .on_module = pass_optimize_fast_math},
+    {"optimize-size-fast-math", "all of -Os --fast-math",
+     .on_module = pass_optimize_size_fast_math},
     {"fast-math", "rewrite floats as Vulkan allows, which changes their bits",
      .on_module = pass_fast_math},
     {"dead-lanes", "cut off what only feeds unread lanes of a vector",

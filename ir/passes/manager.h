@@ -72,6 +72,7 @@ bool module_remove_dead_globals(Module *m, const IdMap *expendable);
 ModulePass pass_optimize;
 ModulePass pass_optimize_size;
 ModulePass pass_optimize_fast_math;
+ModulePass pass_optimize_size_fast_math;
 ModulePass pass_fast_math;
 ModulePass pass_legalize;
 ModulePass pass_inline;

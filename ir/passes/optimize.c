@@ -163,3 +163,8 @@ bool pass_optimize_size(PassManager *pm) {
   pm->goal = GOAL_SIZE;
   return pass_optimize(pm);
 }
+
+bool pass_optimize_size_fast_math(PassManager *pm) {
+  pm->goal = GOAL_SIZE;
+  return pass_optimize_fast_math(pm);
+}
