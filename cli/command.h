@@ -33,7 +33,7 @@ typedef struct {
 } Command;
 
 extern const Command check_command, diff_command, lift_command, link_command, lower_command,
-    opt_command, run_command;
+    opt_command, reduce_command, run_command;
 
 enum { FOREIGN_OPTION = -1 };
 

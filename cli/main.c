@@ -7,7 +7,7 @@
 
 static const Command *const commands[] = {
     &lower_command, &lift_command, &opt_command, &check_command,
-    &diff_command,  &link_command, &run_command,
+    &diff_command,  &link_command, &run_command, &reduce_command,
 };
 
 static void print_help(FILE *stream) {
@@ -18,7 +18,7 @@ static void print_help(FILE *stream) {
               "Commands:\n",
               stream);
   for (size_t i = 0; i < LENGTH(commands); i++)
-    (void)fprintf(stream, "  %-7s%s\n", commands[i]->name, commands[i]->summary);
+    (void)fprintf(stream, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
   (void)fputs("\nInput is SPIR-V or IR text: a path, or standard input if it is '-' or absent.\n"
               "The exit status is 0, 1 for bad input, or 2 for misuse or an I/O error.\n\n"
               "Examples:\n"
@@ -28,7 +28,8 @@ static void print_help(FILE *stream) {
               "  spvt opt -O shader.spv -o small.spv     optimize\n"
               "  spvt check shader.spv                   check the control flow\n"
               "  spvt diff old.spv new.spv               see what changed\n"
-              "  spvt diff --run old.spv new.spv         see whether they do the same\n",
+              "  spvt diff --run old.spv new.spv         see whether they do the same\n"
+              "  spvt reduce in.spv --test ./fails.sh    shrink a module that shows a fault\n",
               stream);
 }
 

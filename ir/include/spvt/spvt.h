@@ -12,6 +12,7 @@
 #include "module.h"
 #include "passes.h"
 #include "query.h"
+#include "reduce.h"
 #include "run.h"
 #include "text.h"
 
