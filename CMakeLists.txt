@@ -84,9 +84,12 @@ foreach(library spvt spvt_shared)
 endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "/system_[a-z]+\\.c$")
 add_executable(spvt_cli ${cli_sources})
+target_link_libraries(spvt_cli PRIVATE spvt)
 find_package(Threads REQUIRED)
-target_link_libraries(spvt_cli PRIVATE spvt Threads::Threads)
+target_sources(spvt_cli PRIVATE cli/system_posix.c)
+target_link_libraries(spvt_cli PRIVATE Threads::Threads)
 # Without the last two, stat() on a 32-bit host fails for a large size, inode number or date.
 target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 _TIME_BITS=64)
 set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt EXPORT_NAME cli)

@@ -3,11 +3,9 @@
 
 #include "cli.h"
 
-#include <sys/types.h>
-
 typedef struct {
   char *input, *output;
-  off_t size;
+  uint64_t size;
   Status status;
 } Task;
 

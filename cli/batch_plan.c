@@ -1,34 +1,27 @@
 // Finds a batch's inputs, names their outputs, and refuses those that would collide.
 #include "batch.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
   Batch *batch;
   size_t capacity;
   const char *extension;
   bool out_folder_exists;
-  struct stat out_folder;
+  EntryFacts out_folder;
 } BatchPlanner;
-
-static char *join(const char *folder, const char *name) {
-  size_t length = strlen(folder);
-  return format_string("%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/", name);
-}
 
 // The length of a module's name without its extension, or else of the whole name.
 static size_t stem_length(const char *name) {
   const char *dot = strrchr(name, '.');
-  bool is_module = dot && (strcmp(dot, ".spv") == 0 || strcmp(dot, ".spvt") == 0);
+  bool is_module =
+      dot && (system_compare_paths(dot, ".spv") == 0 || system_compare_paths(dot, ".spvt") == 0);
   return is_module ? (size_t)(dot - name) : strlen(name);
 }
 
-static void add_task(BatchPlanner *planner, const char *input, off_t size, const char *output) {
+static void add_task(BatchPlanner *planner, const char *input, uint64_t size, const char *output) {
   Batch *batch = planner->batch;
   if (batch->count == planner->capacity) {
     planner->capacity = 2 * planner->capacity + 64;
@@ -43,55 +36,55 @@ static void add_task(BatchPlanner *planner, const char *input, off_t size, const
   };
 }
 
-static bool is_out_folder(const BatchPlanner *planner, const struct stat *info) {
-  return planner->out_folder_exists && info->st_dev == planner->out_folder.st_dev &&
-         info->st_ino == planner->out_folder.st_ino;
+static bool is_out_folder(const BatchPlanner *planner, const EntryFacts *facts) {
+  return planner->out_folder_exists && facts->volume == planner->out_folder.volume &&
+         facts->number == planner->out_folder.number;
+}
+
+static void note_unreadable(BatchPlanner *planner, const char *path, int error) {
+  planner->batch->status = complain("cannot read '%s': %s", path, system_error_text(error));
 }
 
 static void search_folder(BatchPlanner *planner, const char *input, const char *output);
 
 // Links to folders are not followed, and the results of an earlier run are not taken for inputs.
 static void search_entry(BatchPlanner *planner, const char *input, const char *output) {
-  struct stat info;
-  if (lstat(input, &info) != 0) {
-    planner->batch->status = complain("cannot read '%s': %s", input, strerror(errno));
-  } else if (S_ISDIR(info.st_mode)) {
-    if (!is_out_folder(planner, &info)) search_folder(planner, input, output);
+  EntryFacts facts;
+  int error = system_describe(input, false, &facts);
+  if (error) {
+    note_unreadable(planner, input, error);
+  } else if (facts.kind == ENTRY_FOLDER) {
+    if (!is_out_folder(planner, &facts)) search_folder(planner, input, output);
   } else if (input[stem_length(input)]) {
-    bool is_dangling = S_ISLNK(info.st_mode) && stat(input, &info) != 0;
-    if (is_dangling || S_ISREG(info.st_mode)) add_task(planner, input, info.st_size, output);
+    bool is_dangling = facts.kind == ENTRY_LINK && system_describe(input, true, &facts) != 0;
+    if (is_dangling || facts.kind == ENTRY_FILE) add_task(planner, input, facts.size, output);
   }
 }
 
 static void search_folder(BatchPlanner *planner, const char *input, const char *output) {
-  struct dirent **entries = NULL;
-  int count = scandir(input, &entries, NULL, alphasort);
-  if (count < 0) planner->batch->status = complain("cannot read '%s': %s", input, strerror(errno));
-  for (int i = 0; i < count; i++) {
-    const char *name = entries[i]->d_name;
-    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-      char *inner_input = join(input, name);
-      char *inner_output = join(output, name);
-      search_entry(planner, inner_input, inner_output);
-      free(inner_input);
-      free(inner_output);
-    }
-    free(entries[i]);
+  FolderNames names;
+  int error = folder_read(&names, input);
+  if (error) note_unreadable(planner, input, error);
+  for (size_t i = 0; i < names.count; i++) {
+    char *inner_input = join_path(input, names.at[i]);
+    char *inner_output = join_path(output, names.at[i]);
+    search_entry(planner, inner_input, inner_output);
+    free(inner_input);
+    free(inner_output);
   }
-  free(entries);
+  folder_names_free(&names);
 }
 
 // A path that cannot be read makes a task too, which fails in its turn.
 static void add_path(BatchPlanner *planner, const char *path, const char *folder) {
-  struct stat info;
-  bool exists = stat(path, &info) == 0;
-  if (exists && S_ISDIR(info.st_mode)) {
+  EntryFacts facts;
+  bool exists = system_describe(path, true, &facts) == 0;
+  if (exists && facts.kind == ENTRY_FOLDER) {
     search_folder(planner, path, folder);
     return;
   }
-  const char *slash = strrchr(path, '/');
-  char *output = join(folder, slash ? slash + 1 : path);
-  add_task(planner, path, exists ? info.st_size : 0, output);
+  char *output = join_path(folder, path + system_folder_length(path));
+  add_task(planner, path, exists ? facts.size : 0, output);
   free(output);
 }
 
@@ -105,14 +98,14 @@ static Status refuse_shared_output(const Task *a, const Task *b) {
 static int compare_outputs(const void *a, const void *b) {
   const Task *first = a;
   const Task *second = b;
-  int order = strcmp(first->output, second->output);
+  int order = system_compare_paths(first->output, second->output);
   return order ? order : strcmp(first->input, second->input);
 }
 
 static Status check_output_names(Batch *batch) {
   qsort(batch->tasks, batch->count, sizeof *batch->tasks, compare_outputs);
   for (size_t i = 1; i < batch->count; i++) {
-    if (strcmp(batch->tasks[i - 1].output, batch->tasks[i].output) == 0)
+    if (system_compare_paths(batch->tasks[i - 1].output, batch->tasks[i].output) == 0)
       return refuse_shared_output(&batch->tasks[i - 1], &batch->tasks[i]);
   }
   return STATUS_OK;
@@ -120,25 +113,24 @@ static Status check_output_names(Batch *batch) {
 
 // A task's use of a file that exists.
 typedef struct {
-  dev_t device;
-  ino_t inode;
+  uint64_t volume, number;
   bool is_output;
   const Task *task;
 } PathUse;
 
 // Replacing a file that has other hard links leaves those alone.
 static bool find_use(PathUse *use, const Task *task, bool is_output) {
-  struct stat info;
-  if (stat(is_output ? task->output : task->input, &info) != 0) return false;
-  *use = (PathUse){info.st_dev, info.st_ino, is_output, task};
-  return S_ISREG(info.st_mode) && info.st_nlink == 1;
+  EntryFacts facts;
+  if (system_describe(is_output ? task->output : task->input, true, &facts) != 0) return false;
+  *use = (PathUse){facts.volume, facts.number, is_output, task};
+  return facts.kind == ENTRY_FILE && !facts.has_other_names;
 }
 
 static int compare_uses(const void *a, const void *b) {
   const PathUse *first = a;
   const PathUse *second = b;
-  if (first->device != second->device) return first->device < second->device ? -1 : 1;
-  if (first->inode != second->inode) return first->inode < second->inode ? -1 : 1;
+  if (first->volume != second->volume) return first->volume < second->volume ? -1 : 1;
+  if (first->number != second->number) return first->number < second->number ? -1 : 1;
   return second->is_output - first->is_output;
 }
 
@@ -160,7 +152,7 @@ static Status check_output_files(const Batch *batch) {
   qsort(uses, count, sizeof *uses, compare_uses);
   Status status = STATUS_OK;
   for (size_t first = 0, i = 1; i < count && !status; i++) {
-    if (uses[i].device != uses[first].device || uses[i].inode != uses[first].inode) first = i;
+    if (uses[i].volume != uses[first].volume || uses[i].number != uses[first].number) first = i;
     status = check_use(&uses[first], &uses[i]);
   }
   free(uses);
@@ -169,7 +161,7 @@ static Status check_output_files(const Batch *batch) {
 
 static size_t count_existing_outputs(const Batch *batch) {
   size_t count = 0;
-  for (size_t i = 0; i < batch->count; i++) count += access(batch->tasks[i].output, F_OK) == 0;
+  for (size_t i = 0; i < batch->count; i++) count += path_exists(batch->tasks[i].output);
   return count;
 }
 
@@ -177,9 +169,9 @@ Status batch_plan(Batch *batch, char *const *paths, size_t path_count, const cha
                   const char *extension) {
   *batch = (Batch){0};
   BatchPlanner planner = {.batch = batch, .extension = extension};
-  planner.out_folder_exists = stat(folder, &planner.out_folder) == 0;
-  if (planner.out_folder_exists && !S_ISDIR(planner.out_folder.st_mode))
-    return complain("cannot write into '%s': %s", folder, strerror(ENOTDIR));
+  planner.out_folder_exists = system_describe(folder, true, &planner.out_folder) == 0;
+  if (planner.out_folder_exists && planner.out_folder.kind != ENTRY_FOLDER)
+    return complain("cannot write into '%s': %s", folder, system_error_text(ENOTDIR));
   for (size_t i = 0; i < path_count; i++) add_path(&planner, paths[i], folder);
   if (!batch->count) return complain("found no files that end in .spv or .spvt");
   Status status = check_output_names(batch);

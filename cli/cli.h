@@ -1,11 +1,16 @@
 // What the commands of spvt share: exit statuses, messages, and modules in files.
 #pragma once
 
+#include "system.h"
+
 #include <spvt/spvt.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__) && !defined(__clang__) // there `printf` means the dialect of old Windows
+#define PRINTF_LIKE(format_index)                                                                  \
+  __attribute__((format(gnu_printf, format_index, format_index + 1)))
+#elif defined(__GNUC__)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #else
 #define PRINTF_LIKE(format_index)
@@ -50,6 +55,28 @@ void file_close(File *file);
 
 // Replaces a regular file all at once or not at all. Refuses to write a binary to a terminal.
 Status file_write(const char *path, const void *bytes, size_t size, bool is_binary);
+
+// From now on, any thread calls this function before it waits for the disk. Call before threads
+// start.
+void file_announce_waits(void (*announce)(void));
+
+bool path_exists(const char *path);
+
+// The caller frees the result.
+char *join_path(const char *folder, const char *name);
+
+typedef struct {
+  char **at;
+  size_t count, capacity;
+} FolderNames;
+
+// Sorted, and without "." and "..". Gives 0 or an error. The names must be freed either way.
+int folder_read(FolderNames *names, const char *path);
+void folder_names_free(FolderNames *names);
+
+// A new private folder, or null after a message. Removing it takes all that is in it, and the name.
+char *scratch_create(void);
+void scratch_remove(char *folder);
 
 // ---- document.c ----
 

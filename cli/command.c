@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HELP_COLUMN = 28 };
 
@@ -136,7 +135,8 @@ const char *single_input(const Arguments *arguments) {
     misuse(arguments, "there is more than one input: '%s' and '%s'", arguments->operands[0],
            arguments->operands[1]);
   if (arguments->operand_count) return arguments->operands[0];
-  if (isatty(STDIN_FILENO)) misuse(arguments, "no input: name a file, or '-' to type it in");
+  if (system_is_terminal(STANDARD_INPUT))
+    misuse(arguments, "no input: name a file, or '-' to type it in");
   return NULL;
 }
 

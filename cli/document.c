@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool is_capable_terminal(int descriptor) {
   const char *terminal = getenv("TERM");
-  return descriptor >= 0 && isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+  return descriptor >= 0 && !(terminal && strcmp(terminal, "dumb") == 0) &&
+         system_enable_escapes(descriptor);
 }
 
 bool color_wanted(Color color, int descriptor) {
@@ -17,7 +17,7 @@ bool color_wanted(Color color, int descriptor) {
 }
 
 bool color_wanted_in(Color color, const char *path) {
-  return color_wanted(color, is_standard_stream(path) ? STDOUT_FILENO : -1);
+  return color_wanted(color, is_standard_stream(path) ? STANDARD_OUTPUT : -1);
 }
 
 Status document_report(Document *document, spvt_status status) {

@@ -1,7 +1,6 @@
 // The spvt command: finds the subcommand and runs it.
 #include "command.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -67,11 +66,8 @@ static Status dispatch(int count, char **words) {
   return command->run(&arguments);
 }
 
-int main(int argc, char **argv) {
-  // A closed pipe and a limit on file size then show as failed writes, which are cleaned up.
-  (void)signal(SIGPIPE, SIG_IGN);
-  (void)signal(SIGXFSZ, SIG_IGN);
-  if (argc > 1) return (int)dispatch(argc - 1, argv + 1);
+int run_program(int count, char **words) {
+  if (count > 1) return (int)dispatch(count - 1, words + 1);
   print_help(stderr);
   return STATUS_TROUBLE;
 }

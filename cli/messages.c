@@ -4,18 +4,30 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-// Guarded by the lock of stderr, which also keeps the messages of threads apart.
-static char progress[80];
+static char progress[80]; // guarded by the lock of messages
+
+static void put(const char *text) {
+  (void)system_write(STANDARD_ERROR, text, strlen(text));
+}
+
+// In one write if it can, so that the lines of other processes do not cut into it.
+static void put_line(const char *text) {
+  char line[4096];
+  bool fits = (size_t)snprintf(line, sizeof line, "%s\n", text) < sizeof line;
+  if (!fits) put(text);
+  put(fits ? line : "\n");
+}
 
 static void begin_message(void) {
-  flockfile(stderr);
-  if (*progress) (void)fputs("\r\033[K", stderr);
+  system_lock_messages();
+  if (*progress) put("\r\033[K");
 }
 
 static void end_message(void) {
-  (void)fputs(progress, stderr);
-  funlockfile(stderr);
+  put(progress);
+  system_unlock_messages();
 }
 
 void show_progress(const char *line) {
@@ -29,13 +41,14 @@ size_t show_diagnostics(const spvt_module *module, size_t first) {
   if (first == count) return count;
   begin_message();
   for (size_t i = first; i < count; i++)
-    (void)fprintf(stderr, "%s\n", spvt_diagnostic_text(spvt_diagnostic_at(module, i)));
+    put_line(spvt_diagnostic_text(spvt_diagnostic_at(module, i)));
   end_message();
   return count;
 }
 
 // Paths and arguments must not reach a terminal as commands: C0 controls, and C1 controls in UTF-8.
-static void escape(char *to, const char *text) {
+// Returns the end of what it has written.
+static char *escape(char *to, const char *text) {
   for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
     bool is_c1 = c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0;
     c += is_c1;
@@ -44,30 +57,30 @@ static void escape(char *to, const char *text) {
     else
       *to++ = (char)*c;
   }
-  *to = '\0';
+  return to;
 }
 
 static void print_message(const char *prefix, const char *format, va_list args) {
   char message[8192];
-  char safe[4 * sizeof message];
+  char line[4 * sizeof message + 32];
   (void)vsnprintf(message, sizeof message, format, args);
-  escape(safe, message);
+  *escape(escape(line, prefix), message) = '\0';
   begin_message();
-  (void)fprintf(stderr, "spvt: %s%s\n", prefix, safe);
+  put_line(line);
   end_message();
 }
 
 void tell(const char *format, ...) {
   va_list args;
   va_start(args, format);
-  print_message("", format, args);
+  print_message("spvt: ", format, args);
   va_end(args);
 }
 
 Status complain(const char *format, ...) {
   va_list args;
   va_start(args, format);
-  print_message("error: ", format, args);
+  print_message("spvt: error: ", format, args);
   va_end(args);
   return STATUS_TROUBLE;
 }

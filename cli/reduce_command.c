@@ -1,13 +1,9 @@
 // spvt reduce: shrinks a module while a command holds.
-#include "child.h"
 #include "target_options.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { OUTPUT, TEST, TIMEOUT, TARGET_ENV, SCALAR_LAYOUT, EMIT, QUIET };
 
@@ -99,7 +95,7 @@ static void explain_first_failure(const Reducing *r, ChildResult result) {
 static void show_test(const Reducing *r, const char *step, bool is_kept) {
   if (r->settings->is_quiet) return;
   char *line = format_string("%zu bytes after %u tests (%s)", r->best.size, r->tests, step);
-  if (is_capable_terminal(STDERR_FILENO))
+  if (is_capable_terminal(STANDARD_ERROR))
     show_progress(line);
   else if (is_kept)
     tell("%s", line);
@@ -138,13 +134,14 @@ static void keep(Reducing *r, const void *bytes, size_t size, double seconds) {
 
 // Returns whether the test holds.
 static bool run_test(Reducing *r, const void *bytes, size_t size) {
-  (void)remove(r->candidate_path); // replacing it would wait for the disk
+  (void)system_remove(r->candidate_path); // replacing it would wait for the disk
   r->status = file_write(r->candidate_path, bytes, size, r->is_binary);
   if (r->status) return false;
-  ChildResult result = child_run(r->settings->command, r->candidate_path, r->log_path, r->timeout);
+  ChildResult result =
+      system_run_child(r->settings->command, r->candidate_path, r->log_path, r->timeout);
   r->is_interrupted = result.end == CHILD_INTERRUPTED;
   if (result.end == CHILD_NOT_STARTED)
-    r->status = complain("cannot start the test: %s", strerror(result.number));
+    r->status = complain("cannot start the test: %s", system_error_text(result.number));
   if (r->status || r->is_interrupted) return false;
   r->tests++;
   r->timeouts += result.end == CHILD_TIMED_OUT;
@@ -170,8 +167,9 @@ static spvt_reduce_verdict judge(spvt_module *candidate, const char *step, void 
 // ---- The whole ----
 
 static bool is_plain_file(const char *path) {
-  struct stat info;
-  return !is_standard_stream(path) && (lstat(path, &info) != 0 || S_ISREG(info.st_mode));
+  EntryFacts facts;
+  return !is_standard_stream(path) &&
+         (system_describe(path, false, &facts) != 0 || facts.kind == ENTRY_FILE);
 }
 
 // What is written are the very bytes that last passed the test.
@@ -197,7 +195,7 @@ static Status reduce(const Document *input, const ReduceSettings *settings) {
   // Writing nothing tells now, and not after hours, whether standard output takes the form.
   if (is_standard_stream(settings->output) && file_write(NULL, "", 0, is_binary))
     return STATUS_TROUBLE;
-  child_catch_interrupts();
+  system_catch_interrupts(false);
   char *folder = scratch_create();
   if (!folder) return STATUS_TROUBLE;
   Reducing r = {settings,
@@ -210,7 +208,7 @@ static Status reduce(const Document *input, const ReduceSettings *settings) {
   free(r.candidate_path);
   free(r.log_path);
   scratch_remove(folder);
-  child_pass_on_interrupt();
+  system_pass_on_interrupt();
   return status;
 }
 

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 typedef struct Stage {
   const char *name;
@@ -26,9 +24,7 @@ struct Watch {
 
 // CPU time, so that waiting for input or for a busy core does not count.
 static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+  return system_thread_seconds() * 1e3;
 }
 
 Watch *watch_create(const WatchSettings *settings) {
@@ -76,14 +72,14 @@ static bool prints_after(const WatchSettings *settings, const char *pass) {
 }
 
 static spvt_status print_after(Watch *watch, const char *pass, bool changed) {
-  uint32_t flags = color_wanted(watch->settings->color, STDERR_FILENO) ? SPVT_PRINT_COLOR : 0;
+  uint32_t flags = color_wanted(watch->settings->color, STANDARD_ERROR) ? SPVT_PRINT_COLOR : 0;
   const char *text = NULL;
   size_t size = 0;
   spvt_status status = spvt_print(watch->document->module, flags, &text, &size);
   document_report(watch->document, status);
   if (status != SPVT_OK) return status;
   (void)fprintf(stderr, "// After %s%s\n", pass, changed ? "" : " (no change)");
-  (void)fwrite(text, 1, size, stderr);
+  (void)system_write(STANDARD_ERROR, text, size);
   return SPVT_OK;
 }
 
