@@ -26,8 +26,9 @@ static bool push_mask_parameters(Layout *layout, const SpvKind *kind, uint32_t m
 static const SpvOperand *extended_operands(const Node *set, uint32_t number) {
   if (set->opcode != SpvOpExtInstImport) return NULL;
   // Non-semantic sets take ids only, and later versions may take more than the grammar lists.
-  static const char prefix[] = "NonSemantic.";
-  if (set->ext_set != SPV_SET_GLSL && strncmp(node_string(set), prefix, sizeof prefix - 1) == 0)
+  // A front end's own set has no grammar, so SPIR-V's general rule holds: its operands are ids.
+  if (set->ext_set == SPV_SET_UNKNOWN ||
+      (set->ext_set != SPV_SET_GLSL && spv_is_non_semantic(node_string(set))))
     return any_ids;
   const SpvEntry *entry = spv_find_number(&spv_sets[set->ext_set].instructions, number);
   return entry ? entry->operands : NULL;
