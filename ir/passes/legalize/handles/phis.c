@@ -12,7 +12,7 @@
 #include "ir/analysis/edges.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
-#include "ir/passes/legalize/legalize.h"
+#include "ir/passes/legalize/handles/descriptors.h"
 #include "ir/passes/promote/promote.h"
 #include "ir/transform/reshape.h"
 

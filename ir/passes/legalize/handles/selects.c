@@ -8,12 +8,7 @@
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/summary.h"
 #include "ir/core/diagnostic.h"
-#include "ir/passes/legalize/legalize.h"
-
-void check_growth(const Legalizer *l, const Node *cause) {
-  if (l->m->nodes.count > l->node_limit)
-    fail_on(l->m, cause, "this chooses among too many pointers or handles to spell out each case");
-}
+#include "ir/passes/legalize/handles/descriptors.h"
 
 bool op_selects_restricted(const Legalizer *l, const Node *op) {
   return op->opcode == SpvOpSelect && value_is_restricted(l, op->result) && !node_is_global(op) &&

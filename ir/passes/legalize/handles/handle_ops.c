@@ -4,63 +4,10 @@
 #include "ir/core/constants.h"
 #include "ir/core/globals.h"
 #include "ir/core/operands.h"
-#include "ir/passes/legalize/legalize.h"
-#include "ir/passes/promote/promote.h"
+#include "ir/passes/legalize/expressions.h"
+#include "ir/passes/legalize/handles/descriptors.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
-
-// ---- Pointers ----
-
-// A front end may give every pointer parameter one storage class, and count on inlining.
-static bool follow_storage_class(Module *m, Node *op) {
-  Value type = type_of(m, op->result), pointee = type_pointee(m, type);
-  uint32_t storage = type_storage_class(m, type_of(m, op->args[0]));
-  if (!pointee.id || storage == SpvStorageClassMax || storage == type_storage_class(m, type))
-    return false;
-  value_set_type(m, op->result, type_pointer(m, storage, pointee));
-  return true;
-}
-
-static uint32_t array_stride(const Module *m, Value type) {
-  Words stride = NO_WORDS;
-  return value_decoration(m, type, SpvDecorationArrayStride, &stride) ? stride.at[0] : 0;
-}
-
-// Indices are signed, and a sum of narrow ones may not fit their type.
-static Value widen_index(Builder *b, Value index) {
-  if (type_width(b->m, type_of(b->m, index)) == 32) return index;
-  return build_op(b, SpvOpSConvert, type_int(b->m, 32, true), VALUES(index), NO_WORDS);
-}
-
-// `p + 0` is `p`, and `&a[i] + n` is `&a[i + n]`.
-static bool offset_to_index(Module *m, Node *op) {
-  const Node *base = def_of(m, op->args[0]);
-  Value offset = op->args[1];
-  uint64_t bits = 0;
-  ValueVec args = {0};
-  if (const_get_int(m, offset, &bits) && !bits) {
-    PUSH(m, args, op->args[0]);
-  } else {
-    if (!is_access_chain(base) || base->arg_count < 2) return false;
-    Value array = chain_parent_type(m, base);
-    uint32_t outer = opcode_of(m, array), step = array_stride(m, type_of(m, op->args[0]));
-    uint32_t stride = array_stride(m, array);
-    if ((outer != SpvOpTypeArray && outer != SpvOpTypeRuntimeArray) ||
-        (step && (!stride || step % stride)))
-      return false;
-    Builder b = builder_before(m, op);
-    Value u32 = type_int(m, 32, false), index = widen_index(&b, base->args[base->arg_count - 1]);
-    offset = widen_index(&b, offset);
-    if (step > stride)
-      offset = build_op(&b, SpvOpIMul, u32, VALUES(offset, const_u32(m, step / stride)), NO_WORDS);
-    APPEND(m, args, base->args, base->arg_count - 1);
-    PUSH(m, args, build_op(&b, SpvOpIAdd, u32, VALUES(index, offset), NO_WORDS));
-  }
-  APPEND(m, args, op->args + 2, op->arg_count - 2);
-  node_set_inst(m, op, (Inst){SpvOpAccessChain, VALUES_OF(args), NO_WORDS});
-  VEC_FREE(args);
-  return true;
-}
 
 static bool drop_unusable_side(Module *m, Node *select) {
   for (uint32_t side = 1; side <= 2; side++) {
@@ -171,8 +118,10 @@ static bool point_into_bound_image(const Legalizer *l, Node *op) {
   Value image = points_to_restricted_local(l, op->args[0])
                     ? build_load(&b, op->args[0])
                     : build_address(&b, op->args[0], SpvStorageClassUniformConstant);
-  if (image.id) node_set_arg(l->m, op, 0, image);
-  return image.id;
+  if (!image.id) return false;
+  hide_from_observer(l);
+  node_set_arg(l->m, op, 0, image);
+  return true;
 }
 
 // ---- Texel offsets ----
@@ -223,12 +172,11 @@ static bool use_constant_offset(Module *m, Node *op) {
 // A descriptor must be marked where it is used, which a variable in between has hidden.
 static bool inherit_non_uniform(const Legalizer *l, const Node *op) {
   Module *m = l->m;
-  const Inst non_uniform = {SpvOpDecorate, NO_VALUES, WORDS(SpvDecorationNonUniform)};
   const ValueData *result = value_at(m, op->result);
   Attrs before = result->attrs;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (value_is_restricted(l, *arg) && value_decoration(m, *arg, SpvDecorationNonUniform, NULL))
-      value_set_attrs(m, op->result, attrs_with(m, before, non_uniform));
+      value_decorate(m, op->result, WORDS(SpvDecorationNonUniform));
   }
   return !SAME(result->attrs, before);
 }
@@ -240,16 +188,9 @@ static bool mend_op(Legalizer *l, Node *op) {
   if (op->opcode == SpvOpSelect) return drop_unusable_side(m, op);
   if (op->opcode == SpvOpImageTexelPointer) return point_into_bound_image(l, op);
   if (op->opcode == SpvOpCompositeExtract) return extract_to_load(m, op);
-  if (op->opcode == SpvOpBitcast && SAME(type_of(m, op->result), type_of(m, op->args[0]))) {
-    node_replace(m, op, op->args[0]);
-    return true;
-  }
-  if (!op_derives_pointer(op)) return false;
-  bool changed = follow_storage_class(m, op);
-  if (op->opcode == SpvOpCopyObject) return changed;
-  if (!is_access_chain(op)) return offset_to_index(m, op) || changed;
+  if (!is_access_chain(op)) return false;
   bool is_local = type_storage_class(m, type_of(m, op->result)) == SpvStorageClassFunction;
-  return (is_local && index_to_selects(l, op)) || changed;
+  return is_local && index_to_selects(l, op);
 }
 
 bool function_mend_ops(Legalizer *l, Node *function) {

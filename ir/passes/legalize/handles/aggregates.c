@@ -6,7 +6,8 @@
 #include "ir/analysis/uses.h"
 #include "ir/core/constants.h"
 #include "ir/core/globals.h"
-#include "ir/passes/legalize/legalize.h"
+#include "ir/passes/legalize/expressions.h"
+#include "ir/passes/legalize/handles/descriptors.h"
 #include "ir/passes/promote/promote.h"
 
 // ---- Copies of a bound array ----
@@ -79,11 +80,6 @@ static Value build_member_pointer(Builder *b, Value pointer, uint32_t index) {
   Value member = type_member(m, type_pointee(m, type_of(m, pointer)), index);
   return build_op(b, SpvOpAccessChain, type_pointer(m, SpvStorageClassFunction, member),
                   VALUES(pointer, const_u32(m, index)), NO_WORDS);
-}
-
-static Value build_extract(Builder *b, Value composite, uint32_t index) {
-  Value member = type_member(b->m, type_of(b->m, composite), index);
-  return build_op(b, SpvOpCompositeExtract, member, VALUES(composite), WORDS(index));
 }
 
 // The member of a load or a logical copy, made by itself.
