@@ -1,13 +1,14 @@
 // spvt check: SPIR-V's control-flow rules on a binary, the verifier on text, and on either the
-// rules of an environment.
+// rules of an environment and the lint.
 #include "target_options.h"
 
-enum { TARGET_ENV, SCALAR_LAYOUT, LIST_UNCHECKED, FORM };
+enum { TARGET_ENV, SCALAR_LAYOUT, LIST_UNCHECKED, LINT, FORM };
 
 static const Option options[] = {
     [TARGET_ENV] = TARGET_ENV_OPTION("check all the rules of ENV, such as vulkan1.3"),
     [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
     [LIST_UNCHECKED] = {"list-unchecked", 0, NULL, "name the ops whose types were passed over"},
+    [LINT] = {"lint", 0, NULL, "warn of derivatives and barriers under divergent control flow"},
     // The choices are in the order of spvt_form.
     [FORM] = {"form", 0, "open|closed|single-exit", "also demand that the IR is in this form"},
 };
@@ -16,7 +17,7 @@ typedef struct {
   TargetSettings target;
   uint32_t flags;
   spvt_form form;
-  bool is_form_given;
+  bool is_form_given, lints;
 } CheckSettings;
 
 static Status check_binary(const File *file, const CheckSettings *settings) {
@@ -46,15 +47,18 @@ static Status check_ir(const File *file, const CheckSettings *settings) {
   Status status = document_load(&document, file);
   if (!status && !document.is_binary) status = check_text(&document, settings);
   if (!status) status = document_report(&document, spvt_verify(document.module, settings->form));
+  if (!status && settings->lints)
+    status = document_report(&document, spvt_lint(document.module, 0));
   document_close(&document);
   return status;
 }
 
-// A binary has a form only once it is lowered.
+// The form and the lint are about IR, so a binary is lowered for them.
 static Status check(const File *file, const CheckSettings *settings) {
   if (!spvt_is_binary(file->bytes, file->size)) return check_ir(file, settings);
   Status status = check_binary(file, settings);
-  return status || !settings->is_form_given ? status : check_ir(file, settings);
+  bool needs_ir = settings->is_form_given || settings->lints;
+  return !status && needs_ir ? check_ir(file, settings) : status;
 }
 
 static void read_options(Arguments *arguments, CheckSettings *settings) {
@@ -63,6 +67,7 @@ static void read_options(Arguments *arguments, CheckSettings *settings) {
     case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
     case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
     case LIST_UNCHECKED: settings->flags |= SPVT_CHECK_LIST_UNCHECKED; break;
+    case LINT: settings->lints = true; break;
     case FORM:
       settings->form = (spvt_form)arguments->choice;
       settings->is_form_given = true;
@@ -92,6 +97,7 @@ const Command check_command = {
     .examples =
         "  spvt check shader.spv\n"
         "  spvt check --target-env vulkan1.3 shader.spv\n"
+        "  spvt check --lint shader.spv\n"
         "  spvt opt -p single-exit --emit text shader.spv | spvt check --form single-exit\n",
     .options = options,
     .option_count = LENGTH(options),

@@ -14,15 +14,15 @@ typedef struct {
   uint64_t bulk; // of the best
   uint64_t rejected[REMEMBERED_CANDIDATES]; // digests, each in the slot that it names
   bool is_out_of_memory;
-} Reduction;
+} ReduceJob;
 
-static bool succeeds(Reduction *r, spvt_status status) {
+static bool succeeds(ReduceJob *r, spvt_status status) {
   r->is_out_of_memory |= status == SPVT_NO_MEMORY;
   return status == SPVT_OK;
 }
 
 // Null if there is no memory.
-static Module *copy_of(Reduction *r, Module *module) {
+static Module *copy_of(ReduceJob *r, Module *module) {
   Module *copy = spvt_module_create();
   if (succeeds(r, spvt_module_clone(copy, module))) return copy;
   spvt_module_destroy(copy);
@@ -31,7 +31,7 @@ static Module *copy_of(Reduction *r, Module *module) {
 
 // ---- The check ----
 
-static bool passes_check(Reduction *r, Module *candidate, Target target) {
+static bool passes_check(ReduceJob *r, Module *candidate, Target target) {
   candidate->target = target;
   bool passes = succeeds(r, spvt_check(candidate, 0));
   candidate->target = r->input->target;
@@ -39,7 +39,7 @@ static bool passes_check(Reduction *r, Module *candidate, Target target) {
 }
 
 // The strictest that takes the input.
-static Target find_target(Reduction *r) {
+static Target find_target(ReduceJob *r) {
   Target own = r->input->target;
   if (own.environment) return passes_check(r, r->best, own) ? own : (Target){0};
   enum { VULKAN, SCALAR_VULKAN, UNIVERSAL, KINDS };
@@ -57,7 +57,7 @@ static Target find_target(Reduction *r) {
 // ---- Trials ----
 
 // Different cuts often come to the same module, and a test may take long.
-static spvt_reduce_verdict ask_test(Reduction *r, Module *candidate, const char *step) {
+static spvt_reduce_verdict ask_test(ReduceJob *r, Module *candidate, const char *step) {
   Module *shown = copy_of(r, candidate);
   if (!shown) return SPVT_REDUCE_REJECT;
   uint64_t digest = module_digest(shown);
@@ -73,14 +73,14 @@ static void cut_job(Module *m, void *cut) {
   cut_make(m, cut);
 }
 
-static bool is_worth_a_test(Reduction *r, Module *candidate, Cut *cut) {
+static bool is_worth_a_test(ReduceJob *r, Module *candidate, Cut *cut) {
   return succeeds(r, module_change(candidate, cut_job, cut)) && cut->count &&
          module_bulk(candidate) < r->bulk &&
          (!r->target.environment || passes_check(r, candidate, r->target));
 }
 
 static CutOutcome try_on_copy(Cut *cut, void *context) {
-  Reduction *r = context;
+  ReduceJob *r = context;
   Module *candidate = copy_of(r, r->best);
   spvt_reduce_verdict verdict = candidate && is_worth_a_test(r, candidate, cut)
                                     ? ask_test(r, candidate, cut_name(cut))
@@ -98,13 +98,13 @@ static CutOutcome try_on_copy(Cut *cut, void *context) {
 // ---- The whole ----
 
 typedef struct {
-  Reduction *reduction;
+  ReduceJob *job;
   uint32_t flags;
 } ReduceRequest;
 
 static void check_request_job(Module *m, void *context) {
   const ReduceRequest *request = context;
-  const Reduction *r = request->reduction;
+  const ReduceJob *r = request->job;
   module_begin_input(m, NULL, false);
   if (request->flags) fail_misuse(m, "spvt_reduce: unknown flags");
   if (!r->test) fail_misuse(m, "spvt_reduce: there is no test");
@@ -113,7 +113,7 @@ static void check_request_job(Module *m, void *context) {
 }
 
 static void fail_job(Module *m, void *context) {
-  const Reduction *r = context;
+  const ReduceJob *r = context;
   if (r->is_out_of_memory) fail_no_memory(m);
   module_set_name(m, r->input->input.name);
   fail(m, "the test does not hold for the input");
@@ -121,7 +121,7 @@ static void fail_job(Module *m, void *context) {
 
 spvt_status spvt_reduce(spvt_module *output, spvt_module *input, uint32_t flags,
                         spvt_reduce_test test, void *context) {
-  Reduction r = {input, .test = test, .context = context};
+  ReduceJob r = {input, .test = test, .context = context};
   spvt_status status = module_change(output, check_request_job, &(ReduceRequest){&r, flags});
   if (status != SPVT_OK) return status;
   r.best = copy_of(&r, input);

@@ -12,6 +12,7 @@ enum { MAX_LINT_WARNINGS = 100, MAX_CALLS_FOLLOWED = 33 };
 
 typedef struct {
   Module *m;
+  const Speller *speller;
   const Uniformity *uniformity;
   IdMap *first_call; // function -> the node of a call on a shortest way from an entry point
   uint32_t warnings;
@@ -62,19 +63,32 @@ static const char *describe_node(Module *m, const Node *node) {
                      name_of_node(m, node), describe_place(m, node));
 }
 
-static const char *describe_source(Module *m, const Node *source) {
-  Value variable = source->opcode == SpvOpLoad ? pointer_root(m, source->args[0]) : NO_VALUE;
-  if (!*str_text(m, value_at(m, variable)->name)) return describe_node(m, source);
-  return format_text(m, "%s, loaded%s", describe_value(m, variable), describe_place(m, source));
+// Null if nothing tells it from others. Without names, an input is still known by its decoration.
+static const char *name_of_variable(Module *m, Value variable) {
+  Words words;
+  if (*str_text(m, value_at(m, variable)->name)) return describe_value(m, variable);
+  if (value_decoration(m, variable, SpvDecorationLocation, &words))
+    return format_text(m, "Location %u", words.at[0]);
+  if (!value_decoration(m, variable, SpvDecorationBuiltIn, &words)) return NULL;
+  const SpvEntry *built_in = spv_find_number(&spv_kind_BuiltIn.enumerants, words.at[0]);
+  return built_in ? built_in->name : NULL;
 }
 
-static const char *describe_cause(Module *m, Divergence cause) {
-  const Node *exit = node_at(m, cause.exit);
+static const char *describe_source(Module *m, const Node *source) {
+  Value variable = source->opcode == SpvOpLoad ? pointer_root(m, source->args[0]) : NO_VALUE;
+  const char *name = name_of_variable(m, variable);
+  if (!name) return describe_node(m, source);
+  return format_text(m, "%s, loaded%s", name, describe_place(m, source));
+}
+
+static const char *describe_cause(const Linter *l, Divergence cause) {
+  Module *m = l->m;
+  const Node *branch = node_at(m, cause.branch), *exit = node_at(m, cause.exit);
   const char *leaving =
       exit ? format_text(m, ", where some leave by %s", describe_node(m, exit)) : "";
   bool is_kill = exit && (exit->opcode == SpvOpKill || exit->opcode == SpvOpTerminateInvocation);
-  return format_text(m, "\n  they part at %s%s\n  which depends on %s%s",
-                     describe_node(m, node_at(m, cause.branch)), leaving,
+  return format_text(m, "\n  they part at %s%s%s\n  which depends on %s%s",
+                     describe_node(m, branch), leaving, quote_node(m, l->speller, branch),
                      describe_source(m, node_at(m, cause.source)),
                      is_kill ? "\n  DemoteToHelperInvocation would keep the quad whole" : "");
 }
@@ -102,8 +116,8 @@ static void lint_op(Linter *l, const Node *op) {
   Divergence control = control_divergence(l->uniformity, op);
   if (control.level <= tolerated || control.level == UNIFORMITY_UNKNOWN) return;
   if (++l->warnings > MAX_LINT_WARNINGS) return;
-  report(l->m, SPVT_WARNING, spot_with_calls(l, op), "%s%s", describe_need(op, tolerated),
-         describe_cause(l->m, control));
+  report(l->m, SPVT_WARNING, spot_with_calls(l, op), "%s%s%s", describe_need(op, tolerated),
+         quote_node(l->m, l->speller, op), describe_cause(l, control));
 }
 
 // The functions that an entry point or another module can reach.
@@ -129,9 +143,9 @@ static IdMap *find_reached(Linter *l) {
   return reached;
 }
 
-void module_lint(Module *m) {
+void module_lint(Module *m, const Speller *speller) {
   Uniformity *uniformity = uniformity_analyze(m);
-  Linter l = {m, uniformity, .first_call = idmap_take(m)};
+  Linter l = {m, speller, uniformity, .first_call = idmap_take(m)};
   IdMap *reached = find_reached(&l);
   FOR_FUNCTIONS (m, function) {
     if (!idmap_get(reached, function->result.id)) continue;

@@ -4,14 +4,7 @@
 // The module must have passed the IR's verifier. Unlike that, this goes on after a fault.
 #pragma once
 
-#include "ir/core/ir.h"
-
-// Messages quote the text form, which a later folder prints. Both give temporary memory.
-typedef struct {
-  const char *(*value)(void *context, Value global);    // as it is written where it is used
-  const char *(*line)(void *context, const Node *node); // empty if the text has none for the node
-  void *context;
-} Speller;
+#include "ir/verify/speller.h"
 
 typedef struct {
   bool types_only;

@@ -1,7 +1,8 @@
-// spvt_check(): runs the validator, and spells for it the types and lines that its messages quote.
-// The module is printed only once there is a fault.
+// spvt_check() and spvt_lint(): they run the validator and the linter, and spell for them the types
+// and lines that their messages quote. The module is printed only once there is a message.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
+#include "ir/verify/hazards.h"
 #include "ir/verify/validate.h"
 #include "print/text/printer.h"
 
@@ -73,4 +74,14 @@ static void check_job(Module *m, void *context) {
 
 spvt_status spvt_check(spvt_module *module, uint32_t flags) {
   return module_read(module, check_job, &flags);
+}
+
+static void lint_job(Module *m, void *flags) {
+  if (*(uint32_t *)flags) fail_misuse(m, "spvt_lint: unknown flags");
+  FaultPrinter printer = {.printer = {.m = m, .out.module = m}};
+  module_lint(m, &(Speller){spell_value, spell_line, &printer});
+}
+
+spvt_status spvt_lint(spvt_module *module, uint32_t flags) {
+  return module_read(module, lint_job, &flags);
 }

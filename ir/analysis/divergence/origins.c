@@ -63,6 +63,8 @@ static UniformityLevel built_in_level(const Tracing *t, uint32_t built_in, uint3
   case SpvBuiltInViewIndex:
   case SpvBuiltInShadingRateKHR: return UNIFORM_IN_QUAD;
   case SpvBuiltInLocalInvocationId: return is_single ? UNIFORM_IN_DRAW : DIVERGENT;
+  case SpvBuiltInLocalInvocationIndex:
+    return t->single_lanes == ALL_LANES ? UNIFORM_IN_DRAW : DIVERGENT;
   case SpvBuiltInGlobalInvocationId: return is_single ? UNIFORM_IN_WORKGROUP : DIVERGENT;
   default: return DIVERGENT;
   }

@@ -1,7 +1,7 @@
 // The steps on what only describes code: names, lines, decorations and hints.
 #include "ir/core/attrs.h"
 #include "ir/core/globals.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 
 typedef void ValueCut(Cutter *c, Value value);
 

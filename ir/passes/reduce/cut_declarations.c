@@ -1,7 +1,7 @@
 // The steps on what stands outside functions.
 #include "ir/analysis/facts.h"
 #include "ir/core/globals.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 #include "ir/transform/debug_info.h"
 
 // ---- The header ----

@@ -4,7 +4,7 @@
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/core/globals.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 
 typedef struct {
   Module *m;

@@ -1,7 +1,7 @@
 // The steps on control flow: they empty regions, and take away the nodes around them.
 #include "ir/analysis/edges.h"
 #include "ir/analysis/positions.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 #include "ir/transform/reshape.h"
 
 NodeVec function_nodes(Module *m, const Node *function) {

@@ -3,7 +3,7 @@
 #include "ir/analysis/references.h"
 #include "ir/core/globals.h"
 #include "ir/core/types.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 
 // ---- Nodes ----
 

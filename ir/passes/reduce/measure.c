@@ -1,6 +1,6 @@
 // What the reducer asks about a whole candidate: whether it is smaller, and whether it is new.
 #include "ir/core/attrs.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 
 // Each step must lower the sum, although it may add stand-ins and the args that take them.
 enum { NODE_BULK = 16, INPUT_BULK = 8, DETOUR_BULK = 1 << 10 };

@@ -2,7 +2,7 @@
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/constants.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 #include "ir/transform/flow.h"
 
 // ---- Stand-ins ----

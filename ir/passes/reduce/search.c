@@ -1,6 +1,6 @@
 // The table of steps, and the order in which their cuts are tried.
 #include "ir/passes/manager.h"
-#include "ir/passes/reduce/steps.h"
+#include "ir/passes/reduce/cuts.h"
 #include "ir/verify/verify.h"
 
 struct ReduceStep {

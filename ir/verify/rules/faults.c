@@ -35,15 +35,13 @@ static uint32_t origin_with_calls(Validator *v) {
 
 static void report_fault(Validator *v, spvt_severity severity, const char *format, va_list args) {
   const char *cause = format_list(v->m, format, args);
-  const Speller *speller = v->request->speller;
   if (!v->node) {
     report(v->m, severity, (Spot){0}, "%s", cause);
     return;
   }
   Spot spot = node_spot(v->node);
   spot.origin = origin_with_calls(v);
-  const char *line = speller->line(speller->context, v->node);
-  report(v->m, severity, spot, "%s%s%s", cause, *line ? "\n    " : "", line);
+  report(v->m, severity, spot, "%s%s", cause, quote_node(v->m, v->request->speller, v->node));
 }
 
 void fault(Validator *v, const char *format, ...) {
