@@ -39,8 +39,9 @@ typedef struct Editor {
   const Node *surveyed; // the function that was last found fit for analysis, at this revision
   uint64_t surveyed_revision;
   IdMap cloned_values, cloned_regions; // lasting
-  struct ListedAnswers *lists;         // lasting, as are the next two
+  struct ListedAnswers *lists;         // lasting, as are the next three
   struct DecorationIndex *decorations;
+  struct UniformityAnswers *uniformity;
   struct DraftText *draft_text;
   fenv_t *users_floats; // saved by the innermost job that is running
   const struct UserPass *user_passes;
