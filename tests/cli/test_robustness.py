@@ -49,8 +49,14 @@ class Allocations(unittest.TestCase):
         self.assertEqual([verdict for verdict, _ in results], ["taken"] * 6 + ["refused"] * 2)
         self.assertTrue(all(allocations > 10 for _, allocations in results))
 
+    def test_each_can_fail_in_the_reducer(self):
+        text = b"spvt 1\nCapability Shader\nCapability Linkage\nMemoryModel Logical, GLSL450\n"
+        text += b"func @f() {\n}\n"
+        self.assertEqual(replay([text], "--reduce", "--no-memory")[0][0], "taken")
+
 
 class Fuzzing(unittest.TestCase):
     def test_the_seeds_and_past_findings_break_no_promise(self):
         modules = list(seeds.modules())
         self.assertEqual(len(replay(modules)), len(modules))
+        self.assertIn("taken", dict(replay(modules[::4], "--reduce")))

@@ -5,7 +5,7 @@
 enum { WORD = sizeof(uint32_t), HEADER_SIZE = 5 * WORD, MAX_INSTRUCTIONS = 1 << 14, NEARBY = 12 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  if (spvt_is_binary(data, size)) exercise(data, size);
+  if (spvt_is_binary(data, size)) exercise_for_fuzzer(data, size);
   return 0;
 }
 

@@ -92,6 +92,11 @@ static spvt_status check_rules(spvt_module *module, size_t size) {
   return status == SPVT_NO_MEMORY ? status : SPVT_OK;
 }
 
+static spvt_status lint(spvt_module *module) {
+  spvt_status status = must_take(module, spvt_lint(module, 0), "the lint only warns");
+  return status ? status : must_take(module, spvt_analyze_uniformity(module), "IR is analysed");
+}
+
 static spvt_status lift(spvt_module *module, bool must_pass_check) {
   const uint32_t *words = NULL;
   size_t count = 0;
@@ -111,18 +116,22 @@ static spvt_status verify_after_pass(spvt_module *module, const char *pass, bool
   return must_take(module, status, "a pass leaves valid IR");
 }
 
+static spvt_status read_module(spvt_module *module, const void *bytes, size_t size) {
+  return may_refuse(module, spvt_is_binary(bytes, size) ? spvt_lower(module, bytes, size, "input")
+                                                        : spvt_parse(module, bytes, size, "input"));
+}
+
 // Reads, runs one pass or none, and writes in both forms.
 static spvt_status convert(const void *bytes, size_t size, const char *pass, uint32_t flags,
                            bool is_sound) {
   spvt_module *module = spvt_module_create();
   if (!module) return SPVT_NO_MEMORY;
-  spvt_status status =
-      may_refuse(module, spvt_is_binary(bytes, size) ? spvt_lower(module, bytes, size, "input")
-                                                     : spvt_parse(module, bytes, size, "input"));
+  spvt_status status = read_module(module, bytes, size);
   spvt_observe_passes(module, verify_after_pass, NULL);
   if (!status && pass) status = may_refuse(module, spvt_run_pass(module, pass));
   if (!status) status = must_take(module, spvt_verify(module, SPVT_FORM_OPEN), "the IR is valid");
   if (!status && !pass) status = check_rules(module, size);
+  if (!status && !pass) status = lint(module);
   if (!status) status = print_and_parse(module, flags);
   if (!status) status = lift(module, is_sound);
   spvt_module_destroy(module);
@@ -137,8 +146,8 @@ static const char *some_pass(size_t size) {
 }
 
 static uint32_t some_style(size_t size) {
-  static const uint32_t styles[] = {0, SPVT_PRINT_HTML, SPVT_PRINT_DOT};
-  return styles[size / 16 % 3];
+  static const uint32_t styles[] = {0, SPVT_PRINT_HTML, SPVT_PRINT_DOT, SPVT_PRINT_DIVERGENCE};
+  return styles[size / 16 % 4];
 }
 
 spvt_status exercise(const void *bytes, size_t size) {
@@ -150,4 +159,43 @@ spvt_status exercise(const void *bytes, size_t size) {
   if (!status) status = convert(bytes, size, "optimize", SPVT_PRINT_STABLE_NAMES, false);
   if (!status) status = convert(bytes, size, some_pass(size), some_style(size), false);
   return status;
+}
+
+// ---- The reducer ----
+
+enum { MAX_REDUCER_TESTS = 60 };
+
+typedef struct {
+  uint64_t random;
+  unsigned tests;
+  spvt_status status;
+} RandomTest;
+
+// Keeps the input and then one candidate in four, so that the later steps still find work.
+static spvt_reduce_verdict judge_at_random(spvt_module *candidate, const char *step,
+                                           void *context) {
+  RandomTest *test = context;
+  (void)step;
+  test->status = must_take(candidate, spvt_verify(candidate, SPVT_FORM_OPEN), "candidates verify");
+  if (!test->status && lift(candidate, false) == SPVT_NO_MEMORY) test->status = SPVT_NO_MEMORY;
+  if (test->status || test->tests == MAX_REDUCER_TESTS) return SPVT_REDUCE_STOP;
+  test->random = test->random * 6364136223846793005U + 1442695040888963407U;
+  return !test->tests++ || !(test->random >> 62) ? SPVT_REDUCE_KEEP : SPVT_REDUCE_REJECT;
+}
+
+spvt_status exercise_reducer(const void *bytes, size_t size) {
+  spvt_module *input = spvt_module_create(), *output = spvt_module_create();
+  spvt_status status = input && output ? read_module(input, bytes, size) : SPVT_NO_MEMORY;
+  RandomTest test = {.random = size};
+  if (!status)
+    status = must_take(output, spvt_reduce(output, input, 0, judge_at_random, &test), "IR reduces");
+  if (!status) status = test.status ? test.status : print_and_parse(output, 0);
+  spvt_module_destroy(input);
+  spvt_module_destroy(output);
+  return status;
+}
+
+void exercise_for_fuzzer(const void *bytes, size_t size) {
+  enum { REDUCED_SHARE = 7 }; // a reduction costs as much as many of the other runs
+  if (!exercise(bytes, size) && size % REDUCED_SHARE == 0) exercise_reducer(bytes, size);
 }

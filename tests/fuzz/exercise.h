@@ -6,3 +6,9 @@
 // The input is a binary or text. Returns the first status that was not SPVT_OK: any stage may
 // refuse a module that is past a limit, and any may run out of memory.
 spvt_status exercise(const void *bytes, size_t size);
+
+// The same for the reducer, with a test that holds at random.
+spvt_status exercise_reducer(const void *bytes, size_t size);
+
+// The first of those, and for some inputs the second.
+void exercise_for_fuzzer(const void *bytes, size_t size);

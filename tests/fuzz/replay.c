@@ -2,7 +2,8 @@
 // library promises to work in. Prints for each whether it was taken, and its allocations.
 //
 // With --no-memory, it then does so again for each allocation, and makes that one fail. The
-// linker's --wrap sends the library's allocations here.
+// linker's --wrap sends the library's allocations here. With --reduce, which comes first, it runs
+// exercise_reducer() instead.
 #include "exercise.h"
 
 #include <pthread.h>
@@ -74,6 +75,7 @@ typedef struct {
   const char *path;
   char *bytes;
   size_t size;
+  bool is_to_reduce;
 } Input;
 
 static void require(bool holds, const Input *input, const char *fault) {
@@ -99,7 +101,8 @@ static spvt_status attempt(const Input *input, size_t failing, bool for_good) {
   heap.count = 0;
   heap.failing = failing;
   heap.for_good = for_good;
-  spvt_status status = exercise(input->bytes, input->size);
+  spvt_status status =
+      (input->is_to_reduce ? exercise_reducer : exercise)(input->bytes, input->size);
   require(heap.live == live, input, "memory leaked");
   require(!failing || status == SPVT_NO_MEMORY, input, "a failed allocation was not reported");
   heap.failing = 0;
@@ -108,9 +111,12 @@ static spvt_status attempt(const Input *input, size_t failing, bool for_good) {
 
 static void *replay(void *context) {
   char **words = context;
+  bool reduces = *words && strcmp(*words, "--reduce") == 0;
+  words += reduces;
   bool fails_each = *words && strcmp(*words, "--no-memory") == 0;
   for (char **path = words + fails_each; *path; path++) {
     Input input = read_input(*path);
+    input.is_to_reduce = reduces;
     spvt_status status = attempt(&input, 0, false);
     size_t allocations = heap.count;
     for (size_t failing = 1; fails_each && failing <= allocations; failing++)

@@ -7,7 +7,7 @@
 enum { NEARBY = 400, TRIES = 32 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  if (!spvt_is_binary(data, size)) exercise(data, size);
+  if (!spvt_is_binary(data, size)) exercise_for_fuzzer(data, size);
   return 0;
 }
 
