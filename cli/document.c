@@ -67,15 +67,22 @@ Status document_warn_of_types(Document *document) {
                          spvt_check(document->module, SPVT_CHECK_TYPES_ONLY | SPVT_CHECK_WARN));
 }
 
-// Lifting makes blocks and phis, which have rules of their own.
-static Status check_output(const Document *document, const uint32_t *words, size_t count) {
+static Status check_for_target(Document *document) {
+  if (!document->target.environment) return STATUS_OK;
+  return document_report(document, spvt_check(document->module, 0));
+}
+
+// The words are what counts, since lifting makes blocks and phis, which have rules of their own.
+// The IR is checked only if there is something to say, because its messages point into the input.
+static Status check_output(Document *document, const uint32_t *words, size_t count) {
   Document output;
   Status status = document_create(&output);
   if (!status) status = document_set_target(&output, document->target);
   if (!status) {
     spvt_status checked =
         spvt_check_whole_binary(output.module, words, count * sizeof *words, "the output", 0);
-    if (checked) status = document_report(&output, checked);
+    if (spvt_diagnostic_count(output.module)) status = check_for_target(document);
+    if (!status && checked) status = document_report(&output, checked);
   }
   document_close(&output);
   return status;
@@ -93,15 +100,13 @@ static Status write_text(Document *document, const char *path, Color color) {
   uint32_t flags = color_wanted_in(color, path) ? SPVT_PRINT_COLOR : 0;
   const char *text = NULL;
   size_t size = 0;
-  Status status = document_report(document, spvt_print(document->module, flags, &text, &size));
+  Status status = check_for_target(document);
+  if (!status)
+    status = document_report(document, spvt_print(document->module, flags, &text, &size));
   return status ? status : file_write(path, text, size, false);
 }
 
 Status document_write(Document *document, const char *path, Emit emit, Color color) {
   bool is_binary = emit == EMIT_AS_INPUT ? document->is_binary : emit == EMIT_SPV;
-  if (document->target.environment) {
-    Status status = document_report(document, spvt_check(document->module, 0));
-    if (status) return status;
-  }
   return is_binary ? write_binary(document, path) : write_text(document, path, color);
 }

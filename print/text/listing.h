@@ -65,6 +65,7 @@ typedef struct {
   bool tags_are_hashes;
   bool without_unused; // types and constants
   bool marks_divergence;
+  uint32_t line_limit; // with spans: no function gets further code after this many lines; 0 for all
 } ListingOptions;
 
 enum { HASH_TAG_BITS = 20 }; // such a tag is written as a decimal digit and then these bits

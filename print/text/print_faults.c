@@ -6,27 +6,40 @@
 #include "ir/verify/validate.h"
 #include "print/text/printer.h"
 
-enum { MAX_QUOTED = 240 };
+enum { MAX_QUOTED = 240, FIRST_LINE_LIMIT = 1 << 10, LINE_LIMIT_GROWTH = 8 };
 
 typedef struct {
-  Printer printer; // spells values as the listing does
+  Printer printer; // spells globals as a listing does
   Listing listing;
-  IdMap *lines; // node -> 1 + its line; null until the listing is made
+  uint32_t line_limit; // of the listing; 0 until one is made
+  IdMap *lines;        // node -> 1 + its line
 } FaultPrinter;
 
-static void make_listing(FaultPrinter *f) {
+static bool is_listing_whole(const FaultPrinter *f) {
+  return f->line_limit && listing_line_count(&f->listing) < f->line_limit;
+}
+
+// A value's number depends on all the text before it, but not on what follows. So the listing
+// grows only as far as the messages need.
+static void extend_listing(FaultPrinter *f) {
   Module *m = f->printer.m;
-  if (f->lines) return;
-  f->listing = listing_make(m, (ListingOptions){.with_spans = true});
-  f->lines = idmap_take(m);
-  for (uint32_t i = 0; i < listing_line_count(&f->listing); i++) {
+  if (!f->lines) f->lines = idmap_take(m);
+  listing_free(&f->listing);
+  f->line_limit =
+      (uint32_t)MIN(MAX((uint64_t)f->line_limit * LINE_LIMIT_GROWTH, FIRST_LINE_LIMIT), UINT32_MAX);
+  f->listing = listing_make(m, (ListingOptions){.with_spans = true, .line_limit = f->line_limit});
+  for (uint32_t i = 0; i < MIN(listing_line_count(&f->listing), f->line_limit - 1); i++) {
     const Line *line = &f->listing.lines.at[i];
     if (line->kind == LINE_CODE && line->node.id && !idmap_get(f->lines, line->node.id))
       idmap_set(f->lines, line->node.id, i + 1);
   }
-  f->printer.out.tags = f->listing.tags;
-  f->printer.globals.name_counts = idmap_take(m);
-  plan_values(&f->printer);
+}
+
+static void prepare_printer(Printer *p) {
+  if (p->values) return;
+  p->out.tags = TEMP(p->m, uint32_t, p->m->values.count);
+  p->globals.name_counts = idmap_take(p->m);
+  plan_values(p);
 }
 
 // Long text is cut short, between characters.
@@ -40,7 +53,7 @@ static const char *quote(Module *m, const char *text, Range range) {
 static const char *spell_value(void *context, Value global) {
   FaultPrinter *f = context;
   Printer *p = &f->printer;
-  make_listing(f);
+  prepare_printer(p);
   uint32_t start = here(p);
   print_value(p, global);
   return quote(p->m, p->out.text.at, (Range){start, here(p)});
@@ -48,7 +61,8 @@ static const char *spell_value(void *context, Value global) {
 
 static const char *spell_line(void *context, const Node *node) {
   FaultPrinter *f = context;
-  make_listing(f);
+  while (!f->lines || (!idmap_get(f->lines, node->self.id) && !is_listing_whole(f)))
+    extend_listing(f);
   uint32_t line = idmap_get(f->lines, node->self.id);
   if (line) return quote(f->printer.m, f->listing.text.at, line_content(&f->listing, line - 1));
   // Most types and constants are written where they are used, and have no line.

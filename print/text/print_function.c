@@ -314,6 +314,7 @@ static void print_nodes(Printer *p, const Region *region, Innermost innermost) {
   const Node *last = region_terminator(p->m, region);
   const Node *test = last ? joined_test(p, last) : NULL;
   FOR_NODES (p->m, node, region) {
+    if (p->options.line_limit && p->out.lines.count >= p->options.line_limit) return;
     print_place(p, node);
     if (node == test || is_implied(p, node)) continue;
     begin_line(p, node);

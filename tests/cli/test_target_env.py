@@ -308,6 +308,13 @@ class CommandsTest(unittest.TestCase):
             "  from a.comp:7\n",
         )
 
+    def test_a_fault_far_into_a_function_is_quoted_as_lower_prints_it(self):
+        code = ("FNegate 1.0f32 : f32\n" * 1100 + "FNegate 1u32 : f32\n") * 9
+        printed = support.spvt("lower", stdin=module(code)).decode()
+        _, messages = check(module(code))
+        quoted = re.findall(r"%\d+ = FNegate 1u32.*", messages)
+        self.assertEqual((len(quoted), quoted), (9, re.findall(r"%\d+ = FNegate 1u32.*", printed)))
+
     def test_all_faults_are_reported_up_to_a_cap(self):
         self.assertEqual(check(module("FNegate 1u32 : f32\n" * 3))[1].count("error:"), 3)
         _, messages = check(module("FNegate 1u32 : f32\n" * 60))
