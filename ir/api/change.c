@@ -5,7 +5,7 @@
 
 // Equal shared values must stay one, so their operands are fixed.
 static bool is_shared(const Node *node) {
-  return (node->flags & NODE_INTERNED) || spv_opcode_is(node->opcode, OP_DECLARED_ONCE);
+  return (node->flags & NODE_INTERNED) || opcode_is_declared_once(node->opcode);
 }
 
 static void replace(Module *m, Value old, Value replacement) {

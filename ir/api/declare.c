@@ -40,8 +40,7 @@ static Value add_to_header(Module *m, Inst inst) {
 static Value declare(Module *m, Inst given, Value type) {
   Inst inst = need_global_inst(m, given, type);
   if (spv_section(inst.opcode) != SECTION_NONE) return add_to_header(m, inst);
-  if (spv_opcode_is(inst.opcode, OP_DECLARED_ONCE)) return global_intern(m, inst, NO_VALUE);
-  Node *node = global_declare(m, inst, type, NO_VALUE, true);
+  Node *node = global_declare(m, inst, type, NO_VALUE, !opcode_is_declared_once(inst.opcode));
   if (spv_is_variable(inst.opcode)) node->place = line_of_cursor(m);
   return node->result;
 }

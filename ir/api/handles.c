@@ -1,6 +1,7 @@
 #include "ir/api/handles.h"
 
 #include "ir/core/attrs.h"
+#include "ir/core/globals.h"
 #include "ir/core/operands.h"
 #include "ir/core/types.h"
 
@@ -276,10 +277,10 @@ Region *need_code_region(Module *m, RegionId region) {
 // A shared value may stand for others that the user never meant. There is only one u32, though.
 ValueData *need_own_value(Module *m, Value value) {
   Node *def = def_of(m, need_value(m, value));
-  if ((def->flags & NODE_INTERNED) && !spv_opcode_is(def->opcode, OP_DECLARED_ONCE))
+  if ((def->flags & NODE_INTERNED) && !opcode_is_declared_once(def->opcode))
     fail_call(m, "%s is shared: spvt_declare() makes one that takes names and decorations",
               describe_value(m, value));
-  if (def->self.id) def->flags &= (uint8_t)~NODE_INTERNED;
+  if (def->self.id) global_stop_sharing(def);
   return value_at(m, value);
 }
 

@@ -41,12 +41,12 @@ typedef struct Editor {
   IdMap cloned_values, cloned_regions; // lasting
   struct ListedAnswers *lists;         // lasting, as are the next three
   struct DecorationIndex *decorations;
-  struct UniformityAnswers *uniformity;
   struct DraftText *draft_text;
   fenv_t *users_floats; // saved by the innermost job that is running
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
+  bool is_observing; // the observer is running
 } Editor;
 
 // A failure of a job that changes the module leaves it broken: all later jobs fail.

@@ -21,12 +21,15 @@ void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void 
 
 static void call_observer(Module *m, const char *name, bool after, bool changed) {
   Editor *editor = m->editor;
-  if (!editor->observer) return;
+  if (!editor->observer || editor->is_observing) return; // one that runs a pass would never end
   uint64_t edits = editor->edits;
   callback_begin(m);
+  editor->is_observing = true;
   spvt_status status = editor->observer(m, name, after, changed, editor->observer_context);
+  editor->is_observing = false;
   callback_end(m);
   if (editor->edits != edits) fail_misuse(m, "an observer of passes may not edit the module");
+  finish_specializing(m);
   if (status == SPVT_OK) return;
   report(m, SPVT_ERROR, (Spot){0}, "stopped %s the pass '%s'", after ? "after" : "before", name);
   give_up(m, status);

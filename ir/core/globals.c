@@ -62,7 +62,7 @@ static Node *declare_once(Module *m, Inst inst, Value reserved, bool distinct) {
     *id = first->result.id;
   }
   Node *node = def_of(m, (Value){*id});
-  if (distinct || reserved.id) node->flags &= (uint8_t)~NODE_INTERNED;
+  if (distinct || reserved.id) global_stop_sharing(node);
   if (reserved.id) value_replace(m, reserved, node->result);
   return node;
 }
@@ -75,7 +75,7 @@ Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool dist
   Node *node = def_of(m, global_intern(m, inst, type));
   // OpCopyLogical needs two equal array types to stay two.
   if (!is_array(inst.opcode) || node->self.id >= known_nodes) return node;
-  node->flags &= (uint8_t)~NODE_INTERNED;
+  global_stop_sharing(node);
   return append_global(m, inst, type, NO_VALUE);
 }
 
@@ -105,8 +105,8 @@ bool globals_reindex(Module *m) {
     if (!*id) {
       *id = node->result.id;
     } else if (is_array(node->opcode)) {
-      node->flags &= (uint8_t)~NODE_INTERNED;
-      def_of(m, (Value){*id})->flags &= (uint8_t)~NODE_INTERNED;
+      global_stop_sharing(node);
+      global_stop_sharing(def_of(m, (Value){*id}));
     } else {
       node_replace(m, node, (Value){*id});
       has_merged = true;

@@ -36,6 +36,12 @@ Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool dist
 // globals_reintern().
 void global_share_if_anonymous(const Module *m, Node *global);
 
+// The reverse, for one that is about to get a name or attributes, or must stay apart from its
+// equals.
+static inline void global_stop_sharing(Node *global) {
+  global->flags &= (uint8_t)~NODE_INTERNED;
+}
+
 // Marks the values that were interned since the module had that many nodes as NODE_ON_DEMAND.
 void globals_mark_on_demand(const Module *m, uint32_t first_node);
 

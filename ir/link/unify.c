@@ -51,7 +51,7 @@ static void merge_into(Module *m, Node *duplicate, Node *kept) {
   if (type_is_forward_pointer(m, duplicate->result)) {
     Inst forward = {SpvOpTypeForwardPointer, NO_VALUES, WORDS(node_literal(kept, 0))};
     value_set_attrs(m, kept->result, attrs_with(m, value_at(m, kept->result)->attrs, forward));
-    kept->flags &= (uint8_t)~NODE_INTERNED;
+    global_stop_sharing(kept);
   }
   node_replace(m, duplicate, kept->result);
 }

@@ -39,17 +39,16 @@ typedef enum {
   OP_BRANCH = 1 << 20,     // ends a block, and does not abort
 
   OP_INTERNED = 1 << 21,       // equal anonymous declarations mean the same
-  OP_DECLARED_ONCE = 1 << 22,  // SPIR-V allows only one declaration for given operands
-  OP_PLAIN_CONSTANT = 1 << 23, // a constant that no specialization changes
+  OP_PLAIN_CONSTANT = 1 << 22, // a constant that no specialization changes
 
   // Of types. A type with none of these five is void, a function, or unknown.
-  OP_DATA = 1 << 24,     // values that may be copied, stored and given to a phi
-  OP_SEQUENCE = 1 << 25, // all members have the type in the first operand
-  OP_OPAQUE = 1 << 26,   // data whose parts are not known, such as a cooperative matrix
-  OP_POINTER = 1 << 27,
-  OP_HANDLE = 1 << 28, // an image, a sampler or the like
+  OP_DATA = 1 << 23,     // values that may be copied, stored and given to a phi
+  OP_SEQUENCE = 1 << 24, // all members have the type in the first operand
+  OP_OPAQUE = 1 << 25,   // data whose parts are not known, such as a cooperative matrix
+  OP_POINTER = 1 << 26,
+  OP_HANDLE = 1 << 27, // an image, a sampler or the like
 
-  OP_KNOWN = 1 << 29, // the table has a row for it
+  OP_KNOWN = 1 << 28, // the table has a row for it
 } OpProperty;
 
 // A pointer into one space of memory never points into another.

@@ -1,6 +1,7 @@
 // spvt_check_whole_binary(): the whole check of a binary. Most rules are checked on its IR. Those
 // here are about what lowering does not keep: the order of sections, equal types, and blocks.
 #include "ir/api/jobs.h"
+#include "ir/core/globals.h"
 #include "ir/spv/signatures.h"
 #include "lower/check/checker.h"
 
@@ -122,7 +123,7 @@ static void check_declaration(BinaryChecker *c, const RawInst *inst) {
     c->offsets[raw_operand(inst, 0)] = inst->offset;
   else
     check_declaration_order(c, inst);
-  if ((inst->entry->properties & OP_DECLARED_ONCE) || inst->opcode == SpvOpTypeForwardPointer)
+  if (opcode_is_declared_once(inst->opcode) || inst->opcode == SpvOpTypeForwardPointer)
     check_declared_once(c, inst);
 }
 

@@ -94,7 +94,9 @@ static spvt_status check_rules(spvt_module *module, size_t size) {
 
 static spvt_status lint(spvt_module *module) {
   spvt_status status = must_take(module, spvt_lint(module, 0), "the lint only warns");
-  return status ? status : must_take(module, spvt_analyze_uniformity(module), "IR is analysed");
+  spvt_node function = spvt_region_last(module, spvt_module_functions(module));
+  spvt_control_uniformity(module, spvt_node_walk(module, function, spvt_module_functions(module)));
+  return status ? status : must_take(module, spvt_module_status(module), "IR is analysed");
 }
 
 static spvt_status lift(spvt_module *module, bool must_pass_check) {

@@ -81,7 +81,7 @@ static void transform(Editor *e, const spvt_value values[3], spvt_node node, spv
   const spvt_value function = spvt_node_function(m, node);
   const spvt_value input = spvt_region_input(m, region, 0);
   const spvt_node *nodes = NULL;
-  switch (below(e, 24)) {
+  switch (below(e, 26)) {
   case 0: spvt_node_clone(m, node); break;
   case 1: spvt_region_clone(m, region); break;
   case 2: spvt_region_move(m, region); break;
@@ -105,6 +105,8 @@ static void transform(Editor *e, const spvt_value values[3], spvt_node node, spv
   case 20: spvt_node_can_speculate(m, node); break;
   case 21: spvt_type_measure(m, values[0], words, count, 0, SPVT_MEASURE_SIZE, NULL); break;
   case 22: spvt_add_block(m, function); break;
+  case 23: spvt_control_uniformity(m, node); break;
+  case 24: spvt_arg_uniformity(m, node, count); break;
   default: spvt_decoration_string(m, values[0], count, 0);
   }
 }

@@ -1,4 +1,4 @@
-// The questions of lint.h.
+// The questions about uniformity in analyses.h.
 #include "api_support.h"
 
 static const char search[] = HEAD //
@@ -18,7 +18,6 @@ static const char search[] = HEAD //
     "}\n";
 
 TEST_ON(search, values_args_and_control_flow) {
-  assert_int_equal(spvt_analyze_uniformity(m), SPVT_OK);
   assert_int_equal(spvt_value_uniformity(m, value(m, "id")), SPVT_DIVERGENT);
   assert_int_equal(spvt_value_uniformity(m, value(m, "place")), SPVT_UNIFORM_IN_WORKGROUP);
   assert_int_equal(spvt_value_uniformity(m, value(m, "i")), SPVT_UNIFORM_IN_DRAW);
@@ -29,24 +28,36 @@ TEST_ON(search, values_args_and_control_flow) {
   assert_int_equal(spvt_control_uniformity(m, node(m, "last")), SPVT_UNIFORM_IN_DRAW);
 }
 
-TEST_ON(search, what_was_not_analysed_is_unknown) {
-  assert_int_equal(spvt_value_uniformity(m, value(m, "i")), SPVT_UNIFORMITY_UNKNOWN);
-  assert_int_equal(spvt_analyze_uniformity(m), SPVT_OK);
-  assert_int_equal(spvt_value_uniformity(m, u32(m, 77)), SPVT_UNIFORMITY_UNKNOWN);
+TEST_ON(search, what_is_not_there_is_unknown) {
+  assert_int_equal(spvt_value_uniformity(m, (spvt_value){0}), SPVT_UNIFORMITY_UNKNOWN);
   assert_int_equal(spvt_arg_uniformity(m, node(m, "last"), 2), SPVT_UNIFORMITY_UNKNOWN);
   assert_int_equal(spvt_control_uniformity(m, node(m, "index")), SPVT_UNIFORMITY_UNKNOWN);
   assert_int_equal(spvt_control_uniformity(NULL, node(m, "last")), SPVT_UNIFORMITY_UNKNOWN);
+}
 
-  assert_int_equal(spvt_run_pass(m, "close"), SPVT_OK);
-  assert_int_equal(spvt_value_uniformity(m, value(m, "id")), SPVT_UNIFORMITY_UNKNOWN);
-  assert_int_equal(spvt_analyze_uniformity(m), SPVT_OK);
+static spvt_status make_the_exit_uniform(spvt_module *m, void *unused) {
+  (void)unused;
+  spvt_hold_analyses(m, true);
   assert_int_equal(spvt_value_uniformity(m, value(m, "last")), SPVT_DIVERGENT);
+  spvt_node_set_arg(m, node(m, "done"), 1, u32(m, 9));
+  assert_int_equal(spvt_value_uniformity(m, value(m, "last")), SPVT_DIVERGENT);
+  spvt_hold_analyses(m, false);
+  assert_int_equal(spvt_value_uniformity(m, value(m, "last")), SPVT_UNIFORM_IN_DRAW);
+  return SPVT_OK;
+}
+
+TEST_ON(search, answers_follow_passes_and_edits_unless_they_are_held) {
+  assert_int_equal(spvt_value_uniformity(m, value(m, "last")), SPVT_DIVERGENT);
+  assert_int_equal(spvt_run_pass(m, "close"), SPVT_OK);
+  assert_int_equal(spvt_apply_pass(m, "edit", make_the_exit_uniform, NULL), SPVT_OK);
+  assert_int_equal(spvt_control_uniformity(m, node(m, "next")), SPVT_UNIFORM_IN_DRAW);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(values_args_and_control_flow),
-      cmocka_unit_test(what_was_not_analysed_is_unknown),
+      cmocka_unit_test(what_is_not_there_is_unknown),
+      cmocka_unit_test(answers_follow_passes_and_edits_unless_they_are_held),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

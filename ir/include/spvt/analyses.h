@@ -1,4 +1,5 @@
-// What the built-in passes know: the effects of ops, uses, jumps, dominance, loops and layouts.
+// What the built-in passes know: the effects of ops, uses, jumps, dominance, loops, uniformity
+// and layouts.
 //
 // A question about a function analyses all of it. The answer is kept, so further questions are
 // cheap, until the module is edited or another function is asked about. A pass that edits between
@@ -88,6 +89,30 @@ SPVT_API uint32_t spvt_loop_writes(spvt_module *module, spvt_node loop);
 // no new analysis. Lists leave out what you have erased, and a question about something newer than
 // the hold is answered afresh. The hold ends with a pass, also one that yours runs.
 SPVT_API void spvt_hold_analyses(spvt_module *module, bool hold);
+
+// ---- Uniformity ----
+//
+// These verify the whole module and analyse it, again after each edit unless analyses are held.
+
+// The widest set of invocations that agree, in the order of growing divergence.
+typedef enum spvt_uniformity {
+  SPVT_UNIFORM_IN_DRAW = 0, // or dispatch
+  SPVT_UNIFORM_IN_WORKGROUP = 1,
+  SPVT_UNIFORM_IN_SUBGROUP = 2,
+  SPVT_UNIFORM_IN_QUAD = 3,
+  SPVT_UNIFORMITY_UNKNOWN = 4, // assume the worst
+  SPVT_DIVERGENT = 5,
+} spvt_uniformity;
+
+// A value where it is defined.
+SPVT_API spvt_uniformity spvt_value_uniformity(spvt_module *module, spvt_value value);
+
+// A value where a node uses it. That is worse behind a loop which invocations leave at different
+// times, since each then has the value of its own last iteration.
+SPVT_API spvt_uniformity spvt_arg_uniformity(spvt_module *module, spvt_node node, size_t index);
+
+// Among which invocations all reach a node of a function together, if any of them does.
+SPVT_API spvt_uniformity spvt_control_uniformity(spvt_module *module, spvt_node node);
 
 // ---- Layouts ----
 
