@@ -28,8 +28,16 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-find_package(SPIRV-Headers REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_package(SPIRV-Headers QUIET)
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+string(CONCAT where_to_get " On Debian and Ubuntu: apt-get install spirv-headers libxxhash-dev\n"
+       " With conda: conda install -c conda-forge spirv-headers xxhash\n"
+       " If you have it, name its prefix in the environment variable CMAKE_PREFIX_PATH.")
+if(NOT SPIRV-Headers_FOUND)
+  message(FATAL_ERROR " spvt needs SPIRV-Headers, and CMake found none.\n${where_to_get}")
+elseif(NOT XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR " spvt needs the header xxhash.h, and CMake found none.\n${where_to_get}")
+endif()
 
 get_target_property(spirv_include SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
 list(GET spirv_include 0 spirv_include)
@@ -45,6 +53,7 @@ add_custom_command(
 
 # The whole library with its internal symbols, for the tests and the installed libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ir/*.c lower/*.c lift/*.c print/*.c)
+list(FILTER library_sources EXCLUDE REGEX /ir/bindings/) # a build there has C files of its own
 add_library(spvt_internal OBJECT ${library_sources} ${grammar_tables})
 target_include_directories(spvt_internal PUBLIC ${PROJECT_SOURCE_DIR} ir/include)
 target_include_directories(spvt_internal SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
@@ -100,6 +109,8 @@ if(SPVT_INSTALL)
 else() # a project that holds spvt builds only what it uses
   set_target_properties(spvt_shared spvt_cli PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+include(ir/bindings/bindings.cmake)
 
 if(SPVT_BUILD_TESTS)
   enable_testing()

@@ -45,6 +45,13 @@ foreach(source IN LISTS cli_tests)
   add_python_test(cli/${name} -m unittest cli.${module})
 endforeach()
 
+# Python cannot load a library that was built with sanitizers.
+if(NOT CMAKE_C_FLAGS MATCHES -fsanitize)
+  add_python_test(bindings/python -m unittest bindings.test_python)
+  set_tests_properties(bindings/python PROPERTIES
+    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+endif()
+
 file(GLOB topics CONFIGURE_DEPENDS files/*)
 foreach(topic IN LISTS topics)
   if(IS_DIRECTORY ${topic})

@@ -1,0 +1,94 @@
+"""The enumerations of the public headers, which explain each member."""
+
+import enum
+
+from ._native import CONSTANTS
+
+
+class Severity(enum.IntEnum):
+    """How bad a diagnostic is."""
+
+    WARNING = CONSTANTS["WARNING"]
+    ERROR = CONSTANTS["ERROR"]
+
+
+class Kind(enum.IntEnum):
+    """What a node is."""
+
+    OP = CONSTANTS["KIND_OP"]
+    FUNCTION = CONSTANTS["KIND_FUNCTION"]
+    IF = CONSTANTS["KIND_IF"]
+    SWITCH = CONSTANTS["KIND_SWITCH"]
+    LOOP = CONSTANTS["KIND_LOOP"]
+    SCOPE = CONSTANTS["KIND_SCOPE"]
+    JUMP_IF = CONSTANTS["KIND_JUMP_IF"]
+    JUMP_UNLESS = CONSTANTS["KIND_JUMP_UNLESS"]
+    JUMP = CONSTANTS["KIND_JUMP"]
+    RETURN = CONSTANTS["KIND_RETURN"]
+    ABORT = CONSTANTS["KIND_ABORT"]
+    UNREACHABLE = CONSTANTS["KIND_UNREACHABLE"]
+
+
+class Form(enum.IntEnum):
+    """How strict the IR's shape is. Each form implies those before it."""
+
+    OPEN = CONSTANTS["FORM_OPEN"]
+    CLOSED = CONSTANTS["FORM_CLOSED"]
+    SINGLE_EXIT = CONSTANTS["FORM_SINGLE_EXIT"]
+
+
+class Property(enum.IntFlag):
+    """What a node may do."""
+
+    READS = CONSTANTS["PROPERTY_READS"]
+    WRITES = CONSTANTS["PROPERTY_WRITES"]
+    CALLS = CONSTANTS["PROPERTY_CALLS"]
+    CONVERGENT = CONSTANTS["PROPERTY_CONVERGENT"]
+    PARTIAL = CONSTANTS["PROPERTY_PARTIAL"]
+    UNIQUE = CONSTANTS["PROPERTY_UNIQUE"]
+    CONTROL = CONSTANTS["PROPERTY_CONTROL"]
+    DERIVATIVE = CONSTANTS["PROPERTY_DERIVATIVE"]
+    BARRIER = CONSTANTS["PROPERTY_BARRIER"]
+    BLOCK_LOCAL = CONSTANTS["PROPERTY_BLOCK_LOCAL"]
+    MAY_POISON = CONSTANTS["PROPERTY_MAY_POISON"]
+    COMMUTATIVE = CONSTANTS["PROPERTY_COMMUTATIVE"]
+    LANEWISE = CONSTANTS["PROPERTY_LANEWISE"]
+    DEBUG = CONSTANTS["PROPERTY_DEBUG"]
+
+
+class Space(enum.IntFlag):
+    """Kinds of writable memory. Pointers into different spaces never alias."""
+
+    FUNCTION = CONSTANTS["SPACE_FUNCTION"]
+    PRIVATE = CONSTANTS["SPACE_PRIVATE"]
+    OUTPUT = CONSTANTS["SPACE_OUTPUT"]
+    WORKGROUP = CONSTANTS["SPACE_WORKGROUP"]
+    BUFFERS = CONSTANTS["SPACE_BUFFERS"]
+    PAYLOADS = CONSTANTS["SPACE_PAYLOADS"]
+
+
+class Uniformity(enum.IntEnum):
+    """The widest set of invocations that agree, in the order of growing divergence."""
+
+    DRAW = CONSTANTS["UNIFORM_IN_DRAW"]
+    WORKGROUP = CONSTANTS["UNIFORM_IN_WORKGROUP"]
+    SUBGROUP = CONSTANTS["UNIFORM_IN_SUBGROUP"]
+    QUAD = CONSTANTS["UNIFORM_IN_QUAD"]
+    UNKNOWN = CONSTANTS["UNIFORMITY_UNKNOWN"]
+    DIVERGENT = CONSTANTS["DIVERGENT"]
+
+
+class Layout(enum.IntEnum):
+    """The rules by which a type lies in memory."""
+
+    OF_MODULE = CONSTANTS["LAYOUT_OF_MODULE"]
+    EXPLICIT = CONSTANTS["LAYOUT_EXPLICIT"]
+    NATURAL = CONSTANTS["LAYOUT_NATURAL"]
+
+
+class Verdict(enum.IntEnum):
+    """How two modules compare by behaviour, on the seeds that were tried."""
+
+    SAME = CONSTANTS["VERDICT_SAME"]
+    DIFFERENT = CONSTANTS["VERDICT_DIFFERENT"]
+    UNKNOWN = CONSTANTS["VERDICT_UNKNOWN"]
