@@ -26,12 +26,14 @@ IMPORT_NAMES = {
     "opencl.debuginfo.100": "OpenCL.DebugInfo.100",
     "debuginfo": "DebugInfo",
 }
-# signatures.txt names the instructions of the core and these sets as the text form does.
+# How signatures.txt names the instructions of the core and of these sets.
 SET_PREFIXES = {
     "": "",
     "glsl.std.450/": "glsl.",
     "opencl.std.100/": "opencl.",
     "nonsemantic.shader.debuginfo.100/": "debug.",
+    "nonsemantic.debugprintf/": "printf.",
+    "spv-amd-shader-trinary-minmax/": "amd.",
 }
 PLAIN_KINDS = {
     "LiteralInteger": "NUMBER",

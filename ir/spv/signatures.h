@@ -44,6 +44,7 @@ typedef struct {
 // The code that checks what a signature cannot say.
 typedef enum {
   RULE_NONE,
+  RULE_ADVICE, // none either, but a type that does not fit is only a warning
   RULE_NUMBER_TYPE,
   RULE_VECTOR_TYPE,
   RULE_ARRAY_TYPE,
@@ -68,6 +69,16 @@ typedef enum {
   RULE_BIT_FIELD,
   RULE_INTEGER_DOT,
   RULE_MATRIX_PRODUCT,
+  RULE_MATRIX_REDUCTION,
+  RULE_PER_ELEMENT,
+  RULE_TENSOR_TYPE,
+  RULE_TENSOR_SIZES,
+  RULE_TENSOR_SLICE,
+  RULE_MATRIX_MEMORY,
+  RULE_IEEE,
+  RULE_DEBUG_PLACE,
+  RULE_DEBUG_LINE,
+  RULE_DEBUG_DECLARE,
   RULE_VECTOR_LOAD,
   RULE_LOAD,
   RULE_STORE,

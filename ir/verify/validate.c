@@ -26,6 +26,16 @@ static OpRule *const op_rules[RULE_COUNT] = {
     [RULE_BIT_FIELD] = validate_bit_field,
     [RULE_INTEGER_DOT] = validate_integer_dot,
     [RULE_MATRIX_PRODUCT] = validate_matrix_product,
+    [RULE_MATRIX_REDUCTION] = validate_matrix_reduction,
+    [RULE_PER_ELEMENT] = validate_per_element,
+    [RULE_TENSOR_TYPE] = validate_tensor_type,
+    [RULE_TENSOR_SIZES] = validate_tensor_sizes,
+    [RULE_TENSOR_SLICE] = validate_tensor_slice,
+    [RULE_MATRIX_MEMORY] = validate_matrix_memory,
+    [RULE_IEEE] = validate_ieee,
+    [RULE_DEBUG_PLACE] = validate_debug_place,
+    [RULE_DEBUG_LINE] = validate_debug_line,
+    [RULE_DEBUG_DECLARE] = validate_debug_declare,
     [RULE_LOAD] = validate_load,
     [RULE_STORE] = validate_store,
     [RULE_COPY_MEMORY] = validate_copy_memory,
@@ -125,6 +135,8 @@ static void validate_types(Validator *v, const Node *node, const RuledOp *op) {
   if (rules->stages) limit_stages(v, rules->stages, op->entry->name, rules->rule);
   if (v->has_logical_pointers) validate_logical_pointers(v, op);
   if (v->storage_only && !op_is_debug(node)) validate_narrow_numbers(v, op);
+  if (v->has_cooperative_matrices && is_cooperative_matrix(v->m, op->type))
+    validate_matrix_elements(v, op);
   if (node->opcode == SpvOpSpecConstantOp) validate_spec_op(v, op);
 }
 
@@ -146,7 +158,9 @@ static void validate_place(Validator *v, Attrs place) {
   idmap_set(v->seen_places, place.id, true);
   FOR_ATTRS (v->m, attr, place) {
     RuledOp op = ruled_op(v->m, attr, NO_VALUE);
-    if (op.entry && op.entry->rules) validate_signature(v, &op);
+    if (op.entry && op.entry->rules && validate_signature(v, &op) &&
+        spv_rules(op.entry)->rule == RULE_DEBUG_LINE)
+      validate_debug_line(v, &op);
   }
 }
 
@@ -312,17 +326,18 @@ static void read_target(Validator *v) {
   if (!has_capability(v, SpvCapabilityFloat16)) v->storage_only |= HOLDS_FLOAT16;
 }
 
-// Most modules declare no narrow number, and then no op need be asked about one.
-static void forget_undeclared_numbers(Validator *v) {
+// Most modules declare no narrow number or cooperative matrix, and then no op need be asked.
+static void note_rare_types(Validator *v) {
   uint32_t declared = 0;
   FOR_EACH (const TypeNotes, notes, v->notes) declared |= notes->holds;
   v->storage_only &= declared;
+  v->has_cooperative_matrices = declared & HOLDS_COOPERATIVE;
 }
 
 uint32_t module_validate(Module *m, const Validation *validation) {
   Validator v = {.m = m, .request = validation, .facts = module_facts(m)};
   IdMap **maps[] = {&v.extensions,  &v.seen_opcodes, &v.seen_places, &v.note_index,
-                    &v.first_limit, &v.end_limit,    &v.mode_index};
+                    &v.first_limit, &v.end_limit,    &v.mode_index,  &v.source_index};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   PUSH(m, v.notes, (TypeNotes){0});
   note_extensions(&v);
@@ -330,7 +345,7 @@ uint32_t module_validate(Module *m, const Validation *validation) {
 
   if (v.is_whole) validate_header(&v);
   validate_globals(&v);
-  forget_undeclared_numbers(&v);
+  note_rare_types(&v);
   validate_functions(&v);
   if (v.is_whole) validate_entry_points(&v);
   if (v.is_whole) validate_block_layouts(&v);
@@ -340,7 +355,7 @@ uint32_t module_validate(Module *m, const Validation *validation) {
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
   PairMap *pairs[] = {&v.seen_entries, &v.pairs, &v.unchecked_index};
   for (size_t i = 0; i < LENGTH(pairs); i++) pairmap_free(pairs[i]);
-  void *vectors[] = {v.notes.at, v.limits.at, v.modes.at, v.unchecked.at};
+  void *vectors[] = {v.notes.at, v.limits.at, v.modes.at, v.unchecked.at, v.line_ends.at};
   for (size_t i = 0; i < LENGTH(vectors); i++) temp_free(vectors[i]);
   arena_free(&v.arena);
   return v.fault_count;

@@ -22,6 +22,7 @@ typedef struct {
   HashIndex types;
   RawOperands operands;
   uint32_t part, function, label; // the last two are offsets, 0 outside
+  uint32_t debug_set;             // the id of the import of NonSemantic.Shader.DebugInfo, or 0
   bool has_sampled_images;
   uint32_t *mended; // a lasting copy of the words, once a label had to be changed
 } BinaryChecker;
@@ -118,6 +119,9 @@ static void check_declaration(BinaryChecker *c, const RawInst *inst) {
     enter_part(c, inst, part);
   if (inst->opcode == SpvOpGroupDecorate) check_group_targets(c, inst);
   c->m->input.had_groups |= inst->opcode == SpvOpDecorationGroup;
+  if (inst->opcode == SpvOpExtInstImport &&
+      spv_find_set((const char *)inst->operands.at) == SPV_SET_SHADER_DEBUG)
+    c->debug_set = inst->result;
   if (part != PART_DECLARATIONS) return;
   if (inst->opcode == SpvOpTypeForwardPointer)
     c->offsets[raw_operand(inst, 0)] = inst->offset;
@@ -171,7 +175,14 @@ static void check_labels(BinaryChecker *c, const RawInst *inst) {
   pairmap_free(&first_at);
 }
 
+// Lines and scopes become the places of nodes, which have no type.
+static void check_debug_result(const BinaryChecker *c, const RawInst *inst) {
+  if (raw_operand(inst, 0) == c->debug_set && earlier_inst(c, inst->type).opcode != SpvOpTypeVoid)
+    fail_at(c->m, raw_spot(inst), "the result of a debug instruction must be void");
+}
+
 static void check_code(BinaryChecker *c, const RawInst *inst) {
+  if (inst->opcode == SpvOpExtInst) check_debug_result(c, inst);
   c->has_sampled_images |= inst->opcode == SpvOpSampledImage;
   if (c->has_sampled_images) check_sampled_image_uses(c, inst);
   if (inst->opcode == SpvOpSwitch && earlier_inst(c, raw_operand(inst, 0)).type)

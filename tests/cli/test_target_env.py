@@ -22,6 +22,21 @@ UV = "vec2<f32>(0.0, 0.0)"
 LOCAL = "%p = Variable Function : ptr<Function, u32>\n"
 SHARED = "@w = Variable Workgroup : ptr<Workgroup, u32>"
 
+MATRICES = """
+Capability VulkanMemoryModel
+Capability CooperativeMatrixKHR
+Capability CooperativeMatrixReductionsNV
+Capability CooperativeMatrixPerElementOperationsNV
+Capability TensorAddressingNV
+Extension "SPV_KHR_cooperative_matrix"
+Extension "SPV_NV_cooperative_matrix2"
+Extension "SPV_NV_tensor_addressing"
+@Square = TypeCooperativeMatrixKHR f32, 3u32, 8u32, 8u32, 2u32
+@Wide = TypeCooperativeMatrixKHR f32, 3u32, 8u32, 16u32, 2u32
+@Layout = TypeTensorLayoutNV 2u32, 0u32
+@square = Undef : @Square
+"""
+
 
 def module(code="", declarations="", stage="comp", listed="", version="1.3"):
     return (
@@ -244,6 +259,76 @@ class RulesTest(unittest.TestCase):
         self.takes(relaxed)
         self.refuses("aligns vec3<f32> to 16", relaxed, env="vulkan1.0")
 
+    def test_memory_behind_an_address_has_a_layout_in_any_environment(self):
+        declarations = """
+            Capability PhysicalStorageBufferAddresses
+            @S = struct [Block] { u32 [Offset(2)] }
+            func @f(%p: ptr<PhysicalStorageBuffer, @S> [Aliased]) {
+              AccessChain %p, 0u32 : ptr<PhysicalStorageBuffer, u32>
+            }"""
+        text = module("", declarations, version="1.5").replace("Logical", "PhysicalStorageBuffer64")
+        for env in ("vulkan1.2", "spv1.5"):
+            self.refuses("aligns u32 to 4", text, env=env)
+            self.takes(text.replace("Offset(2)", "Offset(4)"), env=env)
+
+    def test_cooperative_matrices(self):
+        def program(code, more=""):
+            return module(code, MATRICES + more, version="1.6").replace("GLSL450", "Vulkan")
+
+        sum_of = "func @add(%a: f32, %b: {0}) -> f32 {{ return %a }}".format
+        reduction = "CooperativeMatrixReduceNV @square, Row, @add : @Wide"
+        layout = "%l = CreateTensorLayoutNV : @Layout\n"
+        for code, more, message in [
+            ("FRem @square, @square : @Square", "", "there is no FRem of cooperative matrices"),
+            ("FNegate @square : @Wide", "", "do not agree in columns"),
+            (reduction, sum_of("u32"), "a parameter that takes an element must be f32, not u32"),
+            (reduction.replace("Row", "2x2"), sum_of("f32"), "half the rows and columns"),
+            (
+                "CooperativeMatrixPerElementOpNV @square, @add : @Square",
+                sum_of("f32"),
+                "@add must take 3 parameters",
+            ),
+            (layout + "TensorLayoutSliceNV %l, 0u32, 8u32 : @Layout", "", "takes 4 numbers"),
+            (layout + "TensorLayoutSetStrideNV %l, 1u32 : @Layout", "", "takes 2 numbers"),
+            ("", "@Huge = TypeTensorLayoutNV 6u32, 0u32", "from 1 to 5 dimensions"),
+        ]:
+            self.refuses(message, program(code, more), env="vulkan1.3")
+        valid = f"{reduction}\n{layout}TensorLayoutSetStrideNV %l, 1u32, 8u32 : @Layout"
+        self.takes(program(valid, sum_of("f32")), env="vulkan1.3")
+
+    def test_bfloat16_has_no_arithmetic(self):
+        declarations = """
+            Capability BFloat16TypeKHR
+            Extension "SPV_KHR_bfloat16"
+            @B = TypeFloat 16, BFloat16KHR"""
+        narrowed = "%b = FConvert 1.0f32 : @B\n"
+        self.takes(module(narrowed, declarations))
+        self.refuses("FAdd takes only IEEE's", module(narrowed + "FAdd %b, %b : @B", declarations))
+
+    def test_debug_info_stays_within_its_source(self):
+        def program(lines):
+            declarations = """
+                Extension "SPV_KHR_non_semantic_info"
+                ExtInstImport "NonSemantic.Shader.DebugInfo.100"
+                String "a.comp"
+                String "o\\n"
+                @text = String "one\\r\\ntw"
+                @source = debug.DebugSource "a.comp", @text
+                debug.DebugSourceContinued "o\\n"
+                """
+            return module(f"#debug_line {lines} @source\nFNegate 1.0f32 : f32", declarations)
+
+        self.takes(program("1-2:4"))
+        self.refuses("names line 3, but its source has 2", program("1-3"))
+        self.refuses("names column 5 of line 2, which ends at 4", program("2:0-5"))
+        self.refuses("cannot end before it starts", program("2-1"))
+
+    def test_a_type_that_spirv_val_does_not_look_at_gets_a_warning(self):
+        header = 'Capability SubgroupVoteKHR\nExtension "SPV_KHR_subgroup_vote"'
+        for status, messages in self.verdicts(module("SubgroupAllKHR 1u32 : bool", header)):
+            self.assertEqual(status, 0)
+            self.assertIn("warning: operand 1 of SubgroupAllKHR must be bool, not u32", messages)
+
     def test_what_only_the_specification_forbids_is_a_warning(self):
         tight = module("", block("mat4x4<f32> [Offset(0), ColMajor, MatrixStride(4)]"))
         for status, messages in self.verdicts(tight, "--scalar-block-layout"):
@@ -322,12 +407,12 @@ class CommandsTest(unittest.TestCase):
         self.assertIn("10 more faults are not shown", messages)
 
     def test_an_op_without_a_signature_is_passed_over_and_listed(self):
-        header = 'Capability SubgroupVoteKHR\nExtension "SPV_KHR_subgroup_vote"'
-        text = module("SubgroupAllKHR true : bool\n" * 2, header)
+        header = 'Capability SubgroupShuffleINTEL\nExtension "SPV_INTEL_subgroups"'
+        text = module("SubgroupShuffleINTEL 1u32, 0u32 : u32\n" * 2, header)
         self.assertEqual(check(text), (0, ""))
         status, messages = check(text, "--list-unchecked")
         self.assertEqual(status, 0)
-        self.assertIn("not checked: SubgroupAllKHR, used 2 times", messages)
+        self.assertIn("not checked: SubgroupShuffleINTEL, used 2 times", messages)
 
     def test_nothing_invalid_is_written(self):
         target = support.temporary_folder(self) / "out.spv"

@@ -16,6 +16,7 @@ typedef struct {
   PairMap done; // by type and alignment
   BlockAlignment alignment;
   const char *storage;
+  bool is_aligned; // whether offsets and strides have rules, beyond that they are there
 } BlockChecker;
 
 // From Vulkan 1.1 on, a vector that is a member needs only the alignment of its components.
@@ -67,7 +68,7 @@ static void check_matrix(BlockChecker *c, LaidType laid) {
   uint32_t lanes =
       laid.is_row_major ? type_member_count(v->m, laid.type) : lane_count(v->m, column);
   uint32_t size = lanes * notes_of(v, column)->largest_scalar;
-  if (!v->vulkan || !laid.matrix_stride) return;
+  if (!c->is_aligned || !laid.matrix_stride) return;
   check_alignment(c, laid, "MatrixStride", laid.matrix_stride);
   if (laid.matrix_stride < size)
     caution(v, "the MatrixStride of %s is %u, less than the %u bytes of a %s", spell(v, laid.type),
@@ -85,11 +86,11 @@ static void check_array(BlockChecker *c, LaidType laid, const Node *holder, bool
            counted = counted_size(c, element.laid);
   if (!value_decoration(v->m, laid.type, SpvDecorationArrayStride, &stride)) {
     bool is_error =
-        (is_direct && opcode_of(v->m, laid.type) == SpvOpTypeArray) || (v->vulkan && counted);
+        (is_direct && opcode_of(v->m, laid.type) == SpvOpTypeArray) || (c->is_aligned && counted);
     if (!attrs_have_opcode(v->m, value_at(v->m, laid.type)->attrs, SpvOpDecorateId))
       (is_error ? fault : caution)(v, "%s is in %s, so it needs an ArrayStride",
                                    spell(v, laid.type), c->storage);
-  } else if (v->vulkan) {
+  } else if (c->is_aligned) {
     bool is_error = stride.at[0] < MAX(counted, 1U);
     check_alignment(c, laid, "ArrayStride", stride.at[0]);
     if (is_error || stride.at[0] < size)
@@ -174,7 +175,7 @@ static void check_struct(BlockChecker *c, LaidType laid, bool is_direct) {
     count += layout_member(c->layouts, laid, i, &members[count].member);
   }
   // Offsets mean little while some are missing.
-  bool checks_offsets = v->vulkan && v->fault_count == faults;
+  bool checks_offsets = c->is_aligned && v->fault_count == faults;
   qsort(members, count, sizeof *members, compare_offsets);
   for (uint32_t i = 0; i < count; i++) {
     visit(v, type);
@@ -191,7 +192,8 @@ static void check_type(BlockChecker *c, LaidType laid, const Node *holder, bool 
   Validator *v = c->v;
   uint32_t opcode = opcode_of(v->m, laid.type);
   if (!notes_of(v, laid.type)->depth || notes_of(v, laid.type)->depth > MAX_CHECKED_DEPTH) return;
-  uint32_t way = laid.matrix_stride << 3 | (uint32_t)laid.is_row_major << 2 | c->alignment;
+  uint32_t way = laid.matrix_stride << 4 | (uint32_t)c->is_aligned << 3 |
+                 (uint32_t)laid.is_row_major << 2 | c->alignment;
   uint32_t *strictness = pairmap_at(v->m, &c->done, laid.type.id, way);
   if (*strictness > is_direct) return;
   *strictness = 1U + is_direct;
@@ -207,6 +209,7 @@ static void check_root(BlockChecker *c, const Node *holder, Value type, uint32_t
       storage == SpvStorageClassUniform && !has_decoration(v, type, SpvDecorationBufferBlock);
   bool is_scalar = v->m->target.has_scalar_layout && storage != SpvStorageClassWorkgroup;
   c->alignment = is_scalar ? ALIGN_SCALAR : is_uniform ? ALIGN_EXTENDED : ALIGN_BASE;
+  c->is_aligned = v->vulkan || storage == SpvStorageClassPhysicalStorageBuffer;
   c->storage = spv_storage_class(storage)->name;
   check_type(c, (LaidType){.type = type, .rules = LAYOUT_EXPLICIT}, holder,
              spv_is_variable(holder->opcode));
@@ -232,12 +235,21 @@ static void check_variable(BlockChecker *c, const Node *variable) {
                      storage == SpvStorageClassPushConstant || storage == SpvStorageClassWorkgroup;
   visit(v, variable);
   if (!forbids_layout(v, storage)) {
-    if (is_laid_out && is_block_type(v, block)) check_root(c, variable, block, storage);
+    bool is_block = storage == SpvStorageClassUniform
+                        ? is_block_type(v, block)
+                        : has_decoration(v, block, SpvDecorationBlock);
+    if (is_laid_out && is_block) check_root(c, variable, block, storage);
   } else if (v->vulkan && (type_holds(v, type, HOLDS_LAYOUT) ||
                            has_decoration(v, pointer, SpvDecorationArrayStride))) {
     fault(v, "%s has offsets, strides or a Block, which Vulkan does not allow in %s",
           spell(v, type), spv_storage_class(storage)->name);
   }
+}
+
+static void check_address(BlockChecker *c, const Node *holder, Value value) {
+  Value type = type_of(c->v->m, value), pointee = type_pointee(c->v->m, type);
+  if (pointee.id && type_storage_class(c->v->m, type) == SpvStorageClassPhysicalStorageBuffer)
+    check_root(c, holder, pointee, SpvStorageClassPhysicalStorageBuffer);
 }
 
 // Memory is also reached by its address, or through an untyped pointer as whatever an op says.
@@ -247,11 +259,10 @@ static void check_node(BlockChecker *c, const Node *node) {
   if (spv_is_variable(node->opcode)) check_variable(c, node);
   if (!type_is_pointer(m, type) || node->kind != NODE_OP) return;
   uint32_t storage = type_storage_class(m, type);
-  if (storage == SpvStorageClassPhysicalStorageBuffer && type_pointee(m, type).id) {
-    check_root(c, node, type_pointee(m, type), storage);
-  } else if (spv_rules(spv_instruction(node->opcode))->rule == RULE_ACCESS_CHAIN &&
-             value_is_type(m, node->args[0]) && c->v->vulkan &&
-             !has_capability(c->v, CAPABILITY_DESCRIPTOR_HEAP)) {
+  check_address(c, node, node->result);
+  if (spv_rules(spv_instruction(node->opcode))->rule == RULE_ACCESS_CHAIN &&
+      value_is_type(m, node->args[0]) && c->v->vulkan &&
+      !has_capability(c->v, CAPABILITY_DESCRIPTOR_HEAP)) {
     Value element = without_array(m, node->args[0]);
     check_root(c, node, is_block_type(c->v, element) ? element : node->args[0], storage);
   }
@@ -265,6 +276,8 @@ void validate_block_layouts(Validator *v) {
   FOR_NODES (m, node, m->globals) check_node(&c, node);
   FOR_FUNCTIONS (m, function) {
     if (has_other_roots) {
+      FOR_EACH (const Value, parameter, region_inputs(first_region(m, function)))
+        check_address(&c, function, *parameter);
       FOR_TREE (m, node, first_region(m, function)) check_node(&c, node);
     } else {
       FOR_NODES (m, node, first_region(m, function)) check_node(&c, node);

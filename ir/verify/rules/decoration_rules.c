@@ -212,8 +212,8 @@ static void validate_attribute(Validator *v, Value value, Inst attr, PairMap *se
   d.parameters = words_from(words, 1);
   if ((attr.opcode == SpvOpDecorateId || attr.opcode == OP_MEMBER_DECORATE_ID) !=
       (attr.args.count > 0))
-    fault(v, "%s must be given %s OpDecorateId", d.entry->name,
-          attr.args.count ? "with" : "without");
+    (d.member == NO_MEMBER ? fault : caution)(v, "%s must be given %s OpDecorateId", d.entry->name,
+                                              attr.args.count ? "with" : "without");
   FOR_EACH (const Value, id, attr.args) {
     if ((d.entry->number == DECORATION_ARRAY_STRIDE_ID ||
          d.entry->number == DECORATION_OFFSET_ID) &&

@@ -35,16 +35,27 @@ void validate_bitcast(Validator *v, const RuledOp *op) {
   }
   uint64_t from_bits = (uint64_t)lane_width(m, from) * lane_count(m, from);
   uint64_t to_bits = (uint64_t)lane_width(m, to) * lane_count(m, to);
+  bool are_matrices = is_cooperative_matrix(m, from) && is_cooperative_matrix(m, to);
   if ((from_bits && to_bits && from_bits != to_bits) ||
       is_cooperative_matrix(m, from) != is_cooperative_matrix(m, to))
-    fault(v, "Bitcast must keep the number of bits, but casts %s to %s", spell(v, from),
-          spell(v, to));
+    (are_matrices ? caution : fault)(v, "Bitcast must keep the number of bits, but casts %s to %s",
+                                     spell(v, from), spell(v, to));
 }
 
 void validate_bit_field(Validator *v, const RuledOp *op) {
   Value base = operand_type(v, op, 0);
   if (v->vulkan && lane_width(v->m, base) != 32)
     fault(v, "in Vulkan, %s takes only 32-bit integers, not %s", op->entry->name, spell(v, base));
+}
+
+// The other encodings of floats are for storage, conversions and products.
+void validate_ieee(Validator *v, const RuledOp *op) {
+  Value type = operand_type(v, op, 0);
+  if (!is_encoded_float(v->m, lane_type(v->m, type))) return;
+  if (op->opcode == SpvOpDot && lane_width(v->m, type) == 16)
+    need_capability(v, CAPABILITY_BFLOAT16_DOT, "a Dot of bfloat16");
+  else
+    fault(v, "%s takes only IEEE's floats, not %s", op->entry->name, spell(v, type));
 }
 
 void validate_derivative(Validator *v, const RuledOp *op) {
@@ -81,40 +92,6 @@ void validate_integer_dot(Validator *v, const RuledOp *op) {
                     lanes == 4 && width == 8 ? SpvCapabilityDotProductInput4x8Bit
                                              : SpvCapabilityDotProductInputAll,
                     "a dot product of such vectors");
-}
-
-// A cooperative matrix type has its component, scope, rows, columns and, in KHR's, a use.
-enum { MATRIX_SCOPE = 1, MATRIX_ROWS = 2, MATRIX_COLUMNS = 3, MATRIX_USE = 4 };
-
-static void expect_one_extent(Validator *v, Value a, uint32_t a_index, Value b, uint32_t b_index,
-                              const char *what) {
-  uint64_t first = 0, second = 0;
-  if (const_get_int(v->m, def_of(v->m, a)->args[a_index], &first) &&
-      const_get_int(v->m, def_of(v->m, b)->args[b_index], &second) && first != second)
-    fault(v, "%s and %s do not agree in %s", spell(v, a), spell(v, b), what);
-}
-
-static void expect_use(Validator *v, Value type, uint64_t wanted) {
-  static const char *const names[] = {"MatrixA (0)", "MatrixB (1)", "MatrixAccumulator (2)"};
-  uint64_t use = 0;
-  if (const_get_int(v->m, node_arg(def_of(v->m, type), MATRIX_USE), &use) && use != wanted)
-    fault(v, "the use of %s must be %s here", spell(v, type), names[wanted]);
-}
-
-// An M x K matrix times a K x N one, plus an M x N one.
-void validate_matrix_product(Validator *v, const RuledOp *op) {
-  Value a = operand_type(v, op, 0), b = operand_type(v, op, 1);
-  const Value sums[] = {operand_type(v, op, 2), op->type};
-  expect_use(v, a, 0);
-  expect_use(v, b, 1);
-  expect_one_extent(v, a, MATRIX_COLUMNS, b, MATRIX_ROWS, "K");
-  expect_one_extent(v, a, MATRIX_SCOPE, b, MATRIX_SCOPE, "scope");
-  for (size_t i = 0; i < LENGTH(sums); i++) {
-    expect_use(v, sums[i], 2);
-    expect_one_extent(v, a, MATRIX_ROWS, sums[i], MATRIX_ROWS, "M");
-    expect_one_extent(v, b, MATRIX_COLUMNS, sums[i], MATRIX_COLUMNS, "N");
-    expect_one_extent(v, a, MATRIX_SCOPE, sums[i], MATRIX_SCOPE, "scope");
-  }
 }
 
 // What OpSpecConstantOp may compute. A shader has the ops on integers and bools, and few others.

@@ -162,6 +162,14 @@ void validate_copy_memory(Validator *v, const RuledOp *op) {
                   has_two_masks ? SpvMemoryAccessMakePointerAvailableMask : 0);
 }
 
+// A load or store with no memory operands need not say its alignment.
+void validate_matrix_memory(Validator *v, const RuledOp *op) {
+  if (!op->literals.count) return;
+  validate_access(v, op, operand_at(op, 0),
+                  op->type.id ? SpvMemoryAccessMakePointerAvailableMask
+                              : SpvMemoryAccessMakePointerVisibleMask);
+}
+
 // The stride follows the layout, of which the first two, by rows and by columns, need one.
 void validate_matrix_access(Validator *v, const RuledOp *op) {
   uint32_t layout_index = op->entry->leading_ids - 1U;
@@ -174,10 +182,7 @@ void validate_matrix_access(Validator *v, const RuledOp *op) {
       storage != SpvStorageClassPhysicalStorageBuffer)
     fault(v, "in Vulkan, %s takes no pointer into %s", op->entry->name,
           spv_storage_class(storage)->name);
-  if (op->literals.count)
-    validate_access(v, op, operand_at(op, 0),
-                    op->type.id ? SpvMemoryAccessMakePointerAvailableMask
-                                : SpvMemoryAccessMakePointerVisibleMask);
+  validate_matrix_memory(v, op);
 }
 
 // ---- Access chains ----
@@ -215,6 +220,10 @@ static void validate_element(Validator *v, const RuledOp *op, Value base_type, V
                              Value element) {
   uint32_t storage = type_storage_class(v->m, base_type);
   uint64_t offset = 0;
+  if (opcode_of(v->m, type_of(v->m, element)) != SpvOpTypeInt)
+    (value_is_type(v->m, element) ? fault : caution)(v, "the element of %s must be an integer",
+                                                     op->entry->name);
+  if (!v->is_whole) return;
   if (const_get_int(v->m, element, &offset) && offset && is_block_type(v, pointee))
     fault(v, "a pointer to a block cannot be moved by elements");
   bool has_layout = (spv_storage_class(storage)->properties & STORAGE_LAID_OUT) ||
@@ -238,8 +247,7 @@ void validate_access_chain(Validator *v, const RuledOp *op) {
     fault_type(v, name_result(v, op), is_untyped ? "an untyped pointer" : "a typed pointer",
                op->type);
   if (!type.id) fault_type(v, name_operand(v, op, 0), "a typed pointer", base_type);
-  if (has_element && v->is_whole)
-    validate_element(v, op, base_type, type, operand_at(op, 1U + is_untyped));
+  if (has_element) validate_element(v, op, base_type, type, operand_at(op, 1U + is_untyped));
   uint32_t first = op->entry->leading_ids;
   if (op->operands.count - first > MAX_CHAIN_INDICES)
     fault(v, "an access chain has at most %d indices", MAX_CHAIN_INDICES);

@@ -153,8 +153,9 @@ static void refuse_recursion(const ReferenceGraph *graph, References path, void 
   const RecursionFinder *finder = context;
   if (!idmap_get(finder->reached, LAST(path).target.id)) return;
   visit(finder->v, LAST(path).user);
-  fault(finder->v, "Vulkan allows no recursion, but %s leads to this call of itself",
-        spell(finder->v, LAST(path).target));
+  (LAST(path).calls ? fault : caution)(
+      finder->v, "Vulkan allows no recursion, but %s leads to this call of itself",
+      spell(finder->v, LAST(path).target));
 }
 
 static void validate_call_graph(Validator *v) {

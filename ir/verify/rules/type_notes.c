@@ -5,6 +5,10 @@ bool is_array_type(const Module *m, Value type) {
   return opcode_of(m, type) == SpvOpTypeArray || opcode_of(m, type) == SpvOpTypeRuntimeArray;
 }
 
+bool is_encoded_float(const Module *m, Value type) {
+  return opcode_of(m, type) == SpvOpTypeFloat && def_of(m, type)->literal_count > 1;
+}
+
 bool is_cooperative_matrix(const Module *m, Value type) {
   uint32_t opcode = opcode_of(m, type);
   return opcode == OP_TYPE_COOPERATIVE_MATRIX || opcode == SpvOpTypeCooperativeMatrixNV;

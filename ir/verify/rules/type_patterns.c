@@ -246,21 +246,39 @@ static void validate_role(Validator *v, const RuledOp *op, uint32_t index, SpvPa
   if (kind == PATTERN_SEMANTICS) validate_semantics(v, op, index);
 }
 
+// spirv-val compares the cooperative matrices in arithmetic by their shapes and kind of number.
+static bool is_like_matrix(const Module *m, const RuledOp *op, Value type) {
+  return op->opcode >= SpvOpSNegate && op->opcode <= SpvOpFDiv && is_cooperative_matrix(m, type) &&
+         is_cooperative_matrix(m, op->type) &&
+         opcode_of(m, lane_type(m, type)) == opcode_of(m, lane_type(m, op->type));
+}
+
+// Of an op whose types spirv-val does not look at, it still asks that no operand is a type.
+static Complaint *complaint_about(const Validator *v, const RuledOp *op, Value operand) {
+  if (spv_rules(op->entry)->rule == RULE_ADVICE)
+    return op->opcode && value_is_type(v->m, operand) ? fault : caution;
+  return is_like_matrix(v->m, op, type_of(v->m, operand)) ? caution : fault;
+}
+
 bool validate_signature(Validator *v, const RuledOp *op) {
   const SpvRules *rules = spv_rules(op->entry);
   PatternBindings bindings = {0};
   if (op->type.id && !match_type(v->m, &bindings, rules->type, op->type)) {
-    fault_type(v, name_result(v, op), describe_pattern(v, rules->type), op->type);
+    (rules->rule == RULE_ADVICE ? caution : fault)(v, "%s must be %s, not %s", name_result(v, op),
+                                                   describe_pattern(v, rules->type),
+                                                   spell(v, op->type));
     return false;
   }
   for (uint32_t i = 0; i < op->operands.count; i++) {
     uint32_t pattern = operand_pattern(rules, i);
+    Value operand = op->operands.at[i];
     PatternBindings before = bindings;
-    if (!match_operand(v, &bindings, pattern, op->operands.at[i])) {
-      fault(v, "%s must be %s, not %s", name_operand(v, op, i),
-            describe(v, &before, pattern, " or "),
-            describe_operand(v, pattern, op->operands.at[i]));
-      return false;
+    if (!match_operand(v, &bindings, pattern, operand)) {
+      complaint_about(v, op, operand)(v, "%s must be %s, not %s", name_operand(v, op, i),
+                                      describe(v, &before, pattern, " or "),
+                                      describe_operand(v, pattern, operand));
+      if (v->is_faulted) return false;
+      bindings = before;
     }
     if (v->is_whole) validate_role(v, op, i, spv_patterns[pattern].kind);
   }

@@ -150,14 +150,6 @@ void validate_function_type(Validator *v, const RuledOp *op) {
           op->operands.count - 1);
 }
 
-void validate_matrix_type(Validator *v, const RuledOp *op) {
-  uint64_t scope = 0;
-  if (v->is_whole && const_get_int(v->m, operand_at(op, 1), &scope) && scope != SpvScopeWorkgroup &&
-      scope != SpvScopeSubgroup)
-    (v->vulkan ? fault
-               : caution)(v, "the scope of a cooperative matrix is Workgroup (2) or Subgroup (3)");
-}
-
 // ---- Constants ----
 
 void validate_number(Validator *v, const RuledOp *op) {

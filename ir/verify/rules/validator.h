@@ -19,13 +19,17 @@ enum {
   OP_TYPE_VECTOR_ID = 5288,
   OP_RAW_ACCESS_CHAIN = 5398,
   CAPABILITY_GRAPH = 4191,
+  CAPABILITY_FLOAT8_MATRIX = 4213,
   CAPABILITY_UNTYPED_POINTERS = 4473,
   CAPABILITY_TILE_SHADING = 4495,
   CAPABILITY_INT4 = 5112,
+  CAPABILITY_BFLOAT16_DOT = 5117,
+  CAPABILITY_BFLOAT16_MATRIX = 5118,
   CAPABILITY_DESCRIPTOR_HEAP = 5128,
   CAPABILITY_ATOMIC_FLOAT16_VECTOR = 5404,
   CAPABILITY_PUSH_CONSTANT_BANKS = 5423,
   CAPABILITY_LONG_VECTOR = 5425,
+  CAPABILITY_MATRIX_CONVERSIONS = 5431,
   CAPABILITY_ARBITRARY_PRECISION_INTEGERS = 5844,
   CAPABILITY_COOPERATIVE_MATRIX = 6022,
   CAPABILITY_MASKED_GATHER_SCATTER = 6427,
@@ -118,6 +122,7 @@ typedef struct {
   Module *m;
   const Validation *request;
   const Facts *facts;
+  bool has_cooperative_matrices; // known once the declarations are checked
   // These are all false, and 0, when only types are checked.
   bool is_whole, is_shader, has_logical_pointers;
   uint32_t vulkan;       // its version
@@ -136,6 +141,9 @@ typedef struct {
   PairMap seen_entries; // instructions and enumerants whose requirements have been checked
   PairMap pairs;        // pairs of types that have been compared
   IdMap *seen_places;
+  IdMap *source_index; // DebugSource -> where its lines start in `line_ends`
+  WordVec line_ends;
+  uint64_t source_bytes;
   PairMap unchecked_index;
   VEC(UncheckedOp) unchecked;
   IdMap *note_index;
@@ -228,6 +236,7 @@ static inline bool type_holds(const Validator *v, Value type, uint32_t holds) {
 }
 
 bool is_array_type(const Module *m, Value type);
+bool is_encoded_float(const Module *m, Value type); // bfloat16, or one of 8 bits
 bool is_cooperative_matrix(const Module *m, Value type);
 bool is_block_type(const Validator *v, Value type); // Block or BufferBlock
 
@@ -268,8 +277,7 @@ typedef void OpRule(Validator *v, const RuledOp *op);
 
 // type_rules.c
 OpRule validate_number_type, validate_vector_type, validate_array_type, validate_struct_type,
-    validate_pointer_type, validate_function_type, validate_matrix_type, validate_number,
-    validate_blank;
+    validate_pointer_type, validate_function_type, validate_number, validate_blank;
 // Whether some capability lets memory hold numbers of 8 or 16 bits, which also allows their type.
 bool may_store_width(const Validator *v, uint32_t width);
 // variable_rules.c
@@ -278,13 +286,18 @@ OpRule validate_variable;
 OpRule validate_construct, validate_replicate, validate_extract, validate_insert, validate_shuffle,
     validate_copy_logical, validate_select;
 // number_rules.c
-OpRule validate_resize, validate_bitcast, validate_bit_field, validate_integer_dot,
-    validate_matrix_product, validate_derivative, validate_vector_load, validate_spec_op,
-    validate_narrow_numbers;
+OpRule validate_resize, validate_bitcast, validate_bit_field, validate_integer_dot, validate_ieee,
+    validate_derivative, validate_vector_load, validate_spec_op, validate_narrow_numbers;
+// matrix_rules.c
+OpRule validate_matrix_type, validate_matrix_product, validate_matrix_elements,
+    validate_matrix_reduction, validate_per_element, validate_tensor_type, validate_tensor_sizes,
+    validate_tensor_slice;
+// debug_rules.c
+OpRule validate_debug_place, validate_debug_line, validate_debug_declare;
 // pointer_rules.c
 OpRule validate_load, validate_store, validate_copy_memory, validate_matrix_access,
-    validate_access_chain, validate_array_length, validate_compare_pointers, validate_address,
-    validate_call, validate_payload, validate_logical_pointers;
+    validate_matrix_memory, validate_access_chain, validate_array_length, validate_compare_pointers,
+    validate_address, validate_call, validate_payload, validate_logical_pointers;
 void validate_variable_pointer(Validator *v, Value type, const char *what);
 // scope_rules.c
 OpRule validate_atomic, validate_control_barrier, validate_subgroup, validate_clock;
