@@ -51,10 +51,18 @@ add_custom_command(
   DEPENDS ${table_sources} ${grammar_dir}/spirv.core.grammar.json
   COMMENT "Generating the SPIR-V grammar tables")
 
+set(page_assets ${PROJECT_BINARY_DIR}/page_assets.c)
+file(GLOB asset_sources CONFIGURE_DEPENDS print/html/assets/*.*)
+add_custom_command(
+  OUTPUT ${page_assets}
+  COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/print/html/assets/embed.py ${page_assets}
+  DEPENDS ${asset_sources}
+  COMMENT "Embedding the style sheet and scripts of the pages")
+
 # The whole library with its internal symbols, for the tests and the installed libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ir/*.c lower/*.c lift/*.c print/*.c)
 list(FILTER library_sources EXCLUDE REGEX /ir/bindings/) # a build there has C files of its own
-add_library(spvt_internal OBJECT ${library_sources} ${grammar_tables})
+add_library(spvt_internal OBJECT ${library_sources} ${grammar_tables} ${page_assets})
 target_include_directories(spvt_internal PUBLIC ${PROJECT_SOURCE_DIR} ir/include)
 target_include_directories(spvt_internal SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(spvt_internal PRIVATE SPVT_VERSION="${PROJECT_VERSION}")

@@ -46,6 +46,7 @@ typedef struct Editor {
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
+  bool is_reported;  // a pass report has seen the module
   bool is_observing; // the observer is running
 } Editor;
 

@@ -62,18 +62,18 @@ typedef struct {
   uint32_t *partners[2]; // by line, plus 1
 } Pairer;
 
-static bool ranges_equal(const Comparison *c, Range before, Range after) {
+bool lines_differ(const Comparison *c, uint32_t old, uint32_t new) {
+  const Listing *listing = side_listing(c, NEW);
+  Range before = line_content(&c->old, old);
+  Range after = line_content(listing, new);
   uint32_t length = before.end - before.start;
-  return length == after.end - after.start &&
-         memcmp(c->old.text.at + before.start, side_listing(c, NEW)->text.at + after.start,
-                length) == 0;
+  return length != after.end - after.start ||
+         memcmp(c->old.text.at + before.start, listing->text.at + after.start, length) != 0;
 }
 
 static void add_row(Comparison *c, uint32_t old, uint32_t new, uint32_t part) {
-  const Listing *listing = side_listing(c, NEW);
-  bool differs = !new || (old ? !ranges_equal(c, line_content(&c->old, old - 1),
-                                              line_content(listing, new - 1))
-                              : listing->lines.at[new - 1].kind != LINE_FILLER);
+  bool differs = !new || (old ? lines_differ(c, old - 1, new - 1)
+                              : side_listing(c, NEW)->lines.at[new - 1].kind != LINE_FILLER);
   PUSH(c->m, c->rows, (Row){{old, new}, part, differs});
   c->changed[OLD] += differs && old;
   c->changed[NEW] += differs && new;
@@ -85,33 +85,32 @@ static uint64_t hash_range(const Listing *listing, Range range) {
 
 enum { TEXT_KEY = 2 };
 
-// Lines with names go first: braces and the like are equal all over.
-static Entry line_entry(const Outline *o, uint32_t line) {
+// Lines with names go first: braces and the like are equal all over. Between versions of one
+// module, the node tells for certain which line is which.
+static Entry line_entry(const Comparison *c, const Outline *o, uint32_t line) {
   const Listing *listing = o->listing;
+  const Line *at = &listing->lines.at[line];
   uint64_t text = hash_range(listing, line_content(listing, line));
-  uint32_t defined = 0;
+  const Span *defined = line_definition(listing, line);
   bool has_names = false;
-  FOR_EACH (const Span, span, line_spans(listing, line)) {
-    has_names |= span_is_value(span);
-    if (span->defines && span_is_value(span) && !defined)
-      defined = entry_key(hash_range(listing, (Range){span->start, span->end}));
-  }
-  return (Entry){
-      line,
-      {defined     ? defined
-       : has_names ? entry_key(text)
-                   : 0,
-       entry_key(hash_pair(text, listing->lines.at[line].depth)), [TEXT_KEY] = entry_key(text),
-       entry_key(o->lines[line].shape), entry_key(hash_pair(0, o->lines[line].kind))}};
+  FOR_EACH (const Span, span, line_spans(listing, line)) has_names |= span_is_value(span);
+  uint32_t identity = has_names ? entry_key(text) : 0;
+  if (c->shares_ids)
+    identity = entry_key(hash_pair(at->node.id, o->lines[line].kind));
+  else if (defined)
+    identity = entry_key(hash_range(listing, (Range){defined->start, defined->end}));
+  return (Entry){line,
+                 {identity, entry_key(hash_pair(text, at->depth)), [TEXT_KEY] = entry_key(text),
+                  entry_key(o->lines[line].shape), entry_key(hash_pair(0, o->lines[line].kind))}};
 }
 
-// A variable's line goes with that of its partner, wherever that stands.
-static void pair_variable(Pairer *p, uint32_t line) {
+// A variable's line goes with that of its partner, wherever in the function that stands.
+static void pair_variable(Pairer *p, uint32_t line, const Item *in_new) {
   const Side *sides = p->c->sides;
-  const Node *variable = node_at(p->c->m, p->c->old.lines.at[line].node);
-  uint32_t partner = sides[OLD].value_partner[variable->result.id];
-  if (partner && def_facts(&sides[NEW].outline, partner)->is_variable)
-    PUSH(p->c->m, p->pairs, (Pair){line, sides[NEW].outline.def_line[partner]});
+  uint32_t partner = sides[OLD].value_partner[line_definition(&p->c->old, line)->id];
+  uint32_t other = sides[NEW].outline.def_line[partner];
+  if (other >= in_new->first && other < in_new->end && sides[NEW].outline.lines[other].is_variable)
+    PUSH(p->c->m, p->pairs, (Pair){line, other});
 }
 
 static void pair_lines(Pairer *p, const Item *items[2]) {
@@ -122,9 +121,9 @@ static void pair_lines(Pairer *p, const Item *items[2]) {
     p->entries[side].count = 0;
     for (uint32_t line = items[side]->first; line < items[side]->end; line++) {
       if (!o->lines[line].is_variable)
-        PUSH(m, p->entries[side], line_entry(o, line));
+        PUSH(m, p->entries[side], line_entry(p->c, o, line));
       else if (side == OLD)
-        pair_variable(p, line);
+        pair_variable(p, line, items[NEW]);
     }
   }
   align(m, ENTRIES_OF(p->entries[OLD]), ENTRIES_OF(p->entries[NEW]), TEXT_KEY, &p->pairs);
@@ -159,6 +158,18 @@ static void add_item(Pairer *p, uint32_t index) {
     add_removed(p, partner, old->outline.items.at[partner].first);
 }
 
+static void make_rows(Comparison *c) {
+  Pairer p = {.c = c};
+  for (int side = OLD; side <= NEW; side++)
+    p.partners[side] = TEMP(c->m, uint32_t, listing_line_count(side_listing(c, side)));
+  // The first item is the version line, which always has a partner.
+  const Outline *o = &c->sides[NEW].outline;
+  for (uint32_t item = 0, line = 0; item < o->items.count; line = o->items.at[item++].end) {
+    for (; line < o->items.at[item].first; line++) add_row(c, 0, line + 1, 0);
+    add_item(&p, item);
+  }
+}
+
 void compare(Comparison *c, const Snapshot *old, const Snapshot *new) {
   Module *m = old->copy;
   *c = (Comparison){.m = m, .sides = {side_make(m, &old->listing), side_make(m, &new->listing)}};
@@ -167,14 +178,14 @@ void compare(Comparison *c, const Snapshot *old, const Snapshot *new) {
   options.tags = shared_tags(c);
   c->old = listing_make(m, options);
   c->sides[OLD].outline.listing = &c->old;
+  make_rows(c);
+}
 
-  Pairer p = {.c = c};
-  for (int side = OLD; side <= NEW; side++)
-    p.partners[side] = TEMP(m, uint32_t, listing_line_count(side_listing(c, side)));
-  // The first item is the version line, which always has a partner.
-  const Outline *o = &c->sides[NEW].outline;
-  for (uint32_t item = 0, line = 0; item < o->items.count; line = o->items.at[item++].end) {
-    for (; line < o->items.at[item].first; line++) add_row(c, 0, line + 1, 0);
-    add_item(&p, item);
-  }
+void compare_versions(Comparison *c, Module *m, const Outline *old, const Outline *new) {
+  *c = (Comparison){.m = m,
+                    .old = *old->listing,
+                    .shares_ids = true,
+                    .sides = {{.outline = *old}, {.outline = *new}}};
+  match_versions(m, &c->sides[OLD], &c->sides[NEW]);
+  make_rows(c);
 }

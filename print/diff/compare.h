@@ -6,6 +6,8 @@
 //   compare.c      prints the old module with the names of the new one, and pairs the lines
 //   hunks.c        cuts the result into hunks
 //   unified.c, side_by_side.c   show them
+//
+// The pass report (pass_report.c, history.c) compares versions of one module instead.
 #pragma once
 
 #include "print/diff/match.h"
@@ -41,7 +43,8 @@ typedef struct {
 
 typedef struct {
   Module *m;
-  Listing old; // with the names of the new module
+  Listing old;     // with the names of the new module
+  bool shares_ids; // the sides are versions of one module
   Side sides[2];
   VEC(Row) rows;
   uint32_t changed[2]; // how many lines are removed, and added
@@ -50,14 +53,23 @@ typedef struct {
 // Must run in a job on the old snapshot's copy, which gives the memory.
 void compare(Comparison *c, const Snapshot *old, const Snapshot *new);
 
+// Compares two versions of one module, in which each value has the same name.
+void compare_versions(Comparison *c, Module *m, const Outline *old, const Outline *new);
+
 static inline const Listing *side_listing(const Comparison *c, int side) {
   return c->sides[side].outline.listing;
 }
 
+// Whether two lines, counted from 0, differ in more than indentation.
+bool lines_differ(const Comparison *c, uint32_t old, uint32_t new);
+
 // Finds the rows of the next hunk behind `hunk`, which starts as zero.
 bool next_hunk(const Comparison *c, uint32_t context, Range *hunk);
 
-// Adds the function and the nodes around a hunk's first change.
+// Adds the name of the function or declaration that has a hunk's first change, if it has a name.
+void add_hunk_subject(Output *out, const Comparison *c, Range hunk);
+
+// Adds that name and the nodes around the change.
 void add_hunk_title(Output *out, const Comparison *c, Range hunk);
 
 // The words in which a row's two lines differ.
@@ -74,7 +86,9 @@ typedef struct {
 void render_unified(Output *out, const Comparison *c, DiffStyle style);
 void render_stat(Output *out, const Comparison *c, DiffStyle style);
 
-// ---- side_by_side.c: parts of a page ----
+// ---- side_by_side.c ----
 
-void render_side_by_side(Output *out, const Comparison *c, uint32_t context);
-void page_add_counts(Output *out, const Comparison *c);
+void render_side_by_side(Output *out, const Comparison *c, DiffStyle style);
+
+// Adds the field "hunks" to a page's data.
+void page_add_hunks(Output *out, const Comparison *c, uint32_t context);

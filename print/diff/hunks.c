@@ -24,19 +24,37 @@ bool next_hunk(const Comparison *c, uint32_t context, Range *hunk) {
   return true;
 }
 
-void add_hunk_title(Output *out, const Comparison *c, Range hunk) {
+typedef struct {
+  const Outline *outline; // of the side that has the line
+  const LineFacts *line;
+  const Item *item;
+} FirstChange;
+
+static FirstChange first_change(const Comparison *c, Range hunk) {
   const Row *row = &c->rows.at[hunk.start];
   while (!row->differs) row++;
   int side = row->lines[NEW] ? NEW : OLD;
   const Outline *o = &c->sides[side].outline;
-  const LineFacts *changed = &o->lines[row->lines[side] - 1];
-  const Item *item = &o->items.at[changed->item];
+  const LineFacts *line = &o->lines[row->lines[side] - 1];
+  return (FirstChange){o, line, &o->items.at[line->item]};
+}
+
+void add_hunk_subject(Output *out, const Comparison *c, Range hunk) {
+  FirstChange change = first_change(c, hunk);
+  const Listing *listing = change.outline->listing;
+  if (change.item->value.id) add_range(out, listing, line_title(listing, change.item->head));
+}
+
+void add_hunk_title(Output *out, const Comparison *c, Range hunk) {
+  FirstChange change = first_change(c, hunk);
+  const Outline *o = change.outline;
+  const Item *item = change.item;
   if (!item->value.id) return;
-  add_range(out, o->listing, line_title(o->listing, item->head));
+  add_hunk_subject(out, c, hunk);
 
   uint32_t around[MAX_TITLE_NODES];
   uint32_t count = 0;
-  uint32_t line = changed->parent;
+  uint32_t line = change.line->parent;
   for (; line > item->head && count < MAX_TITLE_NODES; line = o->lines[line].parent)
     around[count++] = line;
   if (line > item->head) add(out, " > ...");

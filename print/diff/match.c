@@ -155,3 +155,22 @@ void match_sides(Module *m, Side *a, Side *b) {
   }
   follow_up(&s);
 }
+
+// ---- Versions of one module ----
+
+static uint64_t by_node(const Side *side, uint32_t item) {
+  return side->outline.listing->lines.at[side->outline.items.at[item].head].node.id;
+}
+
+void match_versions(Module *m, Side *a, Side *b) {
+  uint32_t value_count = b->outline.listing->module->values.count;
+  Side *sides[] = {a, b};
+  for (size_t i = 0; i < LENGTH(sides); i++) {
+    sides[i]->item_partner = TEMP(m, uint32_t, sides[i]->outline.items.count);
+    sides[i]->value_partner = TEMP(m, uint32_t, value_count);
+    for (uint32_t value = 0; value < value_count; value++) sides[i]->value_partner[value] = value;
+  }
+  Matcher s = {.m = m, .a = a, .b = b};
+  ItemKey *keys[] = {by_node, by_head, by_opcode};
+  for (size_t i = 0; i < LENGTH(keys); i++) play_round(&s, (Round){keys[i], false});
+}

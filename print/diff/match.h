@@ -34,3 +34,6 @@ Side side_make(Module *m, const Listing *listing);
 
 // match.c: fills in the partners.
 void match_sides(Module *m, Side *a, Side *b);
+
+// The same for two versions of one module, which share their ids. The sides need only outlines.
+void match_versions(Module *m, Side *a, Side *b);

@@ -1,58 +1,60 @@
-// A comparison as two columns of a page.
+// The data of a diff's page, which assets/diff.js shows.
 #include "print/diff/compare.h"
+#include "print/html/page.h"
 
-static void add_cell(Output *out, const Comparison *c, const Row *row, int side, RangeVec marks) {
-  uint32_t line = row->lines[side];
-  add(out, "<s>");
-  if (line) add_decimal(out, line);
-  add(out, "</s><code");
-  if (row->differs) add(out, !line ? " class=none" : side == OLD ? " class=old" : " class=new");
-  add(out, ">");
-  if (line) page_add_line(out, side_listing(c, side), line - 1, marks, false);
-  add(out, "</code>");
-}
-
+// A row is its old and its new line, either of which may be null. Where the two are equal, the old
+// one is only its number.
 static void add_row(Output *out, const Comparison *c, const Row *row) {
-  RangeVec marks[2];
-  find_changed_words(c, row, marks);
-  add(out, "<div>");
+  RangeVec changed[2];
+  find_changed_words(c, row, changed);
+  json_raw(out, "[");
   for (int side = OLD; side <= NEW; side++) {
-    add_cell(out, c, row, side, marks[side]);
-    VEC_FREE(marks[side]);
+    uint32_t line = row->lines[side];
+    if (side == OLD && !row->differs)
+      json_number(out, line);
+    else if (line)
+      page_add_line(out, side_listing(c, side), line - 1, (LineMarks){.changed = changed[side]});
+    else
+      json_raw(out, "null");
+    VEC_FREE(changed[side]);
   }
-  add(out, "</div>\n");
+  add(out, "]");
 }
 
-static void add_title(Output *out, const Comparison *c, Range hunk) {
-  Output title = {.m = out->m};
-  add_hunk_title(&title, c, hunk);
-  if (!title.text.count) add(&title, "outside functions");
-  add(out, "<h2>");
-  page_add_text(out, title.text.at, title.text.count);
-  add(out, "</h2>\n");
-  VEC_FREE(title.text);
+static void add_hunk(Output *out, const Comparison *c, Range hunk) {
+  Output text = {.m = out->m};
+  json_raw(out, "{");
+  if (c->rows.at[hunk.start].part) {
+    json_key(out, "functionName");
+    add_hunk_subject(&text, c, hunk);
+    json_take_string(out, &text);
+  }
+  json_key(out, "title");
+  add_hunk_title(&text, c, hunk);
+  json_take_string(out, &text);
+  json_key(out, "rows");
+  add(out, "[");
+  for (uint32_t row = hunk.start; row < hunk.end; row++) add_row(out, c, &c->rows.at[row]);
+  add(out, "]}");
 }
 
-void render_side_by_side(Output *out, const Comparison *c, uint32_t context) {
-  for (Range hunk = {0}; next_hunk(c, context, &hunk);) {
-    add_title(out, c, hunk);
-    for (uint32_t first = hunk.start; first < hunk.end; first += PAGE_CHUNK_LINES) {
-      uint32_t end = MIN(first + PAGE_CHUNK_LINES, hunk.end);
-      page_open_chunk(out, end - first);
-      for (uint32_t row = first; row < end; row++) add_row(out, c, &c->rows.at[row]);
-      add(out, "</section>\n");
-    }
-  }
+void page_add_hunks(Output *out, const Comparison *c, uint32_t context) {
+  json_key(out, "hunks");
+  add(out, "[");
+  for (Range hunk = {0}; next_hunk(c, context, &hunk);) add_hunk(out, c, hunk);
+  add(out, "]");
 }
 
-void page_add_counts(Output *out, const Comparison *c) {
-  if (!c->changed[OLD] && !c->changed[NEW]) {
-    add(out, "<i class=p>no difference</i>");
-    return;
-  }
-  add(out, "<i><i class=new>+");
-  add_decimal(out, c->changed[NEW]);
-  add(out, "</i> <i class=old>&minus;");
-  add_decimal(out, c->changed[OLD]);
-  add(out, "</i></i>");
+void render_side_by_side(Output *out, const Comparison *c, DiffStyle style) {
+  page_begin(out, "diff");
+  json_key(out, "names");
+  add(out, "[");
+  for (int side = OLD; side <= NEW; side++) json_outside_text(out, style.names[side]);
+  add(out, "]");
+  json_key(out, "entryPoints");
+  add(out, "[");
+  for (int side = OLD; side <= NEW; side++) page_add_entry_points(out, side_listing(c, side));
+  add(out, "]");
+  page_add_hunks(out, c, style.context);
+  page_end(out);
 }

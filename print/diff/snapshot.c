@@ -62,10 +62,8 @@ static void make_canonical(Module *m, void *context) {
 
   job->snapshot->options =
       (ListingOptions){.with_spans = true, .without_unused = job->detail != WITH_ALL};
-  Listing listing = listing_make(m, job->snapshot->options);
-  void *parts[] = {listing.text.at, listing.spans.at, listing.lines.at, listing.tags};
-  for (size_t i = 0; i < LENGTH(parts); i++) temp_keep(m, parts[i]);
-  job->snapshot->listing = listing;
+  job->snapshot->listing = listing_make(m, job->snapshot->options);
+  listing_keep(m, &job->snapshot->listing);
 }
 
 typedef struct {

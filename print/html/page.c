@@ -1,156 +1,167 @@
-// The frame, the style sheet and the highlighting of all pages. A page loads nothing.
-#include "print/html/render.h"
+#include "print/html/page.h"
 
-static const char head[] = "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-                           "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
-                           "<meta name=color-scheme content='light dark'>\n<title>";
+// ---- JSON ----
 
-static const char colors[] =
-    ":root{--back:#fff;--text:#1f2328;--dim:#656d76;--bar:#f3f5f7;--rule:#d0d7de;--key:#a626a4;"
-    "--type:#0b7285;--number:#b3400c;--string:#2b7a2b;--local:#7a5600;--global:#0550ae;"
-    "--same:#ffe9a3;--old:#ffebe9;--new:#e2fbe8;--old-word:#ffbfba;--new-word:#a3ebb5}\n"
-    "@media(prefers-color-scheme:dark){:root{--back:#0d1117;--text:#e6edf3;--dim:#8d96a0;"
-    "--bar:#161b22;--rule:#30363d;--key:#d2a8ff;--type:#56d4dd;--number:#ffa47a;--string:#8ddb8c;"
-    "--local:#e8c66a;--global:#79c0ff;--same:#4d4218;--old:#2f171b;--new:#12291e;"
-    "--old-word:#70292b;--new-word:#1d5a2e}}\n";
-
-static const char layout[] =
-    "html{scroll-padding-top:30vh}\n"
-    "body{margin:0;background:var(--back);color:var(--text);"
-    "font:13px/18px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
-    "header{position:sticky;top:0;z-index:1;display:flex;flex-wrap:wrap;gap:6px 14px;"
-    "align-items:center;padding:8px 12px;background:var(--bar);"
-    "border-bottom:1px solid var(--rule)}\n"
-    "h1{margin:0 auto 0 0;font-size:inherit;overflow-wrap:anywhere}\n"
-    "button,select{font:inherit;max-width:40ch}\n"
-    "p,summary,h2{margin:0;padding:6px 12px;font:inherit;overflow-wrap:anywhere}\n"
-    "summary{cursor:pointer;border-top:1px solid var(--rule);font-weight:bold}\n"
-    "h2{background:var(--bar);color:var(--dim)}\n"
-    "section{content-visibility:auto;contain-intrinsic-height:auto calc(var(--lines)*18px)}\n"
-    "section>div{display:flex;min-height:18px}\n"
-    "code,q{flex:3;min-width:0;font:inherit;white-space:pre-wrap;overflow-wrap:anywhere}\n"
-    "i,b{font-style:normal}a{text-decoration:none}\n"
-    "s{flex:none;width:6ch;padding-right:1ch;text-align:right;text-decoration:none;"
-    "color:var(--dim);user-select:none}\n"
-    ".k,.j{color:var(--key);font-weight:bold}.o{font-weight:bold}.t{color:var(--type)}"
-    ".n{color:var(--number)}.s,.e{color:var(--string)}.l{color:var(--local)}"
-    ".g{color:var(--global)}.p,.place *{color:var(--dim)}\n"
-    // A module's page.
-    "q{flex:2;padding-left:1ch;border-left:1px solid var(--rule);quotes:none;white-space:pre;"
-    "overflow:hidden;text-overflow:ellipsis}\n"
-    "u{flex:none;width:2ch;text-decoration:none;color:var(--dim);user-select:none}\n"
-    ".opens>u{cursor:pointer}.opens>u:after{content:'\\25be'}.folded>u:after{content:'\\25b8'}\n"
-    ".folded>code:after{content:' \\2026';color:var(--dim)}\n"
-    "section>div[hidden],body:not(.places) section>.place{display:none}\n"
-    ".d{color:var(--number)}code:has(.d){background:var(--old)}\n"
-    ":target{outline:2px solid var(--local)}\n"
-    // Diffs.
-    ".old{background:var(--old)}.new{background:var(--new)}.none{background:var(--bar)}\n"
-    "mark{color:inherit}.old mark{background:var(--old-word)}.new "
-    "mark{background:var(--new-word)}\n";
-
-static void add_outside_text(Output *out, const char *text) {
-  page_add_printable(out, text, strlen(text));
+static void separate(Output *out) {
+  if (out->text.count && !strchr("[{:", LAST(out->text))) add(out, ",");
 }
 
-static void add_title(Output *out, const char *title, const char *other_title) {
-  add_outside_text(out, *title ? title : "module");
-  if (!other_title) return;
-  add(out, " &rarr; ");
-  add_outside_text(out, *other_title ? other_title : "module");
+void json_raw(Output *out, const char *text) {
+  separate(out);
+  add(out, text);
 }
 
-void page_begin(Output *out, const char *title, const char *other_title) {
-  add(out, head);
-  add_title(out, title, other_title);
-  add(out, "</title>\n<style>\n");
-  add(out, colors);
-  add(out, layout);
-  add(out, "</style>\n<body>\n<header><h1>");
-  add_title(out, title, other_title);
-  add(out, "</h1>");
+void json_key(Output *out, const char *key) {
+  json_string(out, key, strlen(key));
+  add(out, ":");
+}
+
+void json_number(Output *out, uint64_t number) {
+  separate(out);
+  add_decimal(out, number);
+}
+
+// Within a script element, only "</" and "<!" mean anything to the browser.
+static const char *escape_at(const char *text, size_t index) {
+  switch (text[index]) {
+  case '"': return "\\\"";
+  case '\\': return "\\\\";
+  case '/': return index && text[index - 1] == '<' ? "\\/" : NULL;
+  case '!': return index && text[index - 1] == '<' ? "\\u0021" : NULL;
+  default: return NULL;
+  }
+}
+
+void json_string(Output *out, const char *text, size_t length) {
+  json_raw(out, "\"");
+  size_t done = 0;
+  for (size_t i = 0; i < length; i++) {
+    const char *escape = escape_at(text, i);
+    if (!escape) continue;
+    add_chars(out, text + done, i - done);
+    add(out, escape);
+    done = i + 1;
+  }
+  if (done < length) add_chars(out, text + done, length - done);
+  add(out, "\"");
+}
+
+void json_take_string(Output *out, Output *part) {
+  json_string(out, part->text.at, part->text.count);
+  VEC_FREE(part->text);
+}
+
+void json_take_raw(Output *out, Output *part) {
+  if (part->text.count) separate(out);
+  add_chars(out, part->text.at, part->text.count);
+  VEC_FREE(part->text);
+}
+
+void json_outside_text(Output *out, const char *text) {
+  Output printable = {.m = out->m};
+  add_printable(&printable, text, strlen(text));
+  json_take_string(out, &printable);
+}
+
+// ---- The frame ----
+
+void page_begin(Output *out, const char *kind) {
+  static const char *const styles[STYLE_COUNT] = {
+      [STYLE_PLAIN] = "plain",         [STYLE_KEYWORD] = "keyword", [STYLE_OPCODE] = "opcode",
+      [STYLE_TYPE] = "type",           [STYLE_NUMBER] = "number",   [STYLE_STRING] = "string",
+      [STYLE_ENUMERANT] = "enumerant", [STYLE_LOCAL] = "local",     [STYLE_GLOBAL] = "global",
+      [STYLE_JUMP] = "jump",           [STYLE_PLACE] = "place",     [STYLE_REMARK] = "remark",
+      [STYLE_DIVERGENT] = "warning",
+  };
+  add(out, (const char *)page_frame_start);
+  add(out, "{");
+  json_key(out, "kind");
+  json_outside_text(out, kind);
+  json_key(out, "styles");
+  add(out, "[");
+  for (size_t i = 0; i < LENGTH(styles); i++) json_outside_text(out, styles[i]);
+  add(out, "]");
 }
 
 void page_end(Output *out) {
-  add(out, "</body>\n</html>\n");
+  add(out, "}");
+  add(out, (const char *)page_frame_end);
 }
 
-void page_add_text(Output *out, const char *text, size_t length) {
-  size_t done = 0;
-  for (size_t i = 0; i < length; i++) {
-    const char *entity = text[i] == '<' ? "&lt;" : text[i] == '&' ? "&amp;" : NULL;
-    if (!entity) continue;
-    add_chars(out, text + done, i - done);
-    add(out, entity);
-    done = i + 1;
+// ---- Listings ----
+
+enum { SPAN_DEFINES = 1, SPAN_IS_DIVERGENT = 2, SPAN_NODE_SHIFT = 2 };
+
+// A script counts the length of a text in UTF-16 units.
+static uint32_t utf16_length(const Listing *listing, Range range) {
+  uint32_t length = 0;
+  for (uint32_t i = range.start; i < range.end; i++) {
+    unsigned char c = (unsigned char)listing->text.at[i];
+    length += c >= 0xF0 ? 2U : (c & 0xC0) != 0x80;
   }
-  add_chars(out, text + done, length - done);
+  return length;
 }
 
-void page_add_printable(Output *out, const char *text, size_t length) {
-  Output printable = {.m = out->m};
-  add_printable(&printable, text, length);
-  if (length) page_add_text(out, printable.text.at, printable.text.count);
-  VEC_FREE(printable.text);
+// Adds the distance from `*position` to a range, and its length. Moves `*position` to its end.
+static void add_extent(Output *out, const Listing *listing, Range range, uint32_t *position) {
+  json_number(out, utf16_length(listing, (Range){*position, range.start}));
+  json_number(out, utf16_length(listing, range));
+  *position = range.end;
 }
 
-// Takes the marks that end within the range off the list.
-static void add_marked(Output *out, const char *text, Range range, RangeVec *marks) {
-  while (marks->count && marks->at->start < range.end) {
-    Range mark = {MAX(marks->at->start, range.start), MIN(marks->at->end, range.end)};
-    page_add_text(out, text + range.start, mark.start - range.start);
-    add(out, "<mark>");
-    page_add_text(out, text + mark.start, mark.end - mark.start);
-    add(out, "</mark>");
-    range.start = mark.end;
-    if (marks->at->end > range.end) break;
-    marks->at++;
-    marks->count--;
-  }
-  page_add_text(out, text + range.start, range.end - range.start);
+static uint64_t span_details(const Span *span, const IdMap *divergent) {
+  uint64_t details = span->defines ? SPAN_DEFINES : 0;
+  if (span->style == STYLE_JUMP) details |= (uint64_t)span->id << SPAN_NODE_SHIFT;
+  if (divergent && span_is_value(span) && idmap_get(divergent, span->id))
+    details |= SPAN_IS_DIVERGENT;
+  return details;
 }
 
-void page_add_anchor(Output *out, const Span *span) {
-  add(out, span->style == STYLE_JUMP ? "n" : "v");
-  add_decimal(out, span->id);
-}
+void page_add_line(Output *out, const Listing *listing, uint32_t line, LineMarks marks) {
+  Range content = line_content(listing, line);
+  uint32_t depth = listing->lines.at[line].depth;
+  json_raw(out, "[");
+  json_number(out, line + 1);
+  json_number(out, depth);
+  json_number(out, indent_width(depth));
+  json_string(out, listing->text.at + content.start, content.end - content.start);
 
-static void open_span(Output *out, const Span *span, bool is_link) {
-  static const char classes[STYLE_COUNT] = {
-      [STYLE_KEYWORD] = 'k', [STYLE_OPCODE] = 'o',    [STYLE_TYPE] = 't',   [STYLE_NUMBER] = 'n',
-      [STYLE_STRING] = 's',  [STYLE_ENUMERANT] = 'e', [STYLE_LOCAL] = 'l',  [STYLE_GLOBAL] = 'g',
-      [STYLE_JUMP] = 'j',    [STYLE_PLACE] = 'p',     [STYLE_REMARK] = 'p', [STYLE_DIVERGENT] = 'd',
-  };
-  add(out, is_link ? "<a class=" : "<i class=");
-  add_chars(out, &classes[span->style], 1);
-  if (is_link) {
-    add(out, " href=#");
-    page_add_anchor(out, span);
-  }
-  if (is_link && span->defines) {
-    add(out, " id=");
-    page_add_anchor(out, span);
-  }
-  add(out, ">");
-}
-
-void page_add_line(Output *out, const Listing *listing, uint32_t line, RangeVec marks,
-                   bool with_links) {
-  const char *text = listing->text.at;
-  Range rest = line_range(listing, line);
+  json_raw(out, "[");
+  uint32_t position = content.start;
   FOR_EACH (const Span, span, line_spans(listing, line)) {
-    bool is_link = with_links && span->id;
-    add_marked(out, text, (Range){rest.start, span->start}, &marks);
-    open_span(out, span, is_link);
-    add_marked(out, text, (Range){span->start, span->end}, &marks);
-    add(out, is_link ? "</a>" : "</i>");
-    rest.start = span->end;
+    add_extent(out, listing, (Range){span->start, span->end}, &position);
+    json_number(out, span->style);
+    json_number(out, span_details(span, marks.divergent));
   }
-  add_marked(out, text, rest, &marks);
+  add(out, "]");
+
+  if (marks.changed.count) {
+    json_raw(out, "[");
+    position = content.start;
+    FOR_EACH (const Range, word, marks.changed) add_extent(out, listing, *word, &position);
+    add(out, "]");
+  }
+  add(out, "]\n");
 }
 
-void page_open_chunk(Output *out, uint32_t line_count) {
-  add(out, "<section style=--lines:");
-  add_decimal(out, line_count);
-  add(out, ">\n");
+static void add_first_span(Output *out, const Listing *listing, uint32_t line, Style style) {
+  FOR_EACH (const Span, span, line_spans(listing, line)) {
+    if (span->style != style) continue;
+    json_string(out, listing->text.at + span->start, span->end - span->start);
+    return;
+  }
+  json_raw(out, "null");
+}
+
+void page_add_entry_points(Output *out, const Listing *listing) {
+  json_raw(out, "[");
+  for (uint32_t line = 0; line < listing_line_count(listing); line++) {
+    const Node *node = node_at(listing->module, listing->lines.at[line].node);
+    if (!node || node->opcode != SpvOpEntryPoint || listing->lines.at[line].depth) continue;
+    json_raw(out, "[");
+    add_first_span(out, listing, line, STYLE_GLOBAL);
+    add_first_span(out, listing, line, STYLE_STRING);
+    add(out, "]");
+  }
+  add(out, "]");
 }

@@ -34,26 +34,7 @@ typedef struct {
   RangeVec lines;
 } Selection;
 
-// ---- page.c: what all pages share ----
-
-// Leaves the header open, for controls. The second title may be null.
-void page_begin(Output *out, const char *title, const char *other_title);
-void page_end(Output *out);
-
-// For an element's content only: nothing from a module goes into an attribute or a script.
-void page_add_text(Output *out, const char *text, size_t length); // from a listing
-void page_add_printable(Output *out, const char *text, size_t length);
-void page_add_anchor(Output *out, const Span *span);
-
-// Adds a line with its highlighting. `marks` are ranges to stand out, in order.
-void page_add_line(Output *out, const Listing *listing, uint32_t line, RangeVec marks,
-                   bool with_links);
-
-// Lines go in chunks, which a browser lays out only when they come into view.
-enum { PAGE_CHUNK_LINES = 100 };
-void page_open_chunk(Output *out, uint32_t line_count);
-
-// ---- html.c, dot.c ----
+// ---- module_page.c, dot.c ----
 
 void render_html(Output *out, Selection selection);
 void render_dot(Output *out, Selection selection);

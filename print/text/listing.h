@@ -17,7 +17,7 @@ typedef enum {
   STYLE_JUMP,   // a label, or a keyword that opens or leaves a node: the id is that NodeId
   STYLE_PLACE,
   STYLE_REMARK,    // a comment on how uniform something is
-  STYLE_DIVERGENT, // the same where it is not at all
+  STYLE_DIVERGENT, // the same where it is not at all: the id is that Value, if it is one
   STYLE_COUNT,
 } Style;
 
@@ -74,6 +74,9 @@ enum { HASH_TAG_BITS = 20 }; // such a tag is written as a decimal digit and the
 Listing listing_make(Module *m, ListingOptions options);
 void listing_free(Listing *listing);
 
+// Makes its memory outlast the job. It can still be freed.
+void listing_keep(Module *m, const Listing *listing);
+
 // The name by which the text refers to a value, if any. Very long ones are attributes instead.
 Str shown_name(const Module *m, Value value);
 
@@ -106,6 +109,14 @@ static inline Range line_content(const Listing *listing, uint32_t line) {
 
 static inline bool span_is_value(const Span *span) {
   return span->style == STYLE_LOCAL || span->style == STYLE_GLOBAL;
+}
+
+// The first value that a line defines. Null if there is none.
+static inline const Span *line_definition(const Listing *listing, uint32_t line) {
+  FOR_EACH (const Span, span, line_spans(listing, line)) {
+    if (span->defines && span_is_value(span)) return span;
+  }
+  return NULL;
 }
 
 // What a line that opens a region is, in a few words: `if %3`, `else`, `loop`, `case 2`, `@main`.

@@ -101,3 +101,9 @@ void outline_free(Outline *outline) {
   temp_free(outline->def_line);
   VEC_FREE(outline->items);
 }
+
+void outline_keep(Module *m, const Outline *outline) {
+  temp_keep(m, outline->lines);
+  temp_keep(m, outline->def_line);
+  temp_keep(m, outline->items.at);
+}

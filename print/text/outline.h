@@ -31,6 +31,7 @@ typedef struct {
 // `m` gives the memory. It need not be the listing's module.
 Outline outline_make(Module *m, const Listing *listing);
 void outline_free(Outline *outline);
+void outline_keep(Module *m, const Outline *outline); // as listing_keep()
 
 // 0 for a value without a name.
 uint64_t name_hash(const Module *m, Value value);

@@ -152,6 +152,11 @@ void listing_free(Listing *listing) {
   temp_free(listing->tags);
 }
 
+void listing_keep(Module *m, const Listing *listing) {
+  void *parts[] = {listing->text.at, listing->spans.at, listing->lines.at, listing->tags};
+  for (size_t i = 0; i < LENGTH(parts); i++) temp_keep(m, parts[i]);
+}
+
 Range line_title(const Listing *listing, uint32_t line) {
   enum { MAX_TITLE = 120 };
   const char *text = listing->text.at;

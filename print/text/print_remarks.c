@@ -36,8 +36,10 @@ void print_remarks(Printer *p) {
     if (!part->subject) print_name(p, part->value, false);
     if (!part->subject || *part->subject)
       put_word(p, STYLE_REMARK, part->subject ? part->subject : ": ");
-    put_word(p, part->level >= UNIFORMITY_UNKNOWN ? STYLE_DIVERGENT : STYLE_REMARK,
-             levels[part->level]);
+    uint32_t start = here(p);
+    put(p, levels[part->level]);
+    Style style = part->level >= UNIFORMITY_UNKNOWN ? STYLE_DIVERGENT : STYLE_REMARK;
+    mark(p, start, style, part->value.id, false);
     lead = ", ";
   }
   p->remarks.count = 0;

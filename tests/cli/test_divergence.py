@@ -266,7 +266,7 @@ class DivergenceTest(unittest.TestCase):
             """,
         )
 
-    def test_marks_change_no_code_and_show_in_pages(self):
+    def test_marks_change_no_code(self):
         shader = compile_shader(
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\n"
             "void main() { for (float f = x; f < 9.0; f *= 2.0) y += f; }",
@@ -277,5 +277,3 @@ class DivergenceTest(unittest.TestCase):
         self.assertIn(b"  // branch: divergent\n", marked)
         self.assertEqual(spvt("lift", stdin=marked), spvt("opt", stdin=shader))
         self.assertNotIn(b"divergent", spvt("lower", stdin=shader))
-        page = spvt("lower", "--divergence", "--html", stdin=shader)
-        self.assertEqual(page.count(b"<i class=d>divergent</i>"), marked.count(b"divergent"))

@@ -109,11 +109,11 @@ static spvt_status lift(spvt_module *module, bool must_pass_check) {
 }
 
 static spvt_status verify_after_pass(spvt_module *module, const char *pass, bool after,
-                                     bool changed, void *context) {
-  (void)changed;
-  (void)context;
-  if (!after) return SPVT_OK;
-  spvt_status status = spvt_verify(module, SPVT_FORM_OPEN);
+                                     bool changed, void *report) {
+  spvt_status status =
+      report ? spvt_pass_report_observe(module, pass, after, changed, report) : SPVT_OK;
+  if (status || !after) return must_take(module, status, "a pass can be reported");
+  status = spvt_verify(module, SPVT_FORM_OPEN);
   if (status == SPVT_BAD_INPUT) (void)fprintf(stderr, "after the pass '%s':\n", pass);
   return must_take(module, status, "a pass leaves valid IR");
 }
@@ -129,8 +129,11 @@ static spvt_status convert(const void *bytes, size_t size, const char *pass, uin
   spvt_module *module = spvt_module_create();
   if (!module) return SPVT_NO_MEMORY;
   spvt_status status = read_module(module, bytes, size);
-  spvt_observe_passes(module, verify_after_pass, NULL);
+  spvt_pass_report *report = flags & SPVT_PRINT_HTML ? spvt_pass_report_create() : NULL;
+  if ((flags & SPVT_PRINT_HTML) && !report) status = SPVT_NO_MEMORY;
+  spvt_observe_passes(module, verify_after_pass, report);
   if (!status && pass) status = may_refuse(module, spvt_run_pass(module, pass));
+  spvt_pass_report_destroy(report);
   if (!status) status = must_take(module, spvt_verify(module, SPVT_FORM_OPEN), "the IR is valid");
   if (!status && !pass) status = check_rules(module, size);
   if (!status && !pass) status = lint(module);
