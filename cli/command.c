@@ -140,6 +140,15 @@ const char *single_input(const Arguments *arguments) {
   return NULL;
 }
 
+bool take_number(const char **text, uint64_t most, uint64_t *number) {
+  if (!isdigit((unsigned char)**text)) return false;
+  char *end = NULL;
+  errno = 0;
+  *number = strtoull(*text, &end, (*text)[1] == 'x' ? 16 : 10);
+  *text = end;
+  return !errno && *number <= most;
+}
+
 unsigned option_number(const Arguments *arguments, unsigned least, unsigned most) {
   char *end = NULL;
   unsigned long number = strtoul(arguments->value, &end, 10);

@@ -68,6 +68,9 @@ const char *single_input(const Arguments *arguments);
 // Ends the program if several operands name standard input.
 void allow_one_standard_input(const Arguments *arguments);
 
+// Reads a decimal number, or a hexadecimal one with 0x, and moves the text past it.
+bool take_number(const char **text, uint64_t most, uint64_t *number);
+
 // The current option's value as a whole number within a range.
 unsigned option_number(const Arguments *arguments, unsigned least, unsigned most);
 

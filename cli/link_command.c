@@ -1,14 +1,17 @@
 // spvt link: resolves imports against exports.
+#include "entry_options.h"
 #include "target_options.h"
 
 #include <stdlib.h>
 
-enum { OUTPUT, LIBRARY, PARTIAL, TARGET_ENV, SCALAR_LAYOUT, EMIT, COLOR };
+enum { OUTPUT, LIBRARY, PARTIAL, ENTRY, RENAME_ENTRY, TARGET_ENV, SCALAR_LAYOUT, EMIT, COLOR };
 
 static const Option options[] = {
     [OUTPUT] = OUTPUT_OPTION,
     [LIBRARY] = {"library", 0, NULL, "keep the exports, to link the result again"},
     [PARTIAL] = {"partial", 0, NULL, "keep the imports that no input exports"},
+    [ENTRY] = KEEP_ENTRY_OPTION,
+    [RENAME_ENTRY] = RENAME_ENTRY_OPTION,
     [TARGET_ENV] = OUTPUT_TARGET_OPTION,
     [SCALAR_LAYOUT] = SCALAR_LAYOUT_OPTION,
     [EMIT] = {"emit", 0, "spv|text", "the form to write (default: that of the first input)"},
@@ -18,6 +21,7 @@ static const Option options[] = {
 typedef struct {
   const char *output;
   uint32_t flags;
+  EntryOptions entries;
   TargetSettings target;
   Emit emit;
   Color color;
@@ -29,6 +33,8 @@ static void read_options(Arguments *arguments, LinkSettings *settings) {
     case OUTPUT: settings->output = arguments->value; break;
     case LIBRARY: settings->flags |= SPVT_LINK_LIBRARY; break;
     case PARTIAL: settings->flags |= SPVT_LINK_PARTIAL; break;
+    case ENTRY: option_keep_entry(arguments, &settings->entries); break;
+    case RENAME_ENTRY: option_rename_entry(arguments, &settings->entries); break;
     case TARGET_ENV: settings->target.environment = option_environment(arguments); break;
     case SCALAR_LAYOUT: settings->target.flags |= SPVT_TARGET_SCALAR_BLOCK_LAYOUT; break;
     case EMIT: settings->emit = (Emit)arguments->choice; break;
@@ -68,9 +74,11 @@ static Status run(Arguments *arguments) {
       opened = document_warn_of_types(&inputs[i]);
     if (opened > status) status = opened;
   }
+  if (!status) status = inputs_settle_entry_points(arguments, inputs, &settings.entries);
   if (!status) status = link_documents(inputs, count, &settings);
   for (size_t i = 0; i < count; i++) document_close(&inputs[i]);
   free(inputs);
+  free(settings.entries.renamings);
   return status;
 }
 
@@ -80,6 +88,7 @@ const Command link_command = {
     .summary = "join modules, and resolve imports against exports",
     .examples = "  spvt link main.spv math.spv -o program.spv\n"
                 "  spvt link --library noise.spv math.spv -o library.spv\n"
+                "  spvt link a.spv b.spv --rename-entry b.spv:main=blur -o both.spv\n"
                 "  spvt link main.spv library.spv | spvt opt --legalize -O -o shader.spv\n",
     .options = options,
     .option_count = LENGTH(options),

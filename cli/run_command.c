@@ -112,7 +112,7 @@ static void read_options(Arguments *arguments, RunCommandSettings *settings) {
     case BIND: add_buffer(arguments, &settings->binds); break;
     case SAVE: add_buffer(arguments, &settings->saves); break;
     case PUSH: settings->push.path = arguments->value; break;
-    case SPEC: option_spec(arguments, &settings->run); break;
+    case SPEC: option_spec(arguments, &settings->run.specs); break;
     case ENTRY: settings->run.entry = arguments->value; break;
     case CALL: settings->function = arguments->value; break;
     case ARG: add_argument(settings, arguments->value); break;
@@ -235,7 +235,7 @@ static void free_settings(RunCommandSettings *settings) {
   free(settings->saves.at);
   free(settings->push.bytes);
   free(settings->arguments);
-  free(settings->run.specs);
+  spec_list_free(&settings->run.specs);
 }
 
 static Status run(Arguments *arguments) {

@@ -1,18 +1,5 @@
 #include "run_options.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
-bool take_number(const char **text, uint64_t most, uint64_t *number) {
-  if (!isdigit((unsigned char)**text)) return false;
-  char *end = NULL;
-  errno = 0;
-  *number = strtoull(*text, &end, (*text)[1] == 'x' ? 16 : 10);
-  *text = end;
-  return !errno && *number <= most;
-}
-
 static const char *option_name(const Arguments *arguments) {
   return arguments->command->options[arguments->option].name;
 }
@@ -40,23 +27,11 @@ uint64_t option_count(const Arguments *arguments) {
   return count;
 }
 
-void option_spec(const Arguments *arguments, RunOptions *options) {
-  const char *text = arguments->value;
-  uint64_t id = 0;
-  if (!take_number(&text, UINT32_MAX, &id) || *text != '=')
-    misuse(arguments, "--spec takes ID=VALUE, where ID is a SpecId, not '%s'", arguments->value);
-  for (size_t i = 0; i < options->spec_count; i++) {
-    if (options->specs[i].id == id) misuse(arguments, "--spec sets %u twice", (unsigned)id);
-  }
-  options->specs = reallocate(options->specs, options->spec_count + 1, sizeof(SpecValue));
-  options->specs[options->spec_count++] = (SpecValue){(uint32_t)id, text + 1};
-}
-
 Status document_start_runner(Document *document, const RunOptions *options, spvt_runner **runner) {
   const uint32_t *local = options->local_size;
   spvt_status status = SPVT_OK;
-  for (size_t i = 0; i < options->spec_count && !status; i++)
-    status = spvt_specialize(document->module, options->specs[i].id, options->specs[i].value);
+  for (size_t i = 0; i < options->specs.count && !status; i++)
+    status = spvt_specialize(document->module, options->specs.at[i].id, options->specs.at[i].value);
   *runner = spvt_runner_create(document->module);
   if (!status) status = spvt_runner_set_step_limit(*runner, options->max_steps);
   if (!status && local[0])

@@ -1,7 +1,7 @@
 // The options that `run` and `diff --run` share.
 #pragma once
 
-#include "command.h"
+#include "spec_options.h"
 
 // clang-format off
 #define ENTRY_OPTION(help) {"entry", 0, "NAME", help}
@@ -11,28 +11,18 @@
 #define MAX_STEPS_OPTION(help) {"max-steps", 0, "N", help}
 // clang-format on
 
-typedef struct {
-  uint32_t id;
-  const char *value;
-} SpecValue;
-
 // Zero is all the defaults. Free `specs` at the end.
 typedef struct {
   const char *entry;
-  SpecValue *specs;
-  size_t spec_count;
+  SpecList specs;
   uint32_t local_size[3];
   uint32_t subgroup_size;
   uint64_t max_steps;
 } RunOptions;
 
-// Reads a decimal number, or a hexadecimal one with 0x, and moves the text past it.
-bool take_number(const char **text, uint64_t most, uint64_t *number);
-
 // These read the current option's value, and end the program if it is wrong.
 void option_sizes(const Arguments *arguments, uint32_t sizes[3]);
 uint64_t option_count(const Arguments *arguments);
-void option_spec(const Arguments *arguments, RunOptions *options);
 
 // Fixes the constants, and makes a runner with the other options.
 Status document_start_runner(Document *document, const RunOptions *options, spvt_runner **runner);

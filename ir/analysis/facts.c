@@ -8,12 +8,12 @@ enum { ALL_FLOAT_WIDTHS = 16 | 32 | 64, TRAITS_OF_ALL_PARTS = TRAIT_NON_WRITABLE
 
 // ---- The header ----
 
-static void add_capability(IdMap *capabilities, uint32_t capability) {
+void capabilities_add(IdMap *capabilities, uint32_t capability) {
   const SpvEntry *entry = spv_find_number(&spv_kind_Capability.enumerants, capability);
   if (!entry || idmap_get(capabilities, capability)) return;
   idmap_set(capabilities, capability, true);
   FOR_EACH (const uint32_t, implied, spv_capabilities(entry))
-    add_capability(capabilities, *implied);
+    capabilities_add(capabilities, *implied);
 }
 
 static void note_mode(Facts *facts, uint32_t mode, uint32_t width) {
@@ -30,7 +30,7 @@ static void note_mode(Facts *facts, uint32_t mode, uint32_t width) {
 static void read_header(const Module *m, Facts *facts) {
   FOR_NODES (m, node, m->header) {
     uint32_t first = node_literal(node, 0);
-    if (node->opcode == SpvOpCapability) add_capability(facts->capabilities, first);
+    if (node->opcode == SpvOpCapability) capabilities_add(facts->capabilities, first);
     if (node->opcode == SpvOpMemoryModel) facts->addressing = (SpvAddressingModel)first;
     if (spv_section(node->opcode) == SECTION_MODES) note_mode(facts, first, node_literal(node, 1));
   }

@@ -51,6 +51,9 @@ static inline bool module_has_capability(Module *m, uint32_t capability) {
   return idmap_get(module_facts(m)->capabilities, capability);
 }
 
+// Adds a capability to a set, with all that it implies.
+void capabilities_add(IdMap *capabilities, uint32_t capability);
+
 uint32_t facts_classify(Module *m, const Facts *facts, Value global);
 
 // Whether a type or global variable has any of these traits.

@@ -28,10 +28,9 @@ static void set_target_job(Module *m, void *context) {
   const char *name = request->environment;
   if (name && !environment_named(name))
     fail_misuse(m, "spvt_set_target: there is no environment '%s'", name);
-  if (request->flags & ~(uint32_t)SPVT_TARGET_SCALAR_BLOCK_LAYOUT)
+  if (request->flags >= 2 * SPVT_TARGET_ANY_BLOCK_LAYOUT)
     fail_misuse(m, "spvt_set_target: unknown flags");
-  m->target = (Target){name ? environment_named(name) : NULL,
-                       request->flags & SPVT_TARGET_SCALAR_BLOCK_LAYOUT};
+  m->target = (Target){name ? environment_named(name) : NULL, request->flags};
 }
 
 // A module that is half built may get its target, so this does not verify the user's edits.

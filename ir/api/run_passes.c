@@ -1,9 +1,10 @@
 // The public functions that list, register, observe and run passes.
+#include "ir/api/run_passes.h"
+
 #include "ir/api/accept.h"
 #include "ir/api/jobs.h"
 #include "ir/core/attrs.h"
 #include "ir/core/diagnostic.h"
-#include "ir/passes/manager.h"
 
 const char *spvt_pass_name(size_t index) {
   return pass_at(index) ? pass_at(index)->name : NULL;
@@ -102,4 +103,36 @@ static void apply_job(Module *m, void *context) {
 
 spvt_status spvt_apply_pass(spvt_module *module, const char *name, spvt_pass pass, void *context) {
   return module_change(module, apply_job, &(UserPass){name, pass, context, NULL});
+}
+
+typedef struct {
+  const char *name;
+  bool (*run)(PassManager *pm, void *context);
+  void *context;
+} PassCall;
+
+static void call_job(Module *m, void *context) {
+  const PassCall *call = context;
+  PassManager pm = passes_begin(m, m->editor->observer ? call_observer : NULL);
+  pass_notify(&pm, call->name, false, false);
+  bool changed = call->run(&pm, call->context);
+  pm.has_changed |= changed;
+  if (changed) m->editor->edits = ++m->editor->verified_edits;
+  pass_notify(&pm, call->name, true, changed);
+  passes_end(&pm);
+}
+
+spvt_status module_run_pass_with(Module *m, const char *name,
+                                 bool (*pass)(PassManager *pm, void *context), void *context) {
+  return module_change(m, call_job, &(PassCall){name, pass, context});
+}
+
+static void preserve_job(Module *m, void *flags) {
+  if (*(uint32_t *)flags >= 2 * SPVT_PRESERVE_SPEC_CONSTANTS)
+    fail_misuse(m, "spvt_preserve: unknown flags");
+  m->preserved = *(uint32_t *)flags;
+}
+
+spvt_status spvt_preserve(spvt_module *module, uint32_t flags) {
+  return module ? module_guard(module, preserve_job, &flags) : SPVT_NO_MEMORY;
 }

@@ -1,6 +1,6 @@
-// The public function that fixes specialization constants.
+// The public functions for specialization constants.
 //
-// A user calls it once for each constant. So that all calls together take linear time, a series of
+// A user calls one once for each constant. So that all calls together take linear time, a series of
 // them shares one index and the analyses, and the work on the whole module waits for its end.
 #include "ir/api/accept.h"
 #include "ir/api/jobs.h"
@@ -8,29 +8,70 @@
 
 void finish_specializing(Module *m) {
   if (!m->editor->spec_index) return;
+  bool has_fixed = m->editor->spec_index->has_fixed;
   m->editor->spec_index = NULL;
   m->editor->knows_what_is_gone = false;
   m->heap.holds_temporary = false;
-  module_finish_specializing(m);
+  if (has_fixed) module_finish_specializing(m);
+}
+
+static SpecIndex *shared_index(Module *m) {
+  return m->editor->spec_index ? m->editor->spec_index : spec_index_create(m);
+}
+
+static void hold_index(Module *m, SpecIndex *index) {
+  m->editor->spec_index = index;
+  m->heap.holds_temporary = true;
 }
 
 static void check_job(Module *m, void *request) {
-  SpecIndex *index = m->editor->spec_index ? m->editor->spec_index : spec_index_create(m);
+  SpecIndex *index = shared_index(m);
   specialization_check(index, request);
-  m->editor->spec_index = index;
-  m->heap.holds_temporary = true;
+  hold_index(m, index);
+}
+
+static void set_default_job(Module *m, void *request) {
+  module_set_spec_default(m->editor->spec_index, request);
 }
 
 static void specialize_job(Module *m, void *request) {
   module_specialize(m->editor->spec_index, request);
 }
 
-spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value) {
+static spvt_status change_constant(Module *module, Job *job, Specialization request) {
   if (!module) return spvt_module_status(module);
-  Specialization request = {spec_id, value};
   module->editor->is_specializing = true;
   spvt_status status = module_read(module, check_job, &request);
-  if (status == SPVT_OK) status = module_change(module, specialize_job, &request);
+  if (status == SPVT_OK) status = module_change(module, job, &request);
   module->editor->is_specializing = false;
   return status;
+}
+
+spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value) {
+  return change_constant(module, specialize_job, (Specialization){spec_id, value});
+}
+
+spvt_status spvt_set_spec_default(spvt_module *module, uint32_t spec_id, const char *value) {
+  return change_constant(module, set_default_job, (Specialization){spec_id, value});
+}
+
+typedef struct {
+  uint32_t spec_id;
+  bool is_found;
+} SpecSearch;
+
+static void search_job(Module *m, void *context) {
+  SpecSearch *search = context;
+  SpecIndex *index = shared_index(m);
+  search->is_found = pairmap_get(&index->with_id, search->spec_id, 0);
+  hold_index(m, index);
+}
+
+bool spvt_has_spec_id(spvt_module *module, uint32_t spec_id) {
+  if (!module) return false;
+  SpecSearch search = {spec_id, false};
+  module->editor->is_specializing = true;
+  module_read(module, search_job, &search);
+  module->editor->is_specializing = false;
+  return search.is_found;
 }

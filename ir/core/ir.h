@@ -176,7 +176,7 @@ typedef struct {
 // What a module is meant for: see spvt_set_target().
 typedef struct {
   const Environment *environment; // null if none was named
-  bool has_scalar_layout;
+  uint32_t flags;                 // spvt_target_flag
 } Target;
 
 struct spvt_module {
@@ -192,6 +192,7 @@ struct spvt_module {
   Revisions revisions;
 
   Target target;
+  uint32_t preserved; // spvt_preserve_flag
   Input input;
   Pages trails; // trail.h
   VEC(spvt_diagnostic *) diagnostics;

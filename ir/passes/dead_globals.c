@@ -1,16 +1,18 @@
 // dead-globals: removes the functions and declarations that nothing needs, by marking and sweeping.
 // strip-unused-interface does the same, without sparing what only a host would look at.
+// trim-entry-points only takes unused variables off the lists of entry points.
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/globals.h"
 #include "ir/core/types.h"
 #include "ir/passes/manager.h"
 #include "ir/transform/debug_info.h"
+#include "ir/transform/interfaces.h"
 
 typedef struct {
   Module *m;
   bool keeps_interface;
-  const IdMap *expendable; // exceptions to that; may be null
+  const IdMap *expendable; // variables that stay only if used or preserved; may be null
   IdMap *live_nodes, *seen_attrs;
   NodeVec pending;
   IdMap *removed; // values
@@ -45,7 +47,8 @@ static inline void mark_type_and_attrs(Collector *c, Value value) {
 
 // Whether an arg only lists or describes something, and can do without it.
 static bool is_weak_arg(const Module *m, const Node *node, uint32_t index) {
-  if (node->opcode == SpvOpEntryPoint) return index > 0;
+  if (node->opcode == SpvOpEntryPoint)
+    return index > 0 && !variable_stays_listed(m, node->args[index]);
   if (!op_is_debug(node)) return false;
   uint32_t opcode = opcode_of(m, node->args[index]);
   return opcode == SpvOpFunction || spv_is_variable(opcode);
@@ -115,6 +118,14 @@ static bool is_host_interface(const Module *m, const Node *node) {
          !value_decoration(m, node->result, SpvDecorationLinkageAttributes, NULL);
 }
 
+static bool is_preserved(const Module *m, const Node *node) {
+  if (!m->preserved || !is_host_interface(m, node)) return false;
+  if (!spv_is_variable(node->opcode)) return m->preserved & SPVT_PRESERVE_SPEC_CONSTANTS;
+  bool is_between_stages =
+      spv_storage_class(node_literal(node, 0))->properties & STORAGE_ALWAYS_LISTED;
+  return !is_between_stages && (m->preserved & SPVT_PRESERVE_BINDINGS);
+}
+
 static bool is_root(const Collector *c, const Node *node) {
   Module *m = c->m;
   if (node->opcode != SpvOpExtInstImport && op_is_debug_number(node, DEBUG_INLINED_AT))
@@ -127,9 +138,9 @@ static bool is_root(const Collector *c, const Node *node) {
   const Node *next = node_at(m, node->next);
   if (next && !next->result.id && SAME(node->parent, m->globals->self)) return true;
   if (!value_at(m, node->result)->attrs.id && !spv_is_variable(node->opcode)) return false;
-  bool is_expendable = c->expendable && idmap_get(c->expendable, node->result.id);
-  return is_exported(m, node->result) || works_unused(m, node) ||
-         (c->keeps_interface && !is_expendable && is_host_interface(m, node));
+  if (is_exported(m, node->result) || is_preserved(m, node)) return true;
+  if (c->expendable && idmap_get(c->expendable, node->result.id)) return false;
+  return works_unused(m, node) || (c->keeps_interface && is_host_interface(m, node));
 }
 
 // ---- Sweeping ----
@@ -181,4 +192,16 @@ bool module_remove_dead_globals(Module *m, const IdMap *expendable) {
 
 bool pass_strip_unused_interface(PassManager *pm) {
   return collect(pm->m, false, NULL);
+}
+
+bool pass_trim_entry_points(PassManager *pm) {
+  Module *m = pm->m;
+  IdMap *kept = idmap_take(m);
+  FOR_NODES (m, node, m->globals) {
+    if (spv_is_variable(node->opcode) && works_unused(m, node))
+      idmap_set(kept, node->result.id, true);
+  }
+  bool changed = module_trim_interfaces(m, kept);
+  idmap_return(kept);
+  return changed;
 }

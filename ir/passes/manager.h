@@ -66,7 +66,7 @@ bool pass_run_on(PassManager *pm, FunctionPass *pass, const IdMap *functions, Id
 // Tells the observer, if there is one.
 void pass_notify(PassManager *pm, const char *name, bool after, bool changed);
 
-// As dead-globals, but the variables in the set go when unused even if a host would look at them.
+// As dead-globals, but the variables in the set go when unused, unless the user preserves them.
 bool module_remove_dead_globals(Module *m, const IdMap *expendable);
 
 ModulePass pass_optimize;
@@ -92,6 +92,11 @@ FunctionPass pass_dead_code;
 ModulePass pass_dead_globals;
 ModulePass pass_strip_debug;
 ModulePass pass_strip_unused_interface;
+ModulePass pass_strip_nonsemantic;
+ModulePass pass_trim_capabilities;
+ModulePass pass_trim_entry_points;
+ModulePass pass_freeze_spec_constants;
+FunctionPass pass_merge_returns;
 FunctionPass pass_split_values;
 FunctionPass pass_share_tables;
 FunctionPass pass_vectorize;

@@ -48,7 +48,11 @@ PLAIN_KINDS = {
     "PairIdRefLiteralInteger": "NUMBER",
 }
 QUANTIFIERS = {None: "SPV_ONE", "?": "SPV_OPTIONAL", "*": "SPV_MANY"}
-CLASSIFIED_KINDS = {"StorageClass": "STORAGE", "Decoration": "DECORATION"}
+CLASSIFIED_KINDS = {
+    "StorageClass": "STORAGE",
+    "Decoration": "DECORATION",
+    "Capability": "CAPABILITY",
+}
 NO_BITS = {"pure", "commutative"}  # headings that set no property of their own
 UNTOUCHABLE = {"header", "structural", "aborts", "calls"}  # these stand for every effect too
 

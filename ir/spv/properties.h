@@ -88,4 +88,10 @@ typedef enum {
   DECORATION_BINDS = 1 << 9,         // how a host or another stage finds the declaration
   DECORATION_WORKS_UNUSED = 1 << 10, // changes how a shader runs even if no code uses the variable
   DECORATION_UNKNOWN = 1 << 11,      // has no row
+  DECORATION_INFORMS = 1 << 12,      // only tools read it, for reflection
 } DecorationProperty;
+
+typedef enum {
+  CAPABILITY_KNOWN = 1 << 0,
+  CAPABILITY_JUDGED = 1 << 1, // it can be told whether a module needs it
+} CapabilityProperty;

@@ -14,6 +14,7 @@ typedef struct {
   WordVec variables;  // of all summaries
   IdMap *start, *end; // function -> its part of those; the end counts from 1
   uint64_t steps;
+  const IdMap *kept_unused; // null to keep all inputs and outputs
 } Reach;
 
 static Words summary_of(const Reach *reach, uint32_t function) {
@@ -68,6 +69,19 @@ static bool belongs_in_interface(const Module *m, Value value, bool is_used) {
   return m->version >= SPIRV_1_4 && (is_used || !(storage & STORAGE_LISTED_WHEN_USED));
 }
 
+bool variable_stays_listed(const Module *m, Value variable) {
+  if (!(m->preserved & SPVT_PRESERVE_INTERFACE)) return false;
+  uint32_t storage = type_storage_class(m, type_of(m, variable));
+  return !(spv_storage_class(storage)->properties & STORAGE_INTERNAL);
+}
+
+static bool stays_in_interface(const Reach *reach, Value value, bool is_used) {
+  const Module *m = reach->graph->m;
+  if (is_used || variable_stays_listed(m, value)) return belongs_in_interface(m, value, true);
+  return belongs_in_interface(m, value, false) &&
+         (!reach->kept_unused || idmap_get(reach->kept_unused, value.id));
+}
+
 // What was listed keeps its order.
 static bool update_interface(Reach *reach, Node *entry_point) {
   Module *m = reach->graph->m;
@@ -76,7 +90,7 @@ static bool update_interface(Reach *reach, Node *entry_point) {
   gather(reach, function, used);
   idmap_set(listed, function.id, true);
   FOR_EACH (const Value, arg, node_args(entry_point)) {
-    if (belongs_in_interface(m, *arg, idmap_get(used, arg->id))) idmap_set(listed, arg->id, true);
+    if (stays_in_interface(reach, *arg, idmap_get(used, arg->id))) idmap_set(listed, arg->id, true);
   }
   FOR_EACH (uint32_t, id, used->keys) {
     if (belongs_in_interface(m, (Value){*id}, true)) idmap_set(listed, *id, true);
@@ -90,8 +104,9 @@ static bool update_interface(Reach *reach, Node *entry_point) {
   return changes;
 }
 
-bool module_update_interfaces(Module *m) {
-  Reach reach = {module_references(m), .start = idmap_take(m), .end = idmap_take(m)};
+bool module_trim_interfaces(Module *m, const IdMap *kept_unused) {
+  Reach reach = {module_references(m), .start = idmap_take(m), .end = idmap_take(m),
+                 .kept_unused = kept_unused};
   summarize_functions(&reach);
   bool changed = false;
   FOR_NODES (m, node, m->header) {
@@ -101,4 +116,8 @@ bool module_update_interfaces(Module *m) {
   idmap_return(reach.end);
   idmap_return(reach.start);
   return changed;
+}
+
+bool module_update_interfaces(Module *m) {
+  return module_trim_interfaces(m, NULL);
 }

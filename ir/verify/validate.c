@@ -321,9 +321,9 @@ static void read_target(Validator *v) {
     if (node->opcode == SpvOpMemoryModel) v->memory_model = node_literal(node, 1);
   }
   if (!v->is_shader) return;
-  if (!has_capability(v, SpvCapabilityInt8)) v->storage_only |= HOLDS_INT8;
-  if (!has_capability(v, SpvCapabilityInt16)) v->storage_only |= HOLDS_INT16;
-  if (!has_capability(v, SpvCapabilityFloat16)) v->storage_only |= HOLDS_FLOAT16;
+  if (!module_has_capability(m, SpvCapabilityInt8)) v->storage_only |= HOLDS_INT8;
+  if (!module_has_capability(m, SpvCapabilityInt16)) v->storage_only |= HOLDS_INT16;
+  if (!module_has_capability(m, SpvCapabilityFloat16)) v->storage_only |= HOLDS_FLOAT16;
 }
 
 // Most modules declare no narrow number or cooperative matrix, and then no op need be asked.
@@ -336,8 +336,9 @@ static void note_rare_types(Validator *v) {
 
 uint32_t module_validate(Module *m, const Validation *validation) {
   Validator v = {.m = m, .request = validation, .facts = module_facts(m)};
-  IdMap **maps[] = {&v.extensions,  &v.seen_opcodes, &v.seen_places, &v.note_index,
-                    &v.first_limit, &v.end_limit,    &v.mode_index,  &v.source_index};
+  IdMap **maps[] = {&v.extensions, &v.seen_opcodes, &v.seen_places,
+                    &v.note_index, &v.first_limit,  &v.end_limit,
+                    &v.mode_index, &v.source_index, &v.location_counts};
   for (size_t i = 0; i < LENGTH(maps); i++) *maps[i] = idmap_take(m);
   PUSH(m, v.notes, (TypeNotes){0});
   note_extensions(&v);
@@ -349,6 +350,7 @@ uint32_t module_validate(Module *m, const Validation *validation) {
   validate_functions(&v);
   if (v.is_whole) validate_entry_points(&v);
   if (v.is_whole) validate_block_layouts(&v);
+  if (validation->needs) ask_for_unchecked_needs(&v);
   list_unchecked(&v);
 
   // A pass's observer can ask this many times within one public call.

@@ -6,12 +6,22 @@
 
 #include "ir/verify/speller.h"
 
+// Two sets. Extensions are known by their interned names.
+typedef struct {
+  IdMap *capabilities, *extensions;
+} FeatureNeeds;
+
 typedef struct {
   bool types_only;
   bool lists_unchecked;   // warns of each kind of op that has no signature
   const Speller *speller; // null to count the faults without a word
   spvt_severity severity;
+  const FeatureNeeds *needs; // unless null, gets each feature that a rule asks for and finds
 } Validation;
 
 // Returns the number of faults, of which it reports the first SPVT_MAX_FAULTS.
 uint32_t module_validate(Module *m, const Validation *validation);
+
+// Adds what the module needs of the capabilities and extensions that it has. Where any of several
+// would do, that is the first. False for an invalid module, in which one fault can hide a need.
+bool module_find_needs(Module *m, const FeatureNeeds *needs);

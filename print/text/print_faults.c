@@ -78,7 +78,7 @@ static void check_job(Module *m, void *context) {
   FaultPrinter printer = {.printer = {.m = m, .out.module = m}};
   Validation validation = {flags & SPVT_CHECK_TYPES_ONLY, flags & SPVT_CHECK_LIST_UNCHECKED,
                            &(Speller){spell_value, spell_line, &printer},
-                           flags & SPVT_CHECK_WARN ? SPVT_WARNING : SPVT_ERROR};
+                           .severity = flags & SPVT_CHECK_WARN ? SPVT_WARNING : SPVT_ERROR};
   uint32_t faults = module_validate(m, &validation);
   if (faults > SPVT_MAX_FAULTS)
     report(m, validation.severity, (Spot){0}, "%u more faults are not shown",

@@ -448,7 +448,7 @@ class CommandsTest(unittest.TestCase):
     def test_misuse(self):
         for arguments, message in [
             (["check", "--target-env", "vulkan2"], b"takes vulkan1.0|"),
-            (["opt", "--scalar-block-layout"], b"needs --target-env"),
+            (["check", "--scalar-block-layout"], b"needs --target-env"),
             (["check", "--list-unchecked"], b"needs --target-env"),
         ]:
             done = support.run_spvt(*arguments, stdin=module())

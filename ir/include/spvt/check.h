@@ -18,7 +18,10 @@ SPVT_API spvt_status spvt_check_binary(spvt_module *module, const void *bytes, s
 SPVT_API const char *spvt_target_name(size_t index);
 
 typedef enum spvt_target_flag {
-  SPVT_TARGET_SCALAR_BLOCK_LAYOUT = 1, // the device has Vulkan's feature scalarBlockLayout
+  SPVT_TARGET_SCALAR_BLOCK_LAYOUT = 1,  // the device has Vulkan's feature scalarBlockLayout
+  SPVT_TARGET_RELAXED_BLOCK_LAYOUT = 2, // it has VK_KHR_relaxed_block_layout, as from Vulkan 1.1 on
+  SPVT_TARGET_WORKGROUP_SCALAR_BLOCK_LAYOUT = 4, // blocks in Workgroup may have the scalar layout
+  SPVT_TARGET_ANY_BLOCK_LAYOUT = 8, // offsets and strides must be there, but may have any value
 } spvt_target_flag;
 
 // Says which environment a module is for, before or after it is read. spvt_check() holds it to that

@@ -40,6 +40,23 @@ SPVT_API void spvt_diagnose(spvt_module *module, spvt_severity severity, spvt_no
 // was.
 SPVT_API spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value);
 
+// The same, but the constant stays one that can be specialized, and the value is its new default.
+SPVT_API spvt_status spvt_set_spec_default(spvt_module *module, uint32_t spec_id,
+                                           const char *value);
+
+// Whether a specialization constant has this SpecId. False for a module that has failed.
+SPVT_API bool spvt_has_spec_id(spvt_module *module, uint32_t spec_id);
+
+typedef enum spvt_preserve_flag {
+  SPVT_PRESERVE_BINDINGS = 1,       // buffers, images, samplers and push constants
+  SPVT_PRESERVE_INTERFACE = 2,      // what an entry point lists, but for its own memory
+  SPVT_PRESERVE_SPEC_CONSTANTS = 4, // they can still be specialized or frozen
+} spvt_preserve_flag;
+
+// From now on no pass removes these for being unused. "optimize" never does, but others may, such
+// as "legalize". `flags` combines spvt_preserve_flag values, and replaces the earlier ones.
+SPVT_API spvt_status spvt_preserve(spvt_module *module, uint32_t flags);
+
 // Called before and after each pass, also those within "optimize". `changed` is false before.
 // An observer may read, print and verify the module. Any status but SPVT_OK stops the run.
 typedef spvt_status (*spvt_pass_observer)(spvt_module *module, const char *pass, bool after,

@@ -14,6 +14,7 @@
 #include "query.h"
 #include "reduce.h"
 #include "run.h"
+#include "stages.h"
 #include "text.h"
 
 #endif

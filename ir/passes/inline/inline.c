@@ -141,6 +141,20 @@ static bool args_fit(const Module *m, const Node *call, const Function *callee) 
   return true;
 }
 
+static bool returns_can_be_breaks(Module *m, const Function *function) {
+  Value type = type_of(m, function->node->result);
+  FunctionSummary summary = function->summary;
+  bool allows_phi = type_allows_phi(m, type) && summary.returns <= MAX_PHI_ENTRIES;
+  if (summary.returns_early && opcode_of(m, type) != SpvOpTypeVoid && !allows_phi) return false;
+  return function->can_return_far && summary.returns_from_loops <= MAX_FAR_RETURNS;
+}
+
+bool function_can_merge_returns(Module *m, Node *node) {
+  Function function = {.node = node};
+  measure(m, &function);
+  return function.summary.extent.height < MAX_DEPTH && returns_can_be_breaks(m, &function);
+}
+
 // Whether the result is valid SPIR-V with the same meaning.
 static bool keeps_validity(Module *m, const Node *call, const Function *callee, CallSite site) {
   const Region *body = first_region(m, callee->node);
@@ -150,12 +164,7 @@ static bool keeps_validity(Module *m, const Node *call, const Function *callee, 
         loses_volatility(m, body->inputs[i], call->args[i + 1]))
       return false;
   }
-  Value type = type_of(m, call->result);
-  FunctionSummary summary = callee->summary;
-  bool allows_phi = type_allows_phi(m, type) && summary.returns <= MAX_PHI_ENTRIES;
-  if (summary.returns_early && opcode_of(m, type) != SpvOpTypeVoid && !allows_phi) return false;
-  return callee->can_return_far && summary.returns_from_loops <= MAX_FAR_RETURNS &&
-         !(summary.aborts && site.is_in_continuing);
+  return returns_can_be_breaks(m, callee) && !(callee->summary.aborts && site.is_in_continuing);
 }
 
 // A decoration that is not known may say anything about a function or a call.

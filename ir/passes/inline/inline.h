@@ -16,6 +16,9 @@ typedef void Simplify(Module *m, Node *callee, void *context);
 // be copied is first given to `simplify`, once its own calls are inlined.
 bool inline_for_size(PassManager *pm, Simplify *simplify, void *context);
 
+// Whether the returns of a function can become breaks from one scope.
+bool function_can_merge_returns(Module *m, Node *function);
+
 typedef struct {
   bool consumes;    // the callee's nodes are moved, not copied
   bool is_in_loop;  // the call may run more than once

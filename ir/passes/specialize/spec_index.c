@@ -4,10 +4,6 @@
 #include "ir/core/constants.h"
 #include "ir/passes/specialize/spec_sizes.h"
 
-static bool is_settable(const Node *node) {
-  return node->opcode >= SpvOpSpecConstantTrue && node->opcode <= SpvOpSpecConstant;
-}
-
 static uint32_t add_link(SpecIndex *index, Node *node, uint32_t next) {
   PUSH(index->m, index->links, (SpecLink){node, next});
   return index->links.count;
@@ -15,7 +11,7 @@ static uint32_t add_link(SpecIndex *index, Node *node, uint32_t next) {
 
 static void add_dependent(SpecIndex *index, IdMap *lists, Value constant, Node *user) {
   const Node *def = def_of(index->m, constant);
-  if (is_settable(def) || is_derived_constant(def))
+  if (is_settable_constant(def) || is_derived_constant(def))
     idmap_set(lists, constant.id, add_link(index, user, idmap_get(lists, constant.id)));
 }
 
@@ -37,7 +33,7 @@ static void index_derived(SpecIndex *index, Node *constant) {
 static void index_declaration(SpecIndex *index, Node *node) {
   FOR_EACH (const Value, arg, node_args(node)) add_dependent(index, index->operand_of, *arg, node);
   add_dependent(index, index->length_of, listed_length(index->m, node), node);
-  if (is_settable(node)) index_settable(index, node);
+  if (is_settable_constant(node)) index_settable(index, node);
   if (is_derived_constant(node)) index_derived(index, node);
 }
 

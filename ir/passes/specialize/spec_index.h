@@ -19,6 +19,7 @@ typedef struct SpecIndex {
   IdMap *length_of;     // the same -> the composites that list as many members as it says
   IdMap *open_operands; // a derived constant -> how many of its operands are not fixed
   NodeVec ready;        // derived constants that have none, and are yet to be evaluated
+  bool has_fixed;       // some constant has become a plain one
 } SpecIndex;
 
 // In temporary memory. Specializing keeps it true; any other edit makes it stale.
@@ -30,6 +31,11 @@ static inline const SpecLink *spec_link(const SpecIndex *index, uint32_t link) {
 
 #define FOR_SPEC_LINKS(index, link, first)                                                         \
   for (const SpecLink *link = spec_link(index, first); link; link = spec_link(index, link->next))
+
+// A specialization constant that takes a value from outside.
+static inline bool is_settable_constant(const Node *node) {
+  return node->opcode >= SpvOpSpecConstantTrue && node->opcode <= SpvOpSpecConstant;
+}
 
 // A constant with a value that no specialization changes.
 static inline bool is_fixed_constant(const Node *node) {

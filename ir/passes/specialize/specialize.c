@@ -10,6 +10,7 @@
 #include "ir/core/edit.h"
 #include "ir/core/globals.h"
 #include "ir/passes/fold/fold.h"
+#include "ir/passes/manager.h"
 #include "ir/passes/specialize/spec_sizes.h"
 #include "ir/support/number_text.h"
 #include "ir/transform/workarounds.h"
@@ -125,6 +126,7 @@ static Inst evaluate(Module *m, const Node *node) {
 static void make_plain(SpecIndex *index, Node *node, Inst constant, const Specialization *request) {
   Module *m = index->m;
   Value value = node->result;
+  index->has_fixed = true;
   node_set_inst(m, node, constant);
   value_undecorate(m, value, SpvDecorationSpecId);
   global_share_if_anonymous(m, node);
@@ -138,27 +140,45 @@ static void make_plain(SpecIndex *index, Node *node, Inst constant, const Specia
   check_fixed_length(m, link->node, request);
 }
 
-static void fix(SpecIndex *index, Node *node, const Specialization *request) {
-  Module *m = index->m;
+static void set_default(Module *m, Node *node, const Specialization *request) {
   Value type = type_of(m, node->result);
   uint64_t bits = read_value(m, request, type);
   uint32_t storage[2];
-  Inst constant = {.opcode = bits ? SpvOpConstantTrue : SpvOpConstantFalse};
+  Inst constant = {.opcode = bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse};
   if (opcode_of(m, type) != SpvOpTypeBool)
-    constant = (Inst){SpvOpConstant, NO_VALUES, scalar_words(m, type, bits, storage)};
+    constant = (Inst){SpvOpSpecConstant, NO_VALUES, scalar_words(m, type, bits, storage)};
+  node_set_inst(m, node, constant);
+}
+
+static void fix_at_default(SpecIndex *index, Node *node, const Specialization *request) {
+  Inst constant = node_inst(node);
+  constant.opcode = node->opcode == SpvOpSpecConstant       ? SpvOpConstant
+                    : node->opcode == SpvOpSpecConstantTrue ? SpvOpConstantTrue
+                                                            : SpvOpConstantFalse;
   make_plain(index, node, constant, request);
+}
+
+static void evaluate_ready(SpecIndex *index, const Specialization *request) {
+  while (index->ready.count) {
+    Node *node = POP(index->ready);
+    Inst constant = evaluate(index->m, node);
+    if (constant.opcode) make_plain(index, node, constant, request);
+  }
+}
+
+void module_set_spec_default(SpecIndex *index, const Specialization *request) {
+  FOR_SPEC_LINKS(index, link, requested_constants(index, request))
+  set_default(index->m, link->node, request);
 }
 
 void module_specialize(SpecIndex *index, const Specialization *request) {
   Module *m = index->m;
   uint32_t first_new_node = m->nodes.count;
-  FOR_SPEC_LINKS(index, link, requested_constants(index, request)) fix(index, link->node, request);
+  module_set_spec_default(index, request);
+  FOR_SPEC_LINKS(index, link, requested_constants(index, request))
+  fix_at_default(index, link->node, request);
   *pairmap_at(m, &index->with_id, request->spec_id, 0) = 0;
-  while (index->ready.count) {
-    Node *node = POP(index->ready);
-    Inst constant = evaluate(m, node);
-    if (constant.opcode) make_plain(index, node, constant, request);
-  }
+  evaluate_ready(index, request);
   globals_mark_on_demand(m, first_new_node);
 }
 
@@ -167,4 +187,20 @@ void module_finish_specializing(Module *m) {
   globals_reintern(m);
   module_clamp_literal_indices(m);
   module_apply_workarounds(m);
+}
+
+bool pass_freeze_spec_constants(PassManager *pm) {
+  Module *m = pm->m;
+  SpecIndex *index = spec_index_create(m);
+  Specialization request = {0, "its default"};
+  FOR_NODES (m, node, m->globals) {
+    if (!is_settable_constant(node)) continue;
+    Words id;
+    if (value_decoration(m, node->result, SpvDecorationSpecId, &id)) request.spec_id = id.at[0];
+    fix_at_default(index, node, &request);
+    evaluate_ready(index, &request);
+  }
+  evaluate_ready(index, &request);
+  if (index->has_fixed) module_finish_specializing(m);
+  return index->has_fixed;
 }

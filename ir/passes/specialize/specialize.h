@@ -18,6 +18,9 @@ void specialization_check(SpecIndex *index, const Specialization *request);
 // Visits only what depends on the constant, and leaves the module for module_finish_specializing().
 void module_specialize(SpecIndex *index, const Specialization *request);
 
+// Gives the constant a new default, and nothing else.
+void module_set_spec_default(SpecIndex *index, const Specialization *request);
+
 // The work on the whole module, of which once is enough for any number of constants: puts the
 // declarations in order, merges equal ones, and mends the ops that may not have such a constant.
 void module_finish_specializing(Module *m);

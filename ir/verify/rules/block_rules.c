@@ -21,8 +21,9 @@ typedef struct {
 
 // From Vulkan 1.1 on, a vector that is a member needs only the alignment of its components.
 static bool is_relaxed(const BlockChecker *c, Value type) {
-  return c->alignment != ALIGN_SCALAR && c->v->vulkan >= VERSION_OF(1, 1) &&
-         opcode_of(c->v->m, type) == SpvOpTypeVector;
+  bool is_allowed = c->v->vulkan >= VERSION_OF(1, 1) ||
+                    (c->v->m->target.flags & SPVT_TARGET_RELAXED_BLOCK_LAYOUT);
+  return c->alignment != ALIGN_SCALAR && is_allowed && opcode_of(c->v->m, type) == SpvOpTypeVector;
 }
 
 static uint32_t alignment_of(const BlockChecker *c, LaidType laid) {
@@ -207,9 +208,12 @@ static void check_root(BlockChecker *c, const Node *holder, Value type, uint32_t
   Validator *v = c->v;
   bool is_uniform =
       storage == SpvStorageClassUniform && !has_decoration(v, type, SpvDecorationBufferBlock);
-  bool is_scalar = v->m->target.has_scalar_layout && storage != SpvStorageClassWorkgroup;
+  bool is_scalar = v->m->target.flags &
+                   (storage == SpvStorageClassWorkgroup ? SPVT_TARGET_WORKGROUP_SCALAR_BLOCK_LAYOUT
+                                                        : SPVT_TARGET_SCALAR_BLOCK_LAYOUT);
   c->alignment = is_scalar ? ALIGN_SCALAR : is_uniform ? ALIGN_EXTENDED : ALIGN_BASE;
-  c->is_aligned = v->vulkan || storage == SpvStorageClassPhysicalStorageBuffer;
+  c->is_aligned = (v->vulkan || storage == SpvStorageClassPhysicalStorageBuffer) &&
+                  !(v->m->target.flags & SPVT_TARGET_ANY_BLOCK_LAYOUT);
   c->storage = spv_storage_class(storage)->name;
   check_type(c, (LaidType){.type = type, .rules = LAYOUT_EXPLICIT}, holder,
              spv_is_variable(holder->opcode));
@@ -271,7 +275,7 @@ static void check_node(BlockChecker *c, const Node *node) {
 void validate_block_layouts(Validator *v) {
   Module *m = v->m;
   BlockChecker c = {v, module_layouts(m), .alignment = ALIGN_SCALAR};
-  bool has_other_roots = has_capability(v, SpvCapabilityPhysicalStorageBufferAddresses) ||
+  bool has_other_roots = module_has_capability(m, SpvCapabilityPhysicalStorageBufferAddresses) ||
                          has_capability(v, CAPABILITY_UNTYPED_POINTERS);
   FOR_NODES (m, node, m->globals) check_node(&c, node);
   FOR_FUNCTIONS (m, function) {

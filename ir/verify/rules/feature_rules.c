@@ -18,7 +18,10 @@ void note_extensions(Validator *v) {
 bool has_extension(Validator *v, const char *name) {
   for (size_t length; *name; name += length + (name[length] == ' ')) {
     length = strcspn(name, " ");
-    if (idmap_get(v->extensions, str_intern(v->m, name, length).id)) return true;
+    Str extension = str_intern(v->m, name, length);
+    if (!idmap_get(v->extensions, extension.id)) continue;
+    if (v->request->needs) idmap_set(v->request->needs->extensions, extension.id, true);
+    return true;
   }
   return false;
 }

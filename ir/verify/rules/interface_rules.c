@@ -2,7 +2,7 @@
 #include "ir/verify/rules/validator.h"
 
 // No device has this many locations, so overlaps beyond them are not looked for.
-enum { MAX_LOCATIONS = 4096, COMPONENTS = 4, ALL_COMPONENTS = (1 << COMPONENTS) - 1 };
+enum { MAX_LOCATIONS = 4096 };
 
 typedef struct {
   Validator *v;
@@ -26,13 +26,6 @@ static uint32_t decoration_or_zero(const Validator *v, Value value, uint32_t dec
 
 // ---- Locations ----
 
-// The components that each element of a type takes, where elements start a location each.
-// 0 for a type that takes whole locations.
-static uint32_t component_count(const Module *m, Value type) {
-  uint32_t width = type_width(m, lane_type(m, type));
-  return width ? MIN(lane_count(m, type), (uint32_t)COMPONENTS) * (width == 64 ? 2 : 1) : 0;
-}
-
 static void take_components(InterfaceChecker *c, const LocatedVariable *var, uint64_t location,
                             uint32_t components) {
   if (location >= MAX_LOCATIONS) return;
@@ -50,25 +43,10 @@ static void take_locations(InterfaceChecker *c, const LocatedVariable *var, Valu
   const TypeNotes *notes = notes_of(v, type);
   if (notes->holds & (HOLDS_BOOL | HOLDS_NO_NULL | HOLDS_OTHER_POINTER))
     fault(v, "%s cannot have a location", spell(v, type));
-  uint32_t count = component_count(v->m, notes->element);
-  // A vector of three or four doubles goes on in a second location.
-  uint32_t pattern =
-      count ? ((1U << count) - 1) << MIN(component, (uint32_t)COMPONENTS) : ALL_COMPONENTS;
-  uint32_t period = count > COMPONENTS ? 2 : 1;
-  for (uint32_t i = 0; i < MIN(notes->locations, (uint32_t)MAX_LOCATIONS) && !v->is_faulted; i++)
+  uint32_t count = type_locations(v->m, v->location_counts, type).count;
+  for (uint32_t i = 0; i < MIN(count, (uint32_t)MAX_LOCATIONS) && !v->is_faulted; i++)
     take_components(c, var, (uint64_t)location + i,
-                    pattern >> (i % period * COMPONENTS) & ALL_COMPONENTS);
-}
-
-static bool is_arrayed(const InterfaceChecker *c, Value variable, uint32_t storage) {
-  bool is_input = storage == SpvStorageClassInput,
-       is_patch = has_decoration(c->v, variable, SpvDecorationPatch);
-  switch (c->entry->stage) {
-  case STAGE_TESC: return !is_patch;
-  case STAGE_TESE: return is_input && !is_patch;
-  case STAGE_GEOM: return is_input;
-  default: return is_input && has_decoration(c->v, variable, SpvDecorationPerVertexKHR);
-  }
+                    components_taken(v->m, notes->element, component, i));
 }
 
 static LocatedVariable locate(InterfaceChecker *c, Value variable, uint32_t storage) {
@@ -77,13 +55,12 @@ static LocatedVariable locate(InterfaceChecker *c, Value variable, uint32_t stor
   bool has_streams =
       c->entry->stage == STAGE_GEOM && has_capability(v, SpvCapabilityGeometryStreams);
   uint32_t stream = has_streams ? decoration_or_zero(v, variable, SpvDecorationStream) : 0;
+  bool is_patch = has_decoration(v, variable, SpvDecorationPatch);
+  bool is_arrayed = variable_is_arrayed(v->m, variable, c->entry->stage, is_patch);
   uint32_t space = stream << 3 |
                    (uint32_t)(decoration_or_zero(v, variable, SpvDecorationIndex) == 1) << 2 |
-                   (uint32_t)has_decoration(v, variable, SpvDecorationPatch) << 1 |
-                   (storage == SpvStorageClassInput);
-  return (LocatedVariable){variable,
-                           is_arrayed(c, variable, storage) ? without_array(v->m, type) : type,
-                           storage, space};
+                   (uint32_t)is_patch << 1 | (storage == SpvStorageClassInput);
+  return (LocatedVariable){variable, is_arrayed ? without_array(v->m, type) : type, storage, space};
 }
 
 static void validate_member_locations(InterfaceChecker *c, const LocatedVariable *var,

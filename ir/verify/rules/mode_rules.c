@@ -1,19 +1,6 @@
 // The rules for execution modes: which stages take each, and which each stage needs.
 #include "ir/verify/rules/validator.h"
 
-uint32_t stage_of_model(uint32_t execution_model) {
-  // Both runs of models are in the order of SpvStage.
-  if (execution_model <= SpvExecutionModelKernel) return 1U << execution_model;
-  if (execution_model >= SpvExecutionModelRayGenerationKHR &&
-      execution_model <= SpvExecutionModelCallableKHR)
-    return (uint32_t)STAGE_RGEN << (execution_model - SpvExecutionModelRayGenerationKHR);
-  if (execution_model == SpvExecutionModelTaskNV || execution_model == SpvExecutionModelTaskEXT)
-    return STAGE_TASK;
-  if (execution_model == SpvExecutionModelMeshNV || execution_model == SpvExecutionModelMeshEXT)
-    return STAGE_MESH;
-  return 0;
-}
-
 static const char *mode_name(const Node *mode) {
   return name_enumerant(&spv_kind_ExecutionMode, node_literal(mode, 0));
 }

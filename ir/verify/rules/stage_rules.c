@@ -9,31 +9,7 @@ void limit_stages(Validator *v, uint32_t stages, const char *what, SpvRule rule)
 }
 
 const char *describe_stages(Validator *v, uint32_t stages) {
-  static const char *const names[] = {"vertex",
-                                      "tessellation control",
-                                      "tessellation evaluation",
-                                      "geometry",
-                                      "fragment",
-                                      "compute",
-                                      "kernel",
-                                      "task",
-                                      "mesh",
-                                      "ray generation",
-                                      "intersection",
-                                      "any-hit",
-                                      "closest-hit",
-                                      "miss",
-                                      "callable"};
-  const char *text = "";
-  for (size_t i = 0; i < LENGTH(names); i++) {
-    if (!(stages >> i & 1)) continue;
-    text = format_text(v->m, "%s%s%s", text,
-                       !*text            ? ""
-                       : stages >> i > 1 ? ", "
-                                         : " and ",
-                       names[i]);
-  }
-  return format_text(v->m, "%s shaders", text);
+  return stages_in_words(v->m, stages);
 }
 
 void fault_stage(Validator *v, const EntryScope *entry, const char *what) {

@@ -1,50 +1,9 @@
 // What the rules ask about types, worked out once for each so that no rule walks a type again.
 #include "ir/verify/rules/validator.h"
 
-bool is_array_type(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypeArray || opcode_of(m, type) == SpvOpTypeRuntimeArray;
-}
-
-bool is_encoded_float(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypeFloat && def_of(m, type)->literal_count > 1;
-}
-
-bool is_cooperative_matrix(const Module *m, Value type) {
-  uint32_t opcode = opcode_of(m, type);
-  return opcode == OP_TYPE_COOPERATIVE_MATRIX || opcode == SpvOpTypeCooperativeMatrixNV;
-}
-
 bool is_block_type(const Validator *v, Value type) {
   return has_decoration(v, type, SpvDecorationBlock) ||
          has_decoration(v, type, SpvDecorationBufferBlock);
-}
-
-Value without_array(const Module *m, Value type) {
-  return is_array_type(m, type) ? def_of(m, type)->args[0] : type;
-}
-
-Value lane_type(const Module *m, Value type) {
-  const Node *def = def_of(m, type);
-  bool has_lanes = def->opcode == SpvOpTypeVector || def->opcode == OP_TYPE_VECTOR_ID ||
-                   is_cooperative_matrix(m, type);
-  return has_lanes ? def->args[0] : type;
-}
-
-uint32_t lane_count(const Module *m, Value type) {
-  const Node *def = def_of(m, type);
-  uint64_t length = 0;
-  if (def->opcode == SpvOpTypeVector) return node_literal(def, 0);
-  if (def->opcode != OP_TYPE_VECTOR_ID) return 1;
-  return const_get_int(m, def->args[1], &length) ? (uint32_t)length : 0;
-}
-
-bool split_decoration(Inst attr, int64_t *member, Words *words) {
-  bool on_member = attr.opcode == SpvOpMemberDecorate || attr.opcode == OP_MEMBER_DECORATE_ID ||
-                   attr.opcode == SpvOpMemberDecorateString;
-  if (!on_member && !attr_decorates_value(attr)) return false;
-  *member = on_member ? (int64_t)attr.literals.at[0] : NO_MEMBER;
-  *words = words_from(attr.literals, on_member);
-  return true;
 }
 
 static uint32_t pointer_holds(uint32_t storage_class) {
@@ -117,15 +76,13 @@ static void note_decorations(Validator *v, const Node *type, TypeNotes *notes) {
   }
 }
 
-static void add_part(Validator *v, TypeNotes *notes, Value part, uint32_t copies) {
+static void add_part(Validator *v, TypeNotes *notes, Value part) {
   // A forward pointer is used before it is declared.
   if (type_is_pointer(v->m, part)) note_type(v, def_of(v->m, part));
   const TypeNotes *inner = notes_of(v, part);
   notes->holds |= inner->holds;
   notes->depth = (uint16_t)MAX(notes->depth, MIN(inner->depth + 1, UINT16_MAX));
   notes->largest_scalar = MAX(notes->largest_scalar, inner->largest_scalar);
-  notes->locations =
-      (uint32_t)MIN(notes->locations + (uint64_t)copies * inner->locations, UINT32_MAX);
   if (notes->members)
     notes->struct_depth =
         (uint16_t)MAX(notes->struct_depth, MIN(inner->struct_depth + 1, UINT16_MAX));
@@ -139,14 +96,11 @@ void note_type(Validator *v, const Node *type) {
   if (type->opcode == SpvOpTypeStruct) {
     notes.members = ARENA(m, &v->arena, MemberNotes, type->arg_count + 1);
     memset(notes.members, 0, type->arg_count * sizeof *notes.members);
-    FOR_EACH (const Value, member, node_args(type)) add_part(v, &notes, *member, 1);
+    FOR_EACH (const Value, member, node_args(type)) add_part(v, &notes, *member);
   } else if (op_is(type, OP_SEQUENCE) || !SAME(lane_type(m, type->result), type->result)) {
-    add_part(v, &notes, type->args[0], MAX(type_member_count(m, type->result), 1U));
+    add_part(v, &notes, type->args[0]);
   }
-  if (is_array_type(m, type->result))
-    notes.element = notes_of(v, type->args[0])->element;
-  else if (!notes.members && type->opcode != SpvOpTypeMatrix)
-    notes.locations = notes.largest_scalar == 8 && lane_count(m, type->result) > 2 ? 2 : 1;
+  if (is_array_type(m, type->result)) notes.element = notes_of(v, type->args[0])->element;
   if (type_storage_class(m, type->result) == SpvStorageClassPhysicalStorageBuffer)
     notes.largest_scalar = 8;
   if (!op_is(type, OP_POINTER)) note_decorations(v, type, &notes);

@@ -20,9 +20,9 @@ static void validate_int_type(Validator *v, uint32_t width, uint32_t signedness)
   if (signedness && v->is_whole && has_capability(v, SpvCapabilityKernel))
     complain(v, "with the capability Kernel, integer types are unsigned");
   if (width == 64) need_capability(v, SpvCapabilityInt64, "a 64-bit integer");
-  if ((width == 8 || width == 16) && !may_store_width(v, width))
-    need_capability(v, width == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16,
-                    width == 8 ? "an 8-bit integer" : "a 16-bit integer");
+  uint32_t narrow = width == 8 ? SpvCapabilityInt8 : SpvCapabilityInt16;
+  if ((width == 8 || width == 16) && !has_capability(v, narrow) && !may_store_width(v, width))
+    need_capability(v, narrow, width == 8 ? "an 8-bit integer" : "a 16-bit integer");
   bool is_usual = width == 8 || width == 16 || width == 32 || width == 64 ||
                   (width == 4 && has_capability(v, CAPABILITY_INT4));
   if (!is_usual && (!width || !has_capability(v, CAPABILITY_ARBITRARY_PRECISION_INTEGERS)))
@@ -33,7 +33,8 @@ static void validate_float_type(Validator *v, uint32_t width) {
   if (width != 16 && width != 32 && width != 64)
     fault(v, "a float has 16, 32 or 64 bits, not %u", width);
   if (width == 64) need_capability(v, SpvCapabilityFloat64, "f64");
-  if (width == 16 && !may_store_width(v, width) && !has_capability(v, SpvCapabilityFloat16Buffer) &&
+  if (width == 16 && !has_capability(v, SpvCapabilityFloat16) && !may_store_width(v, width) &&
+      !has_capability(v, SpvCapabilityFloat16Buffer) &&
       !has_extension(v, "SPV_AMD_gpu_shader_half_float SPV_AMD_gpu_shader_half_float_fetch"))
     need_capability(v, SpvCapabilityFloat16, "f16");
 }

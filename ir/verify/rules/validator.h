@@ -6,6 +6,8 @@
 #pragma once
 
 #include "ir/analysis/facts.h"
+#include "ir/analysis/stage_slots.h"
+#include "ir/analysis/type_questions.h"
 #include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"
 #include "ir/spv/signatures.h"
@@ -13,10 +15,8 @@
 
 // What the oldest supported headers lack.
 enum {
-  OP_TYPE_COOPERATIVE_MATRIX = 4456,
   OP_BUFFER_POINTER = 5119,
   OP_POISON = 5158,
-  OP_TYPE_VECTOR_ID = 5288,
   OP_RAW_ACCESS_CHAIN = 5398,
   CAPABILITY_GRAPH = 4191,
   CAPABILITY_FLOAT8_MATRIX = 4213,
@@ -38,8 +38,6 @@ enum {
   STORAGE_CLASS_TILE_IMAGE = 4172,
   STORAGE_CLASS_TILE_ATTACHMENT = 4491,
 };
-
-enum { NO_MEMBER = -1 };
 
 // An instruction as a rule sees it. For OpExtInst and OpSpecConstantOp, the one that they name.
 typedef struct {
@@ -82,7 +80,6 @@ typedef struct {
   uint16_t depth;          // of nesting, up to UINT16_MAX
   uint16_t struct_depth;   // of structs that are directly members of each other
   uint32_t largest_scalar; // in bytes
-  uint32_t locations;      // that it takes as an input or output, up to UINT32_MAX
   Value element;           // what is left without any arrays around it
   bool has_built_ins;      // a struct with such members
   MemberNotes *members;    // of a struct
@@ -147,6 +144,7 @@ typedef struct {
   PairMap unchecked_index;
   VEC(UncheckedOp) unchecked;
   IdMap *note_index;
+  IdMap *location_counts; // see type_locations()
   VEC(TypeNotes) notes;
   Arena arena;
   VEC(StageLimit) limits;
@@ -184,8 +182,11 @@ const char *name_enumerant(const SpvKind *kind, uint32_t number);
 
 // ---- Questions ----
 
+// Asking makes the capability count as needed, so a rule asks only once the answer matters.
 static inline bool has_capability(const Validator *v, uint32_t capability) {
-  return idmap_get(v->facts->capabilities, capability);
+  if (!idmap_get(v->facts->capabilities, capability)) return false;
+  if (v->request->needs) idmap_set(v->request->needs->capabilities, capability, true);
+  return true;
 }
 
 static inline bool lacks_capability(const Validator *v, uint32_t capability) {
@@ -235,22 +236,7 @@ static inline bool type_holds(const Validator *v, Value type, uint32_t holds) {
   return notes_of(v, type)->holds & holds;
 }
 
-bool is_array_type(const Module *m, Value type);
-bool is_encoded_float(const Module *m, Value type); // bfloat16, or one of 8 bits
-bool is_cooperative_matrix(const Module *m, Value type);
 bool is_block_type(const Validator *v, Value type); // Block or BufferBlock
-
-// The element of an array, and any other type itself.
-Value without_array(const Module *m, Value type);
-
-// The scalar of a vector or a cooperative matrix, and any other type itself.
-Value lane_type(const Module *m, Value type);
-
-// 1 for what is no vector, and 0 where a specialization constant gives the length.
-uint32_t lane_count(const Module *m, Value type);
-
-// Whether an attribute is a decoration. If so, its member or NO_MEMBER, and its kind and literals.
-bool split_decoration(Inst attr, int64_t *member, Words *words);
 
 // ---- type_patterns.c ----
 
@@ -270,6 +256,10 @@ void need_version(Validator *v, uint32_t minor, const char *what);
 void validate_features(Validator *v, Inst inst);
 void validate_mask(Validator *v, const SpvKind *kind, uint32_t mask);
 void validate_header(Validator *v);
+
+// ---- needs.c ----
+
+void ask_for_unchecked_needs(const Validator *v);
 
 // ---- The rules that signatures.txt names, by file ----
 
@@ -317,7 +307,6 @@ void validate_decorations(Validator *v, const Node *owner, Value value);
 void validate_block_layouts(Validator *v);
 
 // mode_rules.c
-uint32_t stage_of_model(uint32_t execution_model);
 void validate_modes(Validator *v);
 void validate_entry_modes(Validator *v, const EntryScope *entry);
 

@@ -102,9 +102,10 @@ static uint32_t storage_capability(const Validator *v, const RuledVariable *var,
 
 static void validate_narrow_content(Validator *v, const RuledVariable *var, uint32_t holds,
                                     uint32_t arithmetic) {
-  if (!type_holds(v, var->content, v->storage_only & holds)) return;
+  if (!type_holds(v, var->content, holds)) return;
   uint32_t storage = storage_capability(v, var, holds == HOLDS_INT8);
   if (storage != SpvCapabilityMax && has_capability(v, storage)) return;
+  if (!(v->storage_only & holds)) return;
   need_capability(v, storage == SpvCapabilityMax ? arithmetic : storage,
                   format_text(v->m, "%s in %s", spell(v, var->content), var->storage_name));
 }

@@ -1,0 +1,97 @@
+// What `spvt opt` does to one module.
+#include "opt_settings.h"
+
+static Status run_pass(Document *document, const char *name) {
+  return document_report(document, spvt_run_pass(document->module, name));
+}
+
+// A build gives one line of spirv-opt's flags to all its shaders, so there an id may be missing.
+static Status set_spec_defaults(Document *document, const OptSettings *settings,
+                                const char *input) {
+  Status status = STATUS_OK;
+  for (size_t i = 0; i < settings->spec_defaults.count && !status; i++) {
+    SpecValue spec = settings->spec_defaults.at[i];
+    if (spvt_has_spec_id(document->module, spec.id))
+      status =
+          document_report(document, spvt_set_spec_default(document->module, spec.id, spec.value));
+    else if (!settings->out_dir)
+      tell("warning: no specialization constant of '%s' has the id %u",
+           is_standard_stream(input) ? "<stdin>" : input, (unsigned)spec.id);
+  }
+  return status;
+}
+
+static Status specialize(Document *document, const OptSettings *settings) {
+  Status status = STATUS_OK;
+  for (size_t i = 0; i < settings->specs.count && !status; i++) {
+    SpecValue spec = settings->specs.at[i];
+    if (!settings->out_dir || spvt_has_spec_id(document->module, spec.id))
+      status = document_report(document, spvt_specialize(document->module, spec.id, spec.value));
+  }
+  return status;
+}
+
+// The next stage is optimized in memory, so that its dead code does not count as reading.
+static Status remove_unread_outputs(Document *document, const OptRun *run) {
+  Document next;
+  Status status = document_load(&next, &run->next_stage);
+  if (!status)
+    status =
+        document_settle_entry_points(&next, &(EntryOptions){.kept = run->settings->next_entry});
+  if (!status) status = run_pass(&next, "optimize");
+  if (!status)
+    status = document_report(document, spvt_remove_unread_outputs(document->module, next.module));
+  document_close(&next);
+  return status;
+}
+
+static Status transform(Document *document, const OptRun *run) {
+  const OptSettings *settings = run->settings;
+  Status status = specialize(document, settings);
+  if (!status) status = document_settle_entry_points(document, &settings->entries);
+  if (!status && settings->legalize) status = run_pass(document, "legalize");
+  if (!status && settings->next_stage) status = remove_unread_outputs(document, run);
+  for (size_t i = 0; i < settings->passes.count && !status; i++)
+    status = run_pass(document, settings->passes.at[i]);
+  return status;
+}
+
+// The passes still aim at the target of a document that is not checked.
+static Status open_input(Document *document, const char *input, const OptSettings *settings) {
+  Status status = document_open(document, input);
+  if (!status) status = document_set_target(document, settings->target);
+  if (settings->skips_checks) document->target = (TargetSettings){0};
+  if (!status)
+    status = document_report(document, spvt_preserve(document->module, settings->preserved));
+  return status;
+}
+
+Status opt_convert(const char *input, const char *output, const void *run) {
+  const OptSettings *settings = ((const OptRun *)run)->settings;
+  // What is to be legalized may have faults that the pass mends, so its result is looked at
+  // instead.
+  bool legalizes = settings->legalize || names_have(&settings->passes, "legalize");
+  bool warns = !settings->skips_checks;
+  Watch *watch = watch_create(&settings->watch);
+  Document document;
+  watch_enter(watch, "(read)");
+  Status status = open_input(&document, input, settings);
+  watch_leave(watch, false);
+  if (!status && warns && !legalizes && !document.is_binary)
+    status = document_warn_of_types(&document);
+  if (!status) status = set_spec_defaults(&document, settings, input);
+  if (!status) {
+    watch_passes(watch, &document);
+    status = transform(&document, run);
+  }
+  if (!status && warns && legalizes) status = document_warn_of_types(&document);
+  if (!status) status = watch_write_report(watch);
+  if (!status) {
+    watch_enter(watch, "(write)");
+    status = document_write(&document, output, settings->emit, settings->color);
+    watch_leave(watch, false);
+  }
+  watch_finish(watch);
+  document_close(&document);
+  return status;
+}

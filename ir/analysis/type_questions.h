@@ -1,0 +1,29 @@
+// Questions about types and their decorations that have an answer for every type, also for those
+// that passes do not take apart.
+#pragma once
+
+#include "ir/core/ir.h"
+
+// The oldest supported headers lack these.
+enum { OP_TYPE_COOPERATIVE_MATRIX = 4456, OP_TYPE_VECTOR_ID = 5288 };
+
+enum { NO_MEMBER = -1 };
+
+bool is_array_type(const Module *m, Value type);
+bool is_encoded_float(const Module *m, Value type); // bfloat16, or one of 8 bits
+bool is_cooperative_matrix(const Module *m, Value type);
+
+// The element of an array, and any other type itself.
+Value without_array(const Module *m, Value type);
+
+// The scalar of a vector or a cooperative matrix, and any other type itself.
+Value lane_type(const Module *m, Value type);
+
+// 1 for what is no vector, and 0 where a specialization constant gives the length.
+uint32_t lane_count(const Module *m, Value type);
+
+// Whether an attribute is a decoration. If so, its member or NO_MEMBER, and its kind and literals.
+bool split_decoration(Inst attr, int64_t *member, Words *words);
+
+// Takes time for all the decorations of the type.
+bool any_member_has(const Module *m, Value type, uint32_t decoration);
