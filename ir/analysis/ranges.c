@@ -1,6 +1,7 @@
 #include "ir/analysis/ranges.h"
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/summary.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 
@@ -219,9 +220,10 @@ static void walk(RangeFinder *f, const Region *region) {
 void function_find_ranges(Module *m, const Node *function, RangeVisitor visitor) {
   RangeFinder f = {m, visitor, .latest = idmap_take(m), .is_reached = idmap_take(m),
                    .assumed_for = idmap_take(m)};
+  bool is_large = region_extent(m, first_region(m, function)).nodes >= LARGE_FUNCTION;
   for (int walks = 0; !walks || f.has_widened; walks++) {
     if (walks) visitor.restart(visitor.context);
-    f.is_hopeful = walks < MAX_HOPEFUL_WALKS;
+    f.is_hopeful = !is_large && walks < MAX_HOPEFUL_WALKS;
     f.has_widened = false;
     f.known.count = 0;
     idmap_clear(f.latest);

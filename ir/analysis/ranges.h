@@ -2,8 +2,8 @@
 //
 // A branch narrows its operands' ranges for all that it dominates: behind `break unless i < 4`, the
 // range of `i` ends at 3. Loops are taken optimistically. An input starts with the range of its
-// first value, which is widened until the loop keeps within it. Code that no value can reach adds
-// nothing.
+// first value, which is widened until the loop keeps within it. That takes several walks, so in a
+// large function an input may be anything. Code that no value can reach adds nothing.
 #pragma once
 
 #include "ir/analysis/dominance.h"

@@ -9,6 +9,9 @@ typedef struct {
   uint32_t height, nodes;
 } Extent;
 
+// From this many nodes on, a function gets fewer repeated walks, which would gain little for much.
+enum { LARGE_FUNCTION = 4096 };
+
 Extent region_extent(const Module *m, const Region *region);
 
 typedef struct {

@@ -1,18 +1,18 @@
 // optimize: the pipeline of -O.
 //
-// After inlining, functions are simplified in rounds. One takes part in a further round only if the
-// last removed a variable or some control flow, since that is what gives the other passes new work.
-// A large function also stops once a round barely changes its size. Then the passes that look
-// across functions run, and what they change is simplified again.
+// After inlining, functions are simplified in rounds. A round cleans a function up and then
+// reshapes it, which gives the next round's cleaning new work. A function leaves once a round has
+// removed no variable and no control flow. A large one leaves sooner, once a round barely changes
+// its size. Then the passes that look across functions run, and what they change is simplified
+// again.
 #include "ir/analysis/summary.h"
 #include "ir/passes/inline/inline.h"
 
 enum {
-  MAX_ROUNDS = 6,
+  MAX_ROUNDS = 8,
   MAX_MODULE_ROUNDS = 3,
   MAX_FAST_MATH_ROUNDS = 2,
-  LARGE = 4096,        // nodes
-  SMALL_FRACTION = 16, // a change of less than one node in so many is not worth another round
+  SMALL_FRACTION = 8, // a change of less than one node in so many is not worth another round
 };
 
 typedef struct {
@@ -26,7 +26,7 @@ static void run(Pipeline *p, FunctionPass *pass, const IdMap *functions, IdMap *
   p->changed |= pass_run_on(p->pm, pass, functions, affected);
 }
 
-static void run_round(Pipeline *p, const IdMap *functions, IdMap *again) {
+static void clean_up(Pipeline *p, const IdMap *functions, IdMap *again) {
   IdMap *split = idmap_take(p->m);
   run(p, pass_promote, functions, NULL);
   run(p, pass_split_aggregates, functions, split);
@@ -37,45 +37,52 @@ static void run_round(Pipeline *p, const IdMap *functions, IdMap *again) {
   run(p, pass_forward_loads, functions, again);
   run(p, pass_simplify_control, functions, again);
   run(p, pass_dead_code, functions, NULL);
+}
+
+static void reshape(Pipeline *p, const IdMap *functions, IdMap *again) {
+  run(p, pass_read_in_place, functions, again);
+  run(p, pass_fold_ranges, functions, again);
   run(p, pass_split_values, functions, again);
   run(p, pass_thread_flags, functions, again);
   run(p, pass_if_to_select, functions, again);
   run(p, pass_unroll, functions, again);
 }
 
-// Whether a function should have another round. `sizes` has its size before the last, if known.
-static bool is_worth_a_round(Module *m, uint32_t function, IdMap *sizes) {
+// Whether a function should be reshaped again. `sizes` has its size a round ago, if known.
+static bool is_worth_reshaping(Module *m, uint32_t function, IdMap *sizes) {
   uint32_t size = region_extent(m, first_region(m, node_at(m, (NodeId){function}))).nodes;
   uint32_t before = idmap_get(sizes, function);
   idmap_set(sizes, function, size);
-  return size < LARGE || MAX(size, before) - MIN(size, before) >= size / SMALL_FRACTION;
+  return size < LARGE_FUNCTION || MAX(size, before) - MIN(size, before) >= size / SMALL_FRACTION;
 }
 
-// Adds those functions to `unfinished` that the last of their rounds has changed.
+// Adds those functions to `unfinished` that had to leave before they came to rest.
 static void run_rounds(Pipeline *p, const IdMap *functions, IdMap *unfinished) {
-  IdMap *sizes = idmap_take(p->m);
-  IdMap *current = idmap_take(p->m);
-  IdMap *changed = idmap_take(p->m);
-  for (int round = 1; functions->keys.count; round++, functions = current) {
-    run_round(p, functions, changed);
-    idmap_clear(current);
-    FOR_EACH (const uint32_t, id, changed->keys) {
-      bool goes_on = round < MAX_ROUNDS && is_worth_a_round(p->m, *id, sizes);
-      idmap_set(goes_on ? current : unfinished, *id, true);
+  IdMap *sizes = idmap_take(p->m), *changed = idmap_take(p->m);
+  IdMap *promising = idmap_take(p->m), *next = idmap_take(p->m);
+  for (int round = 1; functions->keys.count; round++, functions = next) {
+    clean_up(p, functions, changed);
+    FOR_EACH (const uint32_t, id, functions->keys) {
+      bool goes_on = round < MAX_ROUNDS && is_worth_reshaping(p->m, *id, sizes);
+      idmap_set(goes_on ? promising : unfinished, *id, true);
     }
+    reshape(p, promising, changed);
+    idmap_clear(next);
+    FOR_EACH (const uint32_t, id, promising->keys) {
+      if (idmap_get(changed, *id)) idmap_set(next, *id, true);
+    }
+    idmap_clear(promising);
     idmap_clear(changed);
   }
+  idmap_return(next);
+  idmap_return(promising);
   idmap_return(changed);
-  idmap_return(current);
   idmap_return(sizes);
 }
 
-static void simplify(Pipeline *p, const IdMap *functions) {
-  IdMap *untidy = idmap_take(p->m), *again = idmap_take(p->m);
-  run_rounds(p, functions, untidy);
-  run(p, pass_read_in_place, functions, again);
-  run(p, pass_fold_ranges, functions, again);
-  run_rounds(p, again, untidy);
+// These passes give the others no new work, so they run once.
+static void polish(Pipeline *p, const IdMap *functions, IdMap *untidy) {
+  run(p, pass_if_to_select, untidy, NULL);
   run(p, pass_dead_lanes, functions, untidy);
   run(p, pass_fold, untidy, NULL);
   run(p, pass_share_tables, functions, untidy);
@@ -83,9 +90,14 @@ static void simplify(Pipeline *p, const IdMap *functions) {
   run(p, pass_hoist_invariants, functions, untidy);
   run(p, pass_number_values, untidy, NULL);
   run(p, pass_dead_code, untidy, NULL);
-  FOR_EACH (const uint32_t, id, functions->keys) idmap_set(p->pm->settled, *id, true);
-  idmap_return(again);
+}
+
+static void simplify(Pipeline *p, const IdMap *functions) {
+  IdMap *untidy = idmap_take(p->m);
+  run_rounds(p, functions, untidy);
+  polish(p, functions, untidy);
   idmap_return(untidy);
+  FOR_EACH (const uint32_t, id, functions->keys) idmap_set(p->pm->settled, *id, true);
 }
 
 static void simplify_unsettled(Pipeline *p) {
