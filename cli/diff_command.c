@@ -18,6 +18,7 @@ enum {
   SEED,
   SEEDS,
   ENTRY,
+  SPEC,
   LOCAL_SIZE,
   SUBGROUP_SIZE,
   MAX_STEPS
@@ -35,6 +36,7 @@ static const Option options[] = {
     [SEED] = {"seed", 0, "N", "the first seed (default: 1)"},
     [SEEDS] = {"seeds", 0, "N", "try N seeds (default: until they find no more code)"},
     [ENTRY] = ENTRY_OPTION("compare only this entry point or export"),
+    [SPEC] = RUN_SPEC_OPTION,
     [LOCAL_SIZE] = LOCAL_SIZE_OPTION,
     [SUBGROUP_SIZE] = SUBGROUP_SIZE_OPTION,
     [MAX_STEPS] = MAX_STEPS_OPTION("pass over a seed on which OLD takes over N steps"),
@@ -67,6 +69,7 @@ static void read_run_option(const Arguments *arguments, DiffSettings *settings) 
   case SEED: settings->first_seed = option_number(arguments, 0, INT_MAX); break;
   case SEEDS: settings->seed_count = option_number(arguments, 1, INT_MAX); break;
   case ENTRY: settings->run.entry = arguments->value; break;
+  case SPEC: option_spec(arguments, &settings->run); break;
   case LOCAL_SIZE: option_sizes(arguments, settings->run.local_size); break;
   case SUBGROUP_SIZE: settings->run.subgroup_size = option_number(arguments, 1, 128); break;
   case MAX_STEPS: settings->run.max_steps = option_count(arguments); break;
@@ -112,10 +115,24 @@ static Status write_diff(Document *before, Document *after, DiffSettings setting
   return differ ? (Status)STATUS_DIFFERENT : STATUS_OK;
 }
 
+// NEW may have lost a constant, as it does in `opt --spec`. OLD has vouched for each value.
+static Status specialize_where_present(Document *after, const RunOptions *run) {
+  for (size_t i = 0; i < run->spec_count; i++) {
+    spvt_status status = spvt_specialize(after->module, run->specs[i].id, run->specs[i].value);
+    if (status == SPVT_MISUSE)
+      after->shown = spvt_diagnostic_count(after->module);
+    else if (document_report(after, status))
+      return STATUS_TROUBLE;
+  }
+  return STATUS_OK;
+}
+
 // The verdicts are numbered as the exit statuses.
 static Status write_verdict(Document *before, Document *after, DiffSettings settings) {
   spvt_runner *runner = NULL;
-  if (document_start_runner(before, &settings.run, &runner)) return STATUS_TROUBLE;
+  if (document_start_runner(before, &settings.run, &runner) ||
+      specialize_where_present(after, &settings.run))
+    return STATUS_TROUBLE;
   spvt_verdict verdict = SPVT_VERDICT_UNKNOWN;
   const char *text = NULL;
   size_t size = 0;
@@ -143,6 +160,7 @@ static Status run(Arguments *arguments) {
                                   : write_diff(&before, &after, settings);
   document_close(&before);
   document_close(&after);
+  free(settings.run.specs);
   return status;
 }
 

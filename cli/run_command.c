@@ -8,6 +8,7 @@
 enum {
   GROUPS,
   BIND,
+  ALIAS,
   SAVE,
   PUSH,
   SPEC,
@@ -23,6 +24,7 @@ enum {
 static const Option options[] = {
     [GROUPS] = {"groups", 0, "X[,Y,Z]", "how many workgroups run (default: 1)"},
     [BIND] = {"bind", 0, "PLACE=FILE", "a buffer's bytes, for SET.BINDING or for @ADDRESS"},
+    [ALIAS] = {"alias", 0, "PLACE=PLACE", "put the buffer of the second place at the first too"},
     [SAVE] = {"save", 0, "PLACE=FILE", "write that buffer's bytes after the run"},
     [PUSH] = {"push", 0, "FILE", "the bytes of the push constants"},
     [SPEC] = RUN_SPEC_OPTION,
@@ -32,10 +34,11 @@ static const Option options[] = {
     [TRACE] = {"trace", 0, NULL, "print each value as it is computed"},
     [LOCAL_SIZE] = LOCAL_SIZE_OPTION,
     [SUBGROUP_SIZE] = SUBGROUP_SIZE_OPTION,
-    [MAX_STEPS] = MAX_STEPS_OPTION("stop after N steps in all (default: 500000000)"),
+    [MAX_STEPS] = MAX_STEPS_OPTION("stop if a workgroup takes over N steps (default: 100000000)"),
 };
 
-// A buffer at SET.BINDING[ELEMENT], or else at an address, and its file.
+// A buffer at SET.BINDING[ELEMENT], or else at an address, and its file. For an alias, the path is
+// the place of the original.
 typedef struct {
   uint64_t set, binding, element, address;
   const char *spelling, *path;
@@ -51,7 +54,7 @@ typedef struct {
 typedef struct {
   RunOptions run;
   uint32_t groups[3];
-  BufferFiles binds, saves;
+  BufferFiles binds, aliases, saves;
   BufferFile push;
   const char *function;
   const char **arguments;
@@ -90,13 +93,20 @@ static void add_buffer(const Arguments *arguments, BufferFiles *files) {
   const char *name = options[arguments->option].name, *text = arguments->value;
   BufferFile buffer = {.spelling = text};
   if (!take_place(&text, &buffer) || !take_letter(&text, '=') || !*text)
-    misuse(arguments, "--%s takes SET.BINDING=FILE or @ADDRESS=FILE, not '%s'", name,
-           buffer.spelling);
+    misuse(arguments, "--%s takes %s, where a place is SET.BINDING or @ADDRESS, not '%s'", name,
+           options[arguments->option].value, buffer.spelling);
   if (find_place(*files, &buffer))
     misuse(arguments, "--%s names a buffer twice: '%s'", name, buffer.spelling);
   buffer.path = text;
   files->at = reallocate(files->at, files->count + 1, sizeof buffer);
   files->at[files->count++] = buffer;
+}
+
+// Null unless the alias names a place with a --bind.
+static const BufferFile *original_of(const RunCommandSettings *settings, const BufferFile *alias) {
+  BufferFile place = {0};
+  const char *text = alias->path;
+  return take_place(&text, &place) && !*text ? find_place(settings->binds, &place) : NULL;
 }
 
 static void add_argument(RunCommandSettings *settings, const char *text) {
@@ -110,6 +120,7 @@ static void read_options(Arguments *arguments, RunCommandSettings *settings) {
     switch (arguments->option) {
     case GROUPS: option_sizes(arguments, settings->groups); break;
     case BIND: add_buffer(arguments, &settings->binds); break;
+    case ALIAS: add_buffer(arguments, &settings->aliases); break;
     case SAVE: add_buffer(arguments, &settings->saves); break;
     case PUSH: settings->push.path = arguments->value; break;
     case SPEC: option_spec(arguments, &settings->run.specs); break;
@@ -134,6 +145,12 @@ static void check_options(const Arguments *arguments, const RunCommandSettings *
       misuse(arguments, "--save '%s' needs a --bind, which gives the buffer its size",
              save->spelling);
   }
+  for (size_t i = 0; i < settings->aliases.count; i++) {
+    const BufferFile *alias = &settings->aliases.at[i];
+    if (!original_of(settings, alias) || find_place(settings->binds, alias))
+      misuse(arguments, "--alias '%s' needs a --bind for its second place, and none for its first",
+             alias->spelling);
+  }
   int streams = is_standard_stream(single_input(arguments));
   streams += settings->push.path && is_standard_stream(settings->push.path);
   for (size_t i = 0; i < settings->binds.count; i++)
@@ -155,11 +172,12 @@ static Status read_buffer(BufferFile *buffer) {
   return status;
 }
 
-static spvt_status bind_buffer(spvt_runner *runner, const BufferFile *buffer) {
-  if (buffer->address)
-    return spvt_runner_bind_address(runner, buffer->address, buffer->bytes, buffer->size);
-  return spvt_runner_bind(runner, (uint32_t)buffer->set, (uint32_t)buffer->binding,
-                          (uint32_t)buffer->element, buffer->bytes, buffer->size);
+static spvt_status bind_buffer(spvt_runner *runner, const BufferFile *place,
+                               const BufferFile *buffer) {
+  if (place->address)
+    return spvt_runner_bind_address(runner, place->address, buffer->bytes, buffer->size);
+  return spvt_runner_bind(runner, (uint32_t)place->set, (uint32_t)place->binding,
+                          (uint32_t)place->element, buffer->bytes, buffer->size);
 }
 
 static Status read_buffers(RunCommandSettings *settings) {
@@ -196,7 +214,11 @@ static spvt_status configure(spvt_runner *runner, const RunCommandSettings *sett
   const uint32_t *groups = settings->groups;
   spvt_status status = spvt_runner_set_groups(runner, groups[0], groups[1], groups[2]);
   for (size_t i = 0; i < settings->binds.count && !status; i++)
-    status = bind_buffer(runner, &settings->binds.at[i]);
+    status = bind_buffer(runner, &settings->binds.at[i], &settings->binds.at[i]);
+  for (size_t i = 0; i < settings->aliases.count && !status; i++) {
+    const BufferFile *alias = &settings->aliases.at[i];
+    status = bind_buffer(runner, alias, original_of(settings, alias));
+  }
   for (size_t i = 0; i < settings->argument_count && !status; i++)
     status = spvt_runner_add_argument(runner, settings->arguments[i]);
   if (!status && settings->push.path)
@@ -232,6 +254,7 @@ static Status run_document(Document *document, RunCommandSettings *settings) {
 static void free_settings(RunCommandSettings *settings) {
   for (size_t i = 0; i < settings->binds.count; i++) free(settings->binds.at[i].bytes);
   free(settings->binds.at);
+  free(settings->aliases.at);
   free(settings->saves.at);
   free(settings->push.bytes);
   free(settings->arguments);

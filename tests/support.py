@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -100,6 +101,16 @@ def compile_shader(source, *flags, stage="comp", target_env="vulkan1.1"):
         command = ["glslangValidator", "-V", "--target-env", target_env, *flags]
         output(*command, name, "-o", "shader.spv", cwd=folder)
         return Path(folder, "shader.spv").read_bytes()
+
+
+def interpret(module, *flags, groups=64):
+    """What `execute` gives, but from `spvt run`. The module may be text."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "words")
+        path.write_bytes(struct.pack("<4096I", *range(4096)))
+        buffers = ["--bind", f"0.0={path}", "--save", "0.0=-"]
+        saved = spvt("run", "--groups", groups, *buffers, *flags, stdin=module)
+    return list(struct.unpack_from("<64I", saved))
 
 
 def execute_files(paths):

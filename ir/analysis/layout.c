@@ -40,10 +40,19 @@ static Footprint of_pointer(Module *m, Value type) {
 
 // ---- Vectors, matrices and arrays ----
 
+static uint32_t given_length(const Layouts *layouts, Value value) {
+  return layouts->lengths ? idmap_get(layouts->lengths, value.id) : 0;
+}
+
+static bool is_sequence(const Layouts *layouts, Value type) {
+  return type_is(layouts->m, type, OP_SEQUENCE) ||
+         (type_is(layouts->m, type, OP_OPAQUE) && given_length(layouts, type));
+}
+
 // Only the lanes of a row-major matrix's column are apart, so other vectors forget the stride.
 static LaidType element_of(const Module *m, LaidType sequence) {
   LaidType element = sequence;
-  element.type = type_member(m, sequence.type, 0);
+  element.type = def_of(m, sequence.type)->args[0];
   uint32_t opcode = opcode_of(m, element.type);
   bool is_column = opcode_of(m, sequence.type) == SpvOpTypeMatrix;
   if (is_column ? sequence.is_row_major
@@ -92,9 +101,9 @@ static bool declared_stride(const Module *m, Value type, uint64_t *stride) {
 }
 
 static bool array_length(const Layouts *layouts, const Node *array, uint64_t *length) {
-  if (array->opcode != SpvOpTypeArray) return false;
-  if (const_get_int(layouts->m, array->args[1], length)) return true;
-  *length = layouts->lengths ? idmap_get(layouts->lengths, array->args[1].id) : 0;
+  bool has_operand = array->opcode == SpvOpTypeArray;
+  if (has_operand && const_get_int(layouts->m, array->args[1], length)) return true;
+  *length = given_length(layouts, has_operand ? array->args[1] : array->result);
   return *length;
 }
 
@@ -187,7 +196,7 @@ static Footprint of_type(Layouts *layouts, LaidType laid, uint32_t first_member)
   case SpvOpTypeStruct: return of_struct(layouts, laid, first_member);
   default: break;
   }
-  if (op_is(def, OP_SEQUENCE)) return of_sequence(layouts, laid);
+  if (is_sequence(layouts, laid.type)) return of_sequence(layouts, laid);
   if (op_is(def, OP_POINTER)) return of_pointer(m, laid.type);
   bool is_handle = op_is(def, OP_HANDLE) || def->opcode == SpvOpTypeEvent;
   return is_handle ? of_bytes(ABSTRACT_BYTES, FOOTPRINT_ABSTRACT) : unknown;
@@ -210,7 +219,7 @@ static void open_record(Layouts *layouts, PendingTypes *pending) {
   *record_number(layouts, laid) = LAST(*pending).number = layouts->records.count;
   for (uint32_t i = first; i < layouts->members.count; i++)
     PUSH(m, *pending, (PendingType){layouts->members.at[i].laid, 0});
-  if (type_is(m, laid.type, OP_SEQUENCE)) PUSH(m, *pending, (PendingType){element_of(m, laid), 0});
+  if (is_sequence(layouts, laid.type)) PUSH(m, *pending, (PendingType){element_of(m, laid), 0});
 }
 
 static const LayoutRecord *record_of(Layouts *layouts, LaidType laid) {
@@ -265,7 +274,8 @@ bool layout_member(Layouts *layouts, LaidType composite, uint64_t index, LaidMem
     return true;
   }
   uint64_t stride = record->footprint.stride;
-  if (!op_is(def, OP_SEQUENCE) || (index && stride > MAX_TYPE_BYTES / index)) return false;
+  if (!is_sequence(layouts, composite.type) || (index && stride > MAX_TYPE_BYTES / index))
+    return false;
   *member = (LaidMember){element_of(layouts->m, composite), index * stride};
   return true;
 }

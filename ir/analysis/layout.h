@@ -59,8 +59,9 @@ typedef struct {
 // The answers so far. Each is worked out when it is first asked for.
 typedef struct {
   Module *m;
-  // Null, or the values of specialization constants. Only a table of one's own may have them, which
-  // starts as `(Layouts){.m = m, .lengths = lengths}`.
+  // Null, or the values of specialization constants, and the lengths of opaque types that are to
+  // lie like arrays. Only a table of one's own may have them, which starts as
+  // `(Layouts){.m = m, .lengths = lengths}`.
   const IdMap *lengths;
   PairMap index[2]; // by rules: type and matrix layout -> 1 + its place in `records`
   VEC(LayoutRecord) records;

@@ -80,10 +80,18 @@ typedef struct {
   BoundBuffer buffer;
 } BindRequest;
 
-static bool buffers_overlap(const BoundBuffer *a, const BoundBuffer *b) {
+static bool addresses_overlap(const BoundBuffer *a, const BoundBuffer *b) {
   return a->key.kind == RESOURCE_ADDRESS && b->key.kind == RESOURCE_ADDRESS &&
          (resource_address(a->key) - resource_address(b->key) < b->size ||
           resource_address(b->key) - resource_address(a->key) < a->size);
+}
+
+// Push constants are only read.
+static bool bytes_overlap(const BoundBuffer *a, const BoundBuffer *b) {
+  uintptr_t first = (uintptr_t)a->bytes, second = (uintptr_t)b->bytes;
+  return a->key.kind != RESOURCE_STORAGE_CLASS && b->key.kind != RESOURCE_STORAGE_CLASS &&
+         a->size && b->size && !buffers_are_one(a, b) &&
+         (first - second < b->size || second - first < a->size);
 }
 
 static void bind_job(Module *m, void *context) {
@@ -92,7 +100,7 @@ static void bind_job(Module *m, void *context) {
   FOR_EACH (BoundBuffer, buffer, request->settings->buffers) {
     if (!memcmp(&buffer->key, &request->buffer.key, sizeof buffer->key))
       earlier = buffer;
-    else if (buffers_overlap(buffer, &request->buffer))
+    else if (addresses_overlap(buffer, &request->buffer) || bytes_overlap(buffer, &request->buffer))
       fail_misuse(m, "%s overlaps %s", resource_name(m, request->buffer.key),
                   resource_name(m, buffer->key));
   }
@@ -173,18 +181,26 @@ static void hand_over(Module *m, CharVec *text, const RunRequest *request) {
   *request->size = text->count - 1;
 }
 
+typedef struct {
+  RunRequest run;
+  FunctionFinder *find;
+} CallRequest;
+
 static void call_job(Module *m, void *context) {
-  const RunRequest *request = context;
+  const CallRequest *request = context;
+  const spvt_runner *runner = request->run.runner;
   CharVec text = {0};
-  run_function(m, &request->runner->settings, tracer_for(request->runner), request->name, &text);
-  hand_over(m, &text, request);
+  run_function(m, &runner->settings, tracer_for(runner), request->find(m, request->run.name),
+               &text);
+  hand_over(m, &text, &request->run);
 }
 
-spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const char **text,
-                             size_t *size) {
-  spvt_status status = require(runner, function && text && size, "an argument of the call is null");
-  return status ? status
-                : module_read(runner->m, call_job, &(RunRequest){runner, function, text, size});
+spvt_status runner_call(spvt_runner *runner, FunctionFinder *find, const char *name,
+                        const char **text, size_t *size) {
+  spvt_status status = require(runner, name && text && size, "an argument of the call is null");
+  return status
+             ? status
+             : module_read(runner->m, call_job, &(CallRequest){{runner, name, text, size}, find});
 }
 
 // ---- Comparing ----

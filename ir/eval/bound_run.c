@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#define DEFAULT_STEP_LIMIT UINT64_C(500000000)
+#define DEFAULT_STEP_LIMIT UINT64_C(100000000)
 
 typedef struct {
   const RunSettings *settings;
@@ -34,15 +34,27 @@ static BoundBuffer *find_buffer(const Machine *vm, ResourceKey key) {
   return NULL;
 }
 
+static void join_alias(Machine *vm, Allocation *allocation) {
+  FOR_EACH (Allocation *, other, vm->memory.resources) {
+    if (!(*other)->host_data || !buffers_are_one((*other)->host_data, allocation->host_data))
+      continue;
+    allocation_share(vm, allocation, *other);
+    return;
+  }
+}
+
 static void open_buffer(Machine *vm, Allocation *allocation, Value type) {
-  (void)type;
   BoundBuffer *buffer = find_buffer(vm, allocation->resource);
-  allocation->host_data = buffer;
-  allocation->size = buffer ? buffer->size : 0;
-  if (!buffer) allocation->fill = FILL_UNDEFINED;
-  if (type_is_handle(vm->m, type)) // it can be loaded, and the op that needs the image says so
-    *allocation =
-        (Allocation){.size = sizeof(uint64_t), .fill = FILL_ZERO, .resource = allocation->resource};
+  if (type_is_handle(vm->m, type)) { // it can be loaded, and the op that needs the image says so
+    allocation->size = sizeof(uint64_t);
+    allocation->fill = FILL_ZERO;
+  } else if (buffer) {
+    allocation->size = buffer->size;
+    allocation->host_data = buffer;
+    join_alias(vm, allocation);
+  } else {
+    allocation->fill = FILL_UNDEFINED;
+  }
 }
 
 static Cell read_buffer(Machine *vm, Allocation *allocation, Leaf leaf) {
@@ -51,7 +63,8 @@ static Cell read_buffer(Machine *vm, Allocation *allocation, Leaf leaf) {
     halt(vm, HALT_UNABLE, "the interpreter has no value for the input %s",
          allocation_name(vm->m, allocation));
   Cell cell = {0};
-  memcpy(&cell.bits, buffer->bytes + leaf.offset, scalar_bytes(leaf.format));
+  for (uint32_t i = 0; i < scalar_bytes(leaf.format); i++)
+    cell.bits |= (uint64_t)buffer->bytes[leaf.offset + i] << 8 * i;
   if (leaf.format->kind == KIND_BOOL) cell.bits = cell.bits != 0;
   return cell;
 }
@@ -204,7 +217,10 @@ static void run_workgroups(Machine *vm) {
   uint32_t *group = vm->group;
   for (group[2] = 0; group[2] < counts[2]; group[2]++) {
     for (group[1] = 0; group[1] < counts[1]; group[1]++) {
-      for (group[0] = 0; group[0] < counts[0]; group[0]++) machine_run_workgroup(vm, NO_WORDS);
+      for (group[0] = 0; group[0] < counts[0]; group[0]++) {
+        vm->steps = 0;
+        machine_run_workgroup(vm, NO_WORDS);
+      }
     }
   }
 }
@@ -255,36 +271,7 @@ void run_entry_point(Module *m, const RunSettings *settings, Tracer *tracer, con
   run_to_end(m, (BoundRun){.settings = settings, .target = found}, tracer);
 }
 
-// 2 for a function with just this name, and 1 for one where glslang has added the parameters.
-static int name_match(const Module *m, Value function, const char *name) {
-  const char *own = str_text(m, value_at(m, function)->name), *symbol = linkage_name(m, function);
-  if (!strcmp(own, name) || (symbol && !strcmp(symbol, name))) return 2;
-  return !strncmp(own, name, strlen(name)) && own[strlen(name)] == '(';
-}
-
-static const Node *find_function(Module *m, const char *name) {
-  const Node *found = NULL, *other = NULL;
-  int best = 1;
-  FOR_FUNCTIONS (m, function) {
-    int match = name_match(m, function->result, name);
-    if (match < best) continue;
-    other = match == best ? found : NULL;
-    found = function;
-    best = match;
-  }
-  if (other)
-    fail_misuse(m, "several functions are called '%s', such as %s and %s", name,
-                describe_value(m, other->result), describe_value(m, found->result));
-  FOR_NODES (m, node, m->header) {
-    if (!found && node->opcode == SpvOpEntryPoint && !strcmp(entry_point_name(node), name))
-      found = def_of(m, node->args[0]);
-  }
-  if (!found) fail_misuse(m, "no function with a body is called '%s'", name);
-  return found;
-}
-
-void run_function(Module *m, const RunSettings *settings, Tracer *tracer, const char *name,
+void run_function(Module *m, const RunSettings *settings, Tracer *tracer, const Node *function,
                   CharVec *text) {
-  const Node *function = find_function(m, name + (*name == '@'));
   run_to_end(m, (BoundRun){.settings = settings, .target = function, .text = text}, tracer);
 }

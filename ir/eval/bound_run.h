@@ -9,6 +9,10 @@ typedef struct {
   size_t size;
 } BoundBuffer;
 
+static inline bool buffers_are_one(const BoundBuffer *a, const BoundBuffer *b) {
+  return a->bytes == b->bytes && a->size == b->size;
+}
+
 typedef struct {
   spvt_text_sink write;
   void *context;
@@ -29,5 +33,5 @@ typedef struct {
 
 // These fail where the machine halts. The tracer may be null.
 void run_entry_point(Module *m, const RunSettings *settings, Tracer *tracer, const char *name);
-void run_function(Module *m, const RunSettings *settings, Tracer *tracer, const char *name,
+void run_function(Module *m, const RunSettings *settings, Tracer *tracer, const Node *function,
                   CharVec *text);

@@ -3,12 +3,12 @@
 #include "ir/core/diagnostic.h"
 #include "ir/support/number_text.h"
 #include "print/html/render.h"
+#include "print/text/function_names.h"
 #include "print/text/syntax.h"
 
 enum {
   OTHER_FORMATS = SPVT_PRINT_HTML | SPVT_PRINT_DOT,
   KNOWN_FLAGS = SPVT_PRINT_COLOR | SPVT_PRINT_STABLE_NAMES | SPVT_PRINT_DIVERGENCE | OTHER_FORMATS,
-  MAX_SUGGESTIONS = 8,
 };
 
 // ---- Output ----
@@ -67,61 +67,6 @@ static void render_text(Output *out, Selection selection, bool is_colored) {
       add(out, "\n");
     }
   }
-}
-
-// ---- Choosing functions ----
-
-static bool range_is(const Listing *listing, Range range, const char *text) {
-  return strlen(text) == range.end - range.start &&
-         memcmp(listing->text.at + range.start, text, range.end - range.start) == 0;
-}
-
-static IdMap *entry_points_named(Module *m, const char *name) {
-  IdMap *functions = idmap_take(m);
-  FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpEntryPoint &&
-        !strcmp((const char *)(node_literals(node).at + 1), name))
-      idmap_set(functions, node->args[0].id, true);
-  }
-  return functions;
-}
-
-// glslang appends the parameters to a function's name, as in "shade(vf3;".
-static bool has_name(const Listing *listing, const Item *function, const char *name) {
-  const char *own = str_text(listing->module, value_at(listing->module, function->value)->name);
-  size_t length = strlen(name);
-  Range printed = line_title(listing, function->head);
-  return (length && strncmp(own, name, length) == 0 && (!own[length] || own[length] == '(')) ||
-         range_is(listing, printed, name) ||
-         range_is(listing, (Range){printed.start + 1, printed.end}, name);
-}
-
-static _Noreturn void fail_no_function(Module *m, const Outline *outline, const char *name) {
-  Output known = {.m = m};
-  uint32_t count = 0;
-  FOR_EACH (const Item, item, outline->items) {
-    if (!item->is_function || count++ >= MAX_SUGGESTIONS) continue;
-    add(&known, count > 1 ? ", " : "");
-    add_range(&known, outline->listing, line_title(outline->listing, item->head));
-  }
-  if (count > MAX_SUGGESTIONS) add(&known, format_text(m, " and %u more", count - MAX_SUGGESTIONS));
-  PUSH(m, known.text, '\0');
-  fail_misuse(m, "there is no function '%s'; the module has %s", name,
-              count ? known.text.at : "none");
-}
-
-static RangeVec select_functions(Module *m, const Listing *listing, const char *name) {
-  Outline outline = outline_make(m, listing);
-  IdMap *entry_points = entry_points_named(m, name);
-  RangeVec lines = {0};
-  FOR_EACH (const Item, item, outline.items) {
-    if (item->is_function &&
-        (idmap_get(entry_points, item->value.id) || has_name(listing, item, name)))
-      PUSH(m, lines, (Range){item->first, item->end});
-  }
-  idmap_return(entry_points);
-  if (!lines.count) fail_no_function(m, &outline, name);
-  return lines;
 }
 
 // ---- Public functions ----

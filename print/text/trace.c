@@ -1,6 +1,9 @@
-// Writes a line for each value of a run, with the names that the module's text has.
+// The parts of a run that go by the names in the module's text: a trace with a line for each value,
+// and the call of a function.
 #include "ir/api/runner.h"
-#include "print/text/listing.h"
+#include "print/text/function_names.h"
+
+#include <inttypes.h>
 
 enum { MAX_TRACED_SCALARS = 64 };
 
@@ -16,29 +19,51 @@ static void add_range(Module *m, TextTracer *self, Range range) {
   APPEND(m, self->text, self->listing.text.at + range.start, range.end - range.start);
 }
 
-static void add_invocation(Machine *vm, CharVec *text) {
-  const uint32_t *group = vm->group;
-  if (vm->launch.model == SpvExecutionModelMax) return;
-  char *start =
-      format_text(vm->m, "%u,%u,%u/%u: ", group[0], group[1], group[2], vm->invocation->index);
-  APPEND(vm->m, *text, start, strlen(start));
-  temp_free(start);
+// Frees the text, since a trace may be of any length.
+static void add_formatted(Module *m, TextTracer *self, char *text) {
+  APPEND(m, self->text, text, strlen(text));
+  temp_free(text);
+}
+
+// False if the text never defines the value.
+static bool add_name(Module *m, TextTracer *self, Value value) {
+  uint32_t number = idmap_get(self->span_of, value.id);
+  const Span *span = number ? &self->listing.spans.at[number - 1] : NULL;
+  if (span) add_range(m, self, (Range){span->start, span->end});
+  return span;
+}
+
+// A pointer is shown by what it points into, as in `%table + 12`.
+static void add_value(Machine *vm, TextTracer *self, Cells value) {
+  bool is_pointer = value.format->kind == KIND_POINTER && !value.at->undefined;
+  const Allocation *origin = is_pointer ? pointer_origin(vm, *value.at) : NULL;
+  if (!origin) {
+    cells_print(vm->m, &self->text, value, MAX_TRACED_SCALARS);
+    return;
+  }
+  if (!add_name(vm->m, self, origin->variable))
+    add_formatted(vm->m, self, resource_name(vm->m, origin->resource));
+  add_formatted(vm->m, self,
+                format_text(vm->m, " + %" PRId64, (int64_t)(value.at->bits - origin->address)));
 }
 
 static void trace_value(Tracer *tracer, Machine *vm, const Node *node, Value value, Cells cells) {
   static const char arrow[] = " -> ";
   TextTracer *self = (TextTracer *)tracer;
+  const uint32_t *group = vm->group;
   uint32_t line = node ? idmap_get(self->line_of, node->self.id) : 0;
-  uint32_t span = idmap_get(self->span_of, value.id);
-  if (!line && !span) return;
   self->text.count = 0;
-  add_invocation(vm, &self->text);
-  const Span *name = line ? NULL : &self->listing.spans.at[span - 1];
-  add_range(vm->m, self,
-            name ? (Range){name->start, name->end} : line_content(&self->listing, line - 1));
+  if (vm->launch.model != SpvExecutionModelMax)
+    add_formatted(
+        vm->m, self,
+        format_text(vm->m, "%u,%u,%u/%u: ", group[0], group[1], group[2], vm->invocation->index));
+  if (line)
+    add_range(vm->m, self, line_content(&self->listing, line - 1));
+  else if (!add_name(vm->m, self, value))
+    return;
   if (cells.format->cells) {
     APPEND(vm->m, self->text, arrow, sizeof arrow - 1);
-    cells_print(vm->m, &self->text, cells, MAX_TRACED_SCALARS);
+    add_value(vm, self, cells);
   }
   PUSH(vm->m, self->text, '\n');
   sink_write(vm->m, self->sink, &self->text);
@@ -66,4 +91,9 @@ spvt_status spvt_runner_set_trace(spvt_runner *runner, spvt_text_sink sink, void
   runner->trace = (TextSink){sink, context};
   runner->make_tracer = make_tracer;
   return SPVT_OK;
+}
+
+spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const char **text,
+                             size_t *size) {
+  return runner_call(runner, find_function, function, text, size);
 }

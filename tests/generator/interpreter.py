@@ -63,7 +63,8 @@ def unreachable():
 
 
 class Interpreter:
-    def __init__(self, binary):
+    def __init__(self, binary, choices):
+        self.choices = choices
         self.values = {0: None}
         self.types = {}  # Of a type's id, the type; of a value's id, its type.
         self.blocks = {}
@@ -168,6 +169,7 @@ class Interpreter:
     def read_operation(self, name, type_, id_, operands):
         count = semantics.ID_OPERANDS.get(name, len(operands))
         first = self.types[operands[0]]
+        name = self.choices.get(name, name)
         function = semantics.meaning(name, type_, first, operands[count:], self.modes)
         self.add_step(id_, function, operands[:count])
 
@@ -225,9 +227,12 @@ class Interpreter:
         return self.buffer[:RESULT_WORDS]
 
 
-def interpret(binary, invocations=RESULT_WORDS // WORDS_PER_INVOCATION):
-    """The first words of the buffer after the run, or a string saying why there are none."""
+def interpret(binary, invocations=RESULT_WORDS // WORDS_PER_INVOCATION, choices=None):
+    """The first words of the buffer after the run, or a string saying why there are none.
+
+    `choices` names, for ops whose result is left to the device, the op to run in their place.
+    """
     try:
-        return Interpreter(binary).run(invocations)
+        return Interpreter(binary, choices or {}).run(invocations)
     except (ModelError, ArithmeticError, LookupError, ValueError) as error:
         return f"the model stopped: {error!r}"

@@ -11,12 +11,14 @@ from pathlib import Path
 import support
 
 from .damage import damage
-from .interpreter import interpret
+from .interpreter import RESULT_WORDS, interpret
 from .linking import split
+from .module import WORDS_PER_INVOCATION
 from .program import generate
 
 TARGET_ENV = "vulkan1.3"
 DAMAGED_SHARE = 0.15
+ALIASES = ("--alias", "0.1=0.0", "--alias", "0.2=0.0")
 
 
 @dataclass
@@ -208,4 +210,36 @@ def check_verdicts(seeds, options):
     return cases
 
 
-CHECKS = {"run": check_run, "verdicts": check_verdicts, "model": check_model}
+def judge_interpreter(case, options):
+    module, stages = case.source, pipeline(random.Random(case.seed), options)
+    if stages[0][0] == "opt":  # As text, since lifting would undo the other forms.
+        case.steps.append(shown(stages))
+        module = support.spvt(*stages[0], "--emit", "text", stdin=module)
+    case.steps.append("spvt run")
+    expected = interpret(case.source, choices={"Round": "RoundEven"})
+    words = support.interpret(module, *ALIASES, groups=RESULT_WORDS // WORDS_PER_INVOCATION)
+    if words != expected:
+        raise support.ToolError(difference(expected, words))
+    case.steps.append("spvt diff --run")
+    with tempfile.NamedTemporaryFile() as source:
+        Path(source.name).write_bytes(case.source)
+        support.spvt("diff", "--run", "--seeds", 8, source.name, "-", stdin=module)
+
+
+def check_interpreter(seeds, options):
+    """`spvt run` computes what the model does, and `diff --run` finds the passes harmless."""
+    cases = [make_case(seed, options) for seed in seeds]
+    for case in cases:
+        try:
+            judge_interpreter(case, options)
+        except support.ToolError as error:
+            case.end("failed", str(error))
+    return cases
+
+
+CHECKS = {
+    "run": check_run,
+    "verdicts": check_verdicts,
+    "model": check_model,
+    "interpreter": check_interpreter,
+}

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_SHOWN_INPUTS = 24 };
+enum { MAX_SHOWN_INPUTS = 24, CAPABILITY_COOPERATIVE_MATRIX = 6022 };
 
 // An entry point or an exported function.
 typedef struct {
@@ -19,7 +19,7 @@ typedef VEC(Subject) Subjects;
 typedef struct {
   Module *before, *after;
   SeededInputs inputs;
-  Trial old, new;
+  Trial old, new, noisy;
   PairMap fixed_specs;
   CharVec *text;
   uint32_t verdicts[SPVT_VERDICT_UNKNOWN + 1]; // how many of each
@@ -61,6 +61,18 @@ static bool may_be_dropped(const Module *m, const Subject *subject) {
   Words linkage;
   return value_decoration(m, subject->node->result, SpvDecorationLinkageAttributes, &linkage) &&
          LAST(linkage) == SpvLinkageTypeLinkOnceODR;
+}
+
+// Cooperative matrices need whole subgroups, so a module with them can only be meant for a size
+// that divides its workgroups.
+static uint32_t full_subgroup_size(Module *m, uint32_t size) {
+  if (!module_has_capability(m, CAPABILITY_COOPERATIVE_MATRIX)) return size;
+  FOR_NODES (m, node, m->header) {
+    if (node->opcode != SpvOpExecutionMode || node_literal(node, 0) != SpvExecutionModeLocalSize)
+      continue;
+    while (node_literal(node, 1) * node_literal(node, 2) * node_literal(node, 3) % size) size /= 2;
+  }
+  return size;
 }
 
 // ---- Specialization constants ----
@@ -131,6 +143,8 @@ static void say_seeds(BehaviourComparison *comparison, const SeedSearch *search)
   say(comparison, "%s on %u seed%s",
       search->verdict ? "cannot tell; no difference" : "no difference", search->compared,
       search->compared == 1 ? "" : "s");
+  if (search->excused)
+    say(comparison, ", but for rounding that OLD magnifies on %u", search->excused);
   if (search->undefined) say(comparison, "; OLD is undefined on %u more", search->undefined);
   if (search->too_long) say(comparison, "; OLD runs too long on %u more", search->too_long);
   if (search->compared)
@@ -195,17 +209,24 @@ spvt_verdict compare_behaviour(Module *before, Module *after, const RunSettings 
   comparison->after = after;
   comparison->text = text;
   comparison->inputs = (SeededInputs){.m = before, .has_tolerance = seeds.tolerance > 0};
-  trial_create(&comparison->old, before, &comparison->inputs, true);
-  trial_create(&comparison->new, after, &comparison->inputs, false);
-  if (fix_shaping_specs(comparison, before)) comparison->old.fixed_specs = &comparison->fixed_specs;
+  trial_create(&comparison->old, before, &comparison->inputs, TRIAL_OLD);
+  trial_create(&comparison->noisy, before, &comparison->inputs, TRIAL_NOISY);
+  trial_create(&comparison->new, after, &comparison->inputs, TRIAL_NEW);
+  if (fix_shaping_specs(comparison, before))
+    comparison->old.fixed_specs = comparison->noisy.fixed_specs = &comparison->fixed_specs;
   if (fix_shaping_specs(comparison, after)) comparison->new.fixed_specs = &comparison->fixed_specs;
   Subjects olds = list_subjects(before), news = list_subjects(after);
   if (news.count) qsort(news.at, news.count, sizeof(Subject), order_subjects);
-  SeedSearch search = {
-      .old = &comparison->old, .new = &comparison->new, .settings = settings, .seeds = seeds};
+  RunSettings fitted = *settings;
+  fitted.subgroup_size = full_subgroup_size(before, settings->subgroup_size);
+  SeedSearch search = {.old = &comparison->old,
+                       .new = &comparison->new,
+                       .noisy = &comparison->noisy,
+                       .settings = &fitted,
+                       .seeds = seeds};
   FOR_EACH (const Subject, old, olds) {
     const Subject *new = find_counterpart(old, olds, news);
-    if ((name && strcmp(name, old->name) != 0) || (!new &&may_be_dropped(before, old))) continue;
+    if ((name && strcmp(name, old->name) != 0) || (may_be_dropped(before, old) && !new)) continue;
     comparison->verdicts[compare_subject(comparison, search, old, new)]++;
   }
   return sum_up(comparison, name);

@@ -12,6 +12,8 @@ typedef struct {
   Trial *old, *new;
   Module *m; // for the texts
   double tolerance;
+  PairMap *unstable; // the two halves of the hash of a place -> whether it is left out
+  bool collects;     // each scalar that differs is left out from then on
   Difference found;
 } Differ;
 
@@ -33,6 +35,14 @@ static bool allows(Differ *differ, Cell old, Cell new, const CellFormat *format)
   if (!((old.bits ^ new.bits) & defined)) return true;
   bool is_float = format->kind == KIND_FLOAT || ((old.flags & CELL_FLOAT) && width >= 16);
   return is_float && are_close(differ, cell_number(old, width), cell_number(new, width));
+}
+
+// A scalar's place is its key, and its observation or its offset.
+static bool is_excused(Differ *differ, ResourceKey key, uint64_t position) {
+  uint64_t hash = hash_bytes(&key, sizeof key, position);
+  uint32_t *is_unstable =
+      pairmap_at(differ->m, differ->unstable, (uint32_t)hash, (uint32_t)(hash >> 32));
+  return *is_unstable |= differ->collects;
 }
 
 static const char *place_text(Module *m, ResourceKey key, uint64_t offset) {
@@ -148,6 +158,8 @@ static bool sightings_differ(Differ *differ, const Observation *in_old, const Ob
     const Sighting *a = order <= 0 ? old.next++ : NULL, *b = order >= 0 ? new.next++ : NULL;
     const Sighting *either = a ? a : b;
     if (a && b ? allows(differ, a->cell, b->cell, a->format) : either->cell.undefined) continue;
+    if (is_excused(differ, either->key, (uint64_t)in_old->invocation << 32 | in_old->order))
+      continue;
     return differ_in(differ, sighting_place(differ, in_old, either->key),
                      a ? scalar_text(differ, a->cell, a->format) : "none",
                      b ? scalar_text(differ, b->cell, b->format) : "none");
@@ -218,7 +230,7 @@ static bool writes_differ(Differ *differ, const Allocation *written) {
   for (uint64_t offset = allocation_next_written(written, 0); offset < written->size;) {
     Leaf leaf = stored_leaf(written, offset);
     Cell old = final_value(differ->old, key, leaf), new = final_value(differ->new, key, leaf);
-    if (!allows(differ, old, new, leaf.format))
+    if (!allows(differ, old, new, leaf.format) && !is_excused(differ, key, offset))
       return differ_in(differ, place_text(differ->m, key, offset),
                        scalar_text(differ, old, leaf.format),
                        scalar_text(differ, new, leaf.format));
@@ -234,8 +246,16 @@ static bool memory_differs(Differ *differ, const Trial *writer) {
   return false;
 }
 
-Difference find_difference(Trial *old, Trial *new, double tolerance) {
-  Differ differ = {old, new, old->vm.m, tolerance, {0}};
-  if (!observations_differ(&differ) && !memory_differs(&differ, old)) memory_differs(&differ, new);
+static Difference compare_runs(Differ differ) {
+  if (!observations_differ(&differ) && !memory_differs(&differ, differ.old))
+    memory_differs(&differ, differ.new);
   return differ.found;
+}
+
+Difference find_difference(Trial *old, Trial *new, double tolerance, PairMap *unstable) {
+  return compare_runs((Differ){old, new, old->vm.m, tolerance, unstable, false, {0}});
+}
+
+bool collect_differences(Trial *old, Trial *noisy, double tolerance, PairMap *unstable) {
+  return !compare_runs((Differ){old, noisy, old->vm.m, tolerance, unstable, true, {0}}).place;
 }

@@ -5,11 +5,17 @@
 // The search ends when so many seeds in a row have been compared and have run no new code.
 enum { QUIET_SEEDS = 48, QUIET_SEEDS_WHEN_ALL_RAN = 24, MAX_SEEDS = 1000 };
 
+// Seeds are cheap for a short program, so it gets more: up to either of these.
+enum { CHEAP_STEPS = 1 << 17, CHEAP_SEEDS = 400 };
+
 // The steps for one seed grow to the second number if no seed ends within the first.
 enum { SEED_STEPS = 1 << 20, MAX_SEED_STEPS = 1 << 24, SEARCH_STEPS = 1 << 25 };
 
 // The new module may take this many times the steps of the old one, on top of the limit.
 enum { SLOWDOWN = 16 };
+
+// How often the old module runs with other rounding errors, to learn if they explain a difference.
+enum { NOISY_RUNS = 24 };
 
 enum { SAMPLED_INVOCATIONS = 4, MADE_UP_GROUP_SIZE = 8 };
 
@@ -109,6 +115,45 @@ static Words choose_invocations(const SeedSearch *search, uint32_t chosen[SAMPLE
   return (Words){chosen, SAMPLED_INVOCATIONS};
 }
 
+// ---- Rounding ----
+
+// The widths of float whose own errors are well within the tolerance.
+static uint32_t widths_within(double tolerance) {
+  uint32_t widths = 0;
+  for (uint32_t width = 16; width <= 64; width *= 2) {
+    double error = float_decode(float_encode(1, width) + ROUNDING_NOISE, width) - 1;
+    if (4 * error <= tolerance) widths |= width;
+  }
+  return widths;
+}
+
+static void follow_launch(Machine *vm, const Machine *old) {
+  memcpy(vm->group, old->group, sizeof old->group);
+  memcpy(vm->launch.group_counts, old->launch.group_counts, sizeof old->launch.group_counts);
+}
+
+// No tolerance covers a branch, a hash or a cancellation that turns an error in the last place into
+// a large one. Such code is found by running the old module with errors of its own: what moves then
+// cannot be held against the new one.
+static bool is_due_to_rounding(SeedSearch *search, Words chosen, PairMap *unstable,
+                               uint64_t *steps) {
+  Machine *noisy = &search->noisy->vm;
+  double tolerance = search->seeds.tolerance;
+  follow_launch(noisy, &search->old->vm);
+  noisy->step_limit = search->new->vm.step_limit;
+  noisy->noise = 0;
+  for (uint32_t i = 0; noisy->noisy_widths && i < NOISY_RUNS; i++) {
+    HaltKind kind = trial_run(search->noisy, chosen);
+    *steps += noisy->steps;
+    if (kind != HALT_NONE || !collect_differences(search->old, search->noisy, tolerance, unstable))
+      return true;
+    if (search->has_wrong_end) continue;
+    search->difference = find_difference(search->old, search->new, tolerance, unstable);
+    if (!search->difference.place) return true;
+  }
+  return false;
+}
+
 // ---- One seed ----
 
 typedef struct {
@@ -144,14 +189,29 @@ static void note_wrong_end(SeedSearch *search, HaltKind kind) {
                                             search->hindrance.message)};
 }
 
+static void compare_ends(SeedSearch *search, SearchProgress *progress, Words chosen,
+                         HaltKind new_end) {
+  PairMap unstable = {0};
+  if (new_end == HALT_NONE)
+    search->difference =
+        find_difference(search->old, search->new, search->seeds.tolerance, &unstable);
+  else
+    note_wrong_end(search, new_end);
+  if (search->difference.place && is_due_to_rounding(search, chosen, &unstable, &progress->steps)) {
+    search->difference.place = NULL;
+    search->has_wrong_end = false;
+    search->excused++;
+  }
+  pairmap_free(&unstable);
+}
+
 // Returns whether the seed could be compared.
 static bool run_both(SeedSearch *search, SearchProgress *progress) {
   Machine *old = &search->old->vm, *new = &search->new->vm;
   uint32_t storage[SAMPLED_INVOCATIONS];
   Words chosen = choose_invocations(search, storage);
   choose_group(old, search->old->inputs->current.weather);
-  memcpy(new->group, old->group, sizeof old->group);
-  memcpy(new->launch.group_counts, old->launch.group_counts, sizeof old->launch.group_counts);
+  follow_launch(new, old);
   old->step_limit = progress->step_limit;
   HaltKind kind = trial_run(search->old, chosen);
   progress->steps += old->steps;
@@ -162,13 +222,12 @@ static bool run_both(SeedSearch *search, SearchProgress *progress) {
   new->step_limit = progress->step_limit + SLOWDOWN * old->steps;
   kind = trial_run(search->new, chosen);
   progress->steps += new->steps;
-  if (kind == HALT_NONE)
-    search->difference = find_difference(search->old, search->new, search->seeds.tolerance);
-  else if (kind == HALT_UNDEFINED || kind == HALT_STEP_LIMIT)
-    note_wrong_end(search, kind);
-  else
+  if (kind != HALT_NONE && kind != HALT_UNDEFINED && kind != HALT_STEP_LIMIT) {
     pass_over(search, progress, new, kind);
-  return kind == HALT_NONE || search->difference.place;
+    return false;
+  }
+  compare_ends(search, progress, chosen, kind);
+  return true;
 }
 
 static void try_seed(SeedSearch *search, SearchProgress *progress) {
@@ -195,6 +254,7 @@ static bool has_tried_enough(const SeedSearch *search, const SearchProgress *pro
                              uint32_t tried, uint32_t old_steps) {
   if (search->seeds.count) return tried == search->seeds.count;
   bool has_all_run = search->old->vm.first_runs.count == old_steps;
+  if (progress->steps < CHEAP_STEPS && tried < CHEAP_SEEDS) return false;
   return tried == MAX_SEEDS || progress->steps > SEARCH_STEPS ||
          (progress->was_unable && progress->failures > QUIET_SEEDS) ||
          progress->quiet_seeds >=
@@ -204,9 +264,12 @@ static bool has_tried_enough(const SeedSearch *search, const SearchProgress *pro
 static spvt_verdict judge(SeedSearch *search, const SearchProgress *progress) {
   if (search->difference.place) return SPVT_VERDICT_DIFFERENT;
   if (!search->compared || progress->was_unable) return SPVT_VERDICT_UNKNOWN;
-  if (progress->scalars || !progress->poisoned) return SPVT_VERDICT_SAME;
-  search->hindrance =
-      (Hindrance){HALT_UNABLE, search->old->vm.m, {0}, "all its results are poison"};
+  const char *doubt = search->excused > search->compared / 2
+                          ? "on most seeds the results differ, but other rounding changes them too"
+                      : progress->poisoned && !progress->scalars ? "all its results are poison"
+                                                                 : NULL;
+  if (!doubt) return SPVT_VERDICT_SAME;
+  search->hindrance = (Hindrance){HALT_UNABLE, search->old->vm.m, {0}, doubt};
   return SPVT_VERDICT_UNKNOWN;
 }
 
@@ -214,9 +277,13 @@ void search_seeds(SeedSearch *search, const Node *old, const Node *new) {
   Machine *old_vm = &search->old->vm, *new_vm = &search->new->vm;
   search->verdict = SPVT_VERDICT_UNKNOWN;
   if (!prepare(search, search->old, old) || !prepare(search, search->new, new)) return;
+  Machine *noisy_vm = &search->noisy->vm;
+  noisy_vm->noisy_widths = widths_within(search->seeds.tolerance);
+  if (noisy_vm->noisy_widths && !prepare(search, search->noisy, old)) return;
   bool is_cooperative = old_vm->launch.is_cooperative || new_vm->launch.is_cooperative;
   choose_group_size(search, &old_vm->launch, is_cooperative);
   choose_group_size(search, &new_vm->launch, is_cooperative);
+  choose_group_size(search, &noisy_vm->launch, is_cooperative);
   inputs_forget(search->old->inputs);
   search->old->inputs->has_measured_buffers = count_steps(old_vm, SpvOpArrayLength, false);
   uint32_t old_steps = count_steps(old_vm, 0, true);

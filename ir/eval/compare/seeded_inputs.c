@@ -19,7 +19,14 @@ static bool one_in(Dice *dice, uint64_t count) {
 }
 
 // Each seed has its own taste, so that many inputs are small, or positive, or odd all at once.
-typedef enum { TASTE_INTEGERS, TASTE_FLOATS, TASTE_ODD, TASTE_COMPARED, TASTE_PARENT } Taste;
+typedef enum {
+  TASTE_INTEGERS,
+  TASTE_FLOATS,
+  TASTE_ODD,
+  TASTE_COMPARED,
+  TASTE_DIVISORS,
+  TASTE_PARENT
+} Taste;
 
 static uint64_t taste(const SeededInputs *inputs, Taste what, uint64_t choices) {
   return inputs->is_cautious ? 0 : mix(inputs->seed, what) % choices;
@@ -78,7 +85,8 @@ static uint64_t choose_bits(const SeededInputs *inputs, Dice *dice, const CellFo
   uint64_t number = choose_integer(inputs, dice, width);
   if (hints->is_index && (hints->range || (inputs->has_measured_buffers && !one_in(dice, 4))))
     number = choose_index(dice, hints, number);
-  return hints->is_divisor && !number ? 1 : number;
+  // The division may be guarded in one module alone, so some seeds still try a zero.
+  return hints->is_divisor && !number && taste(inputs, TASTE_DIVISORS, 6) < 5 ? 1 : number;
 }
 
 // ---- Keeping them ----
@@ -112,34 +120,36 @@ static SeededWord *word_at(Module *m, InputSet *set, uint32_t resource, uint64_t
   return &set->words.at[*number - 1];
 }
 
-// Gives the bytes of a scalar that have no value yet those of `bits`, if that is not null. Returns
+// Gives the bytes of a scalar that have no value yet those of `given`, if that is not null. Returns
 // whether all had one, and sets `found` to what they have now.
-static bool settle_bytes(Module *m, InputSet *set, uint32_t resource, Leaf leaf,
-                         const uint64_t *bits, uint64_t *found) {
+static bool settle_bytes(Module *m, InputSet *set, uint32_t resource, Leaf leaf, const Cell *given,
+                         Cell *found) {
   SeededWord *word = NULL;
   bool were_chosen = true;
-  *found = 0;
+  *found = cell_of(0);
   for (uint32_t i = 0; i < scalar_bytes(leaf.format); i++) {
     uint32_t at = (leaf.offset + i) % GRANULE_BYTES;
     if (!i || !at) word = word_at(m, set, resource, leaf.offset + i);
     bool is_chosen = word->chosen >> at & 1;
     were_chosen &= is_chosen;
-    if (bits && !is_chosen) {
-      word->bytes[at] = (uint8_t)(*bits >> 8 * i);
+    if (given && !is_chosen) {
+      word->bytes[at] = (uint8_t)(given->bits >> 8 * i);
       word->chosen |= (uint8_t)(1 << at);
+      word->site = given->tag;
     }
-    *found |= (uint64_t)word->bytes[at] << 8 * i;
+    found->bits |= (uint64_t)word->bytes[at] << 8 * i;
+    found->tag = word->site;
   }
   return were_chosen;
 }
 
 // A seed that varies another takes most of its values, above all those that lead to others.
 static bool inherit_bits(SeededInputs *inputs, Dice *dice, uint32_t resource, Leaf leaf,
-                         const InputHints *hints, uint64_t *bits) {
+                         const InputHints *hints, Cell *found) {
   static const uint64_t rarities[] = {3, 8, 24};
   uint64_t rarity = rarities[mix(inputs->seed, TASTE_PARENT) % LENGTH(rarities)];
   return inputs->parent && !one_in(dice, hints->is_index ? 4 * rarity : rarity) &&
-         settle_bytes(inputs->m, inputs->parent, resource, leaf, NULL, bits);
+         settle_bytes(inputs->m, inputs->parent, resource, leaf, NULL, found);
 }
 
 Cell inputs_read(SeededInputs *inputs, ResourceKey key, Leaf leaf, uint32_t site) {
@@ -147,13 +157,14 @@ Cell inputs_read(SeededInputs *inputs, ResourceKey key, Leaf leaf, uint32_t site
   const InputHints *hints = site ? &inputs->hints.at[site - 1] : &no_hints;
   uint32_t resource = inputs_resource(inputs, key);
   if (leaf.format->kind == KIND_HANDLE) return cell_of(resource);
-  Cell cell = {.tag = site};
-  if (!settle_bytes(inputs->m, &inputs->current, resource, leaf, NULL, &cell.bits)) {
+  Cell cell;
+  if (!settle_bytes(inputs->m, &inputs->current, resource, leaf, NULL, &cell)) {
     Dice dice = {mix(hash_bytes(&key, sizeof key, inputs->seed), leaf.offset)};
-    uint64_t bits;
-    if (!inherit_bits(inputs, &dice, resource, leaf, hints, &bits))
-      bits = choose_bits(inputs, &dice, leaf.format, hints);
-    settle_bytes(inputs->m, &inputs->current, resource, leaf, &bits, &cell.bits);
+    Cell chosen;
+    if (!inherit_bits(inputs, &dice, resource, leaf, hints, &chosen))
+      chosen = cell_of(choose_bits(inputs, &dice, leaf.format, hints));
+    chosen.tag = site;
+    settle_bytes(inputs->m, &inputs->current, resource, leaf, &chosen, &cell);
     PUSH(inputs->m, inputs->readings, (InputReading){resource, leaf.offset, cell, leaf.format});
   }
   if (leaf.format->kind == KIND_BOOL) cell.bits = cell.bits != 0;
@@ -217,8 +228,8 @@ void inputs_forget(SeededInputs *inputs) {
 
 // ---- Learning ----
 
-uint32_t inputs_site(SeededInputs *inputs, const Node *node, uint32_t scalar) {
-  uint32_t *site = pairmap_at(inputs->m, &inputs->site_index, node->self.id, scalar);
+uint32_t inputs_site(SeededInputs *inputs, const Node *node, uint32_t scalar, bool is_old) {
+  uint32_t *site = pairmap_at(inputs->m, &inputs->site_index, node->self.id, 2 * scalar + is_old);
   if (!*site) {
     PUSH(inputs->m, inputs->hints, (InputHints){0});
     *site = inputs->hints.count;

@@ -3,14 +3,15 @@
 // An input gets its value when it is first read, and keeps it for both modules. So a buffer may be
 // of any size, and a value suits the type that it is read as. The old module runs first, and what
 // it does with each input is remembered for later seeds: a word that it casts to a float becomes a
-// float, an index stays in range, and a number that it compares comes near the other side.
+// float, and an index stays in range. A number that either module compares comes near the other
+// side.
 #pragma once
 
 #include "ir/eval/machine/machine.h"
 
 enum { MAX_COMPARED_VALUES = 8 };
 
-// What is known of the inputs that one instruction reads.
+// What is known of the inputs that one instruction, their site, is the first to read.
 typedef struct {
   bool is_float, is_address, is_index, is_divisor;
   uint64_t range; // of an index, or 0
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
   uint8_t bytes[GRANULE_BYTES];
   uint8_t chosen; // a bit for each of those
+  uint32_t site;
 } SeededWord;
 
 typedef struct {
@@ -74,10 +76,10 @@ uint32_t inputs_resource(SeededInputs *inputs, ResourceKey key);
 // How many bytes a resource has beyond the fixed part of its type.
 uint64_t inputs_tail_size(SeededInputs *inputs, ResourceKey key, bool is_unsized);
 
-// The tag for the inputs that a node of the old module reads, each of its scalars by its own.
-uint32_t inputs_site(SeededInputs *inputs, const Node *node, uint32_t scalar);
+// The site for one of the scalars that a node reads.
+uint32_t inputs_site(SeededInputs *inputs, const Node *node, uint32_t scalar, bool is_old);
 
-// The site may be 0.
+// The site may be 0. The result's tag is the site that has read it first.
 Cell inputs_read(SeededInputs *inputs, ResourceKey key, Leaf leaf, uint32_t site);
 
 void inputs_learn(SeededInputs *inputs, InputUse use, Cell input, uint64_t number);

@@ -22,13 +22,16 @@ static void open_resource(Machine *vm, Allocation *allocation, Value type) {
   allocation->size = footprint.size + inputs_tail_size(trial_of(vm)->inputs, key, is_unsized);
 }
 
-// Only the old module teaches what inputs should be like.
+static uint32_t site_of(Trial *trial, const Node *node, uint32_t scalar) {
+  return inputs_site(trial->inputs, node, scalar, trial->role != TRIAL_NEW);
+}
+
 static uint32_t current_site(Trial *trial) {
   const Machine *vm = &trial->vm;
-  if (!trial->is_old || !vm->step) return 0;
+  if (!vm->step) return 0;
   trial->scalars_read = trial->reading_step == vm->steps ? trial->scalars_read + 1 : 0;
   trial->reading_step = vm->steps;
-  return inputs_site(trial->inputs, vm->step->node, trial->scalars_read);
+  return site_of(trial, vm->step->node, trial->scalars_read);
 }
 
 static Cell read_port(Trial *trial, const Allocation *variable, Leaf leaf) {
@@ -55,8 +58,11 @@ static Allocation *find_address(Machine *vm, uint64_t address) {
                              SpvStorageClassCrossWorkgroup, NO_VALUE);
 }
 
+// What the new module needs of its inputs is its own fault, but its branches are worth reaching.
 static void note_use(Machine *vm, InputUse use, Cell input, uint64_t number) {
-  if (!input.undefined) inputs_learn(trial_of(vm)->inputs, use, input, number);
+  Trial *trial = trial_of(vm);
+  if (!input.undefined && (trial->role == TRIAL_OLD || use == INPUT_COMPARED))
+    inputs_learn(trial->inputs, use, input, number);
 }
 
 // Half of the seeds leave all specialization constants at their defaults.
@@ -70,7 +76,7 @@ static void vary_constant(Machine *vm) {
       weather % 2 || mix(weather, id.at[0]) % 4 == 0 ||
       *pairmap_at(trial->inputs->m, trial->fixed_specs, id.at[0], 0))
     return;
-  uint32_t site = trial->is_old ? inputs_site(trial->inputs, vm->step->node, 0) : 0;
+  uint32_t site = site_of(trial, vm->step->node, 0);
   ResourceKey key = {RESOURCE_SPEC_CONSTANT, {id.at[0]}};
   *value.at = inputs_read(trial->inputs, key, (Leaf){0, value.format}, site);
 }
@@ -88,14 +94,12 @@ static void note_effect(Machine *vm) {
   observe_step(trial_of(vm), step->node->kind == NODE_ABORT);
 }
 
-void trial_create(Trial *trial, Module *m, SeededInputs *inputs, bool is_old) {
-  static const MachineHost hosts[] = {
-      {open_resource, read_input, find_address, run_stand_in, note_effect, NULL},
-      {open_resource, read_input, find_address, run_stand_in, note_effect, note_use},
-  };
-  *trial = (Trial){.inputs = inputs, .is_old = is_old, .first_port = idmap_take(m)};
-  trial->vm = (Machine){.m = m, .host = &hosts[is_old], .host_context = trial};
-  trial->vm.policy = is_old ? UNDEFINED_SPREADS : UNDEFINED_IS_CHOSEN;
+void trial_create(Trial *trial, Module *m, SeededInputs *inputs, TrialRole role) {
+  static const MachineHost host = {open_resource, read_input,  find_address,
+                                   run_stand_in,  note_effect, note_use};
+  *trial = (Trial){.inputs = inputs, .role = role, .first_port = idmap_take(m)};
+  trial->vm = (Machine){.m = m, .host = &host, .host_context = trial};
+  trial->vm.policy = role == TRIAL_NEW ? UNDEFINED_IS_CHOSEN : UNDEFINED_SPREADS;
 }
 
 // ---- The run ----
@@ -120,7 +124,7 @@ static void pass_arguments(Trial *trial) {
     machine_spend(vm, argument.format->cells);
     for (uint32_t k = 0; k < argument.format->cells; k++) {
       const CellFormat *format = format_of_cell(argument.format, k);
-      uint32_t site = trial->is_old ? inputs_site(trial->inputs, vm->launch.function, scalar++) : 0;
+      uint32_t site = site_of(trial, vm->launch.function, scalar++);
       ResourceKey key = {RESOURCE_PARAMETER, {i, false, k}};
       argument.at[k] = inputs_read(trial->inputs, key, (Leaf){0, format}, site);
       if (format->kind == KIND_POINTER) argument.at[k].tag = 0;
@@ -155,7 +159,7 @@ static void run_job(Machine *vm, void *chosen) {
 HaltKind trial_run(Trial *trial, Words chosen) {
   trial->observations.count = trial->sightings.count = trial->effect_counts.count = 0;
   trial->reading_step = UINT64_MAX;
-  trial->vm.noise = trial->inputs->seed;
+  trial->vm.noise = mix(trial->inputs->seed, trial->role == TRIAL_NOISY ? trial->vm.noise : 0);
   trial->vm.specialize = trial->fixed_specs ? vary_constant : NULL;
   return machine_try(&trial->vm, run_job, &chosen);
 }

@@ -23,10 +23,16 @@ typedef struct {
   uint32_t first, count; // of its sightings
 } Observation;
 
+typedef enum {
+  TRIAL_OLD,
+  TRIAL_NEW,
+  TRIAL_NOISY, // the old module again, with other rounding errors
+} TrialRole;
+
 typedef struct {
   Machine vm;
   SeededInputs *inputs;
-  bool is_old;
+  TrialRole role;
   PairMap *fixed_specs; // the SpecIds that seeds must not change. Null if they may change none
 
   // The keys of the scalars in the entry point's inputs and outputs.
@@ -49,7 +55,7 @@ static inline Trial *trial_of(const Machine *vm) {
 // ---- trial.c ----
 
 // Fills in the host's part of the machine.
-void trial_create(Trial *trial, Module *m, SeededInputs *inputs, bool is_old);
+void trial_create(Trial *trial, Module *m, SeededInputs *inputs, TrialRole role);
 
 // Runs one workgroup on the current seed: those invocations, or all if there are none.
 HaltKind trial_run(Trial *trial, Words chosen);
@@ -96,5 +102,9 @@ typedef struct {
 
 const char *input_place_text(const SeededInputs *inputs, uint32_t resource, uint64_t offset);
 
-// Compares two runs that have ended. The texts are temporary memory of either module.
-Difference find_difference(Trial *old, Trial *new, double tolerance);
+// Compares two runs that have ended, but for the scalars whose places are in `unstable`. The texts
+// are temporary memory of either module.
+Difference find_difference(Trial *old, Trial *new, double tolerance, PairMap *unstable);
+
+// Adds the places in which two runs differ. False if they do not even have the same effects.
+bool collect_differences(Trial *old, Trial *noisy, double tolerance, PairMap *unstable);

@@ -103,7 +103,7 @@ static const char *enumerant_name(const SpvKind *kind, uint32_t number) {
   return entry ? entry->name : "unknown";
 }
 
-static const char *interface_name(Module *m, ResourceKey key) {
+static char *interface_name(Module *m, ResourceKey key) {
   extern const SpvKind spv_kind_BuiltIn;
   const uint32_t *n = key.numbers;
   bool is_input = n[0] == SpvStorageClassInput;
@@ -115,7 +115,7 @@ static const char *interface_name(Module *m, ResourceKey key) {
   return format_text(m, "%s %s", is_input ? "input" : "output", name);
 }
 
-const char *resource_name(Module *m, ResourceKey key) {
+char *resource_name(Module *m, ResourceKey key) {
   const uint32_t *n = key.numbers;
   switch (key.kind) {
   case RESOURCE_DESCRIPTOR:
@@ -123,7 +123,7 @@ const char *resource_name(Module *m, ResourceKey key) {
     return format_text(m, "binding %u.%u", n[0], n[1]);
   case RESOURCE_STORAGE_CLASS:
     return format_text(m, "the %s memory", enumerant_name(&spv_kind_StorageClass, n[0]));
-  case RESOURCE_SYMBOL: return "a linked variable";
+  case RESOURCE_SYMBOL: return format_text(m, "a linked variable");
   case RESOURCE_ADDRESS: return format_text(m, "the memory at 0x%" PRIx64, resource_address(key));
   case RESOURCE_PARAMETER:
     if (n[1]) return format_text(m, "the buffer of argument %u", n[0]);
@@ -133,7 +133,7 @@ const char *resource_name(Module *m, ResourceKey key) {
   case RESOURCE_LOCATION:
   case RESOURCE_BUILT_IN: return interface_name(m, key);
   case RESOURCE_TEXEL: return format_text(m, "texel (%u, %u, %u)", n[1], n[2], n[3]);
-  default: return "a variable";
+  default: return format_text(m, "a variable");
   }
 }
 
@@ -169,10 +169,19 @@ static Granule *granule_at(const Allocation *allocation, uint64_t offset) {
   return page ? page + offset % PAGE_BYTES / GRANULE_BYTES : NULL;
 }
 
-static Granule *granule_to_write(Machine *vm, Allocation *allocation, uint64_t offset) {
-  uint64_t page = offset / PAGE_BYTES;
+static void make_page_table(Machine *vm, Allocation *allocation) {
   if (!allocation->pages)
     allocation->pages = machine_allocate(vm, page_count(allocation), sizeof(Granule *));
+}
+
+void allocation_share(Machine *vm, Allocation *alias, Allocation *original) {
+  if (original->size) make_page_table(vm, original);
+  alias->pages = original->pages;
+}
+
+static Granule *granule_to_write(Machine *vm, Allocation *allocation, uint64_t offset) {
+  uint64_t page = offset / PAGE_BYTES;
+  make_page_table(vm, allocation);
   if (!allocation->pages[page])
     allocation->pages[page] =
         machine_allocate(vm, granules_in_page(allocation, page), sizeof(Granule));
@@ -181,7 +190,7 @@ static Granule *granule_to_write(Machine *vm, Allocation *allocation, uint64_t o
 
 uint32_t allocation_flags(const Allocation *allocation, uint64_t offset) {
   const Granule *granule = offset < allocation->size ? granule_at(allocation, offset) : NULL;
-  return granule ? granule->flags[offset % GRANULE_BYTES] : 0;
+  return granule ? granule->flags >> offset % GRANULE_BYTES * 8 & 0xFF : 0;
 }
 
 uint64_t allocation_next_written(const Allocation *allocation, uint64_t offset) {
@@ -222,19 +231,32 @@ static Cell initial_cell(Machine *vm, Allocation *allocation, Leaf leaf) {
   return machine_undefined(vm, leaf.format->width, allocation->address + leaf.offset);
 }
 
+#define EACH_BYTE UINT32_C(0x01010101)
+
+// The bytes of a scalar that lie in one granule.
+typedef struct {
+  uint32_t size, shift, mask; // the mask is for the granule's words
+} GranulePart;
+
+static GranulePart granule_part(uint64_t offset, uint32_t bytes_left) {
+  uint32_t first = offset % GRANULE_BYTES, size = MIN(bytes_left, GRANULE_BYTES - first);
+  return (GranulePart){size, 8 * first, UINT32_MAX >> (32 - 8 * size) << 8 * first};
+}
+
 // The scalar as far as it was written. `written` gets the bits of those bytes.
 static Cell gather_bytes(const Allocation *allocation, Leaf leaf, uint64_t *written) {
   Cell cell = {0};
-  const Granule *granule = NULL;
-  for (uint32_t i = 0; i < scalar_bytes(leaf.format); i++) {
-    uint32_t at = (leaf.offset + i) % GRANULE_BYTES;
-    if (!i || !at) granule = granule_at(allocation, leaf.offset + i);
-    if (!granule || !granule->flags[at]) continue;
-    cell.bits |= (uint64_t)granule->bits[at] << 8 * i;
-    cell.undefined |= (uint64_t)granule->undefined[at] << 8 * i;
-    cell.flags |= granule->flags[at] & BYTE_CELL_FLAGS;
+  GranulePart part;
+  for (uint32_t done = 0, size = scalar_bytes(leaf.format); done < size; done += part.size) {
+    part = granule_part(leaf.offset + done, size - done);
+    const Granule *granule = granule_at(allocation, leaf.offset + done);
+    uint32_t flags = granule ? (granule->flags & part.mask) >> part.shift : 0;
+    if (!flags) continue;
+    cell.bits |= (uint64_t)((granule->bits & part.mask) >> part.shift) << 8 * done;
+    cell.undefined |= (uint64_t)((granule->undefined & part.mask) >> part.shift) << 8 * done;
+    cell.flags |= (flags | flags >> 8 | flags >> 16 | flags >> 24) & BYTE_CELL_FLAGS;
     cell.tag = granule->tag;
-    *written |= UINT64_C(0xFF) << 8 * i;
+    *written |= (uint64_t)(flags / BYTE_WRITTEN & EACH_BYTE) * 0xFF << 8 * done;
   }
   return cell;
 }
@@ -265,17 +287,21 @@ Cell allocation_read(Machine *vm, Allocation *allocation, Leaf leaf) {
   return cell;
 }
 
+static void set_part(uint32_t *word, GranulePart part, uint64_t bytes) {
+  *word = (*word & ~part.mask) | ((uint32_t)bytes << part.shift & part.mask);
+}
+
 void allocation_write(Machine *vm, Allocation *allocation, Leaf leaf, Cell cell) {
   uint32_t size = scalar_bytes(leaf.format);
   uint32_t flags = BYTE_WRITTEN | size_logarithm(size) << BYTE_SIZE_SHIFT;
   flags |= (cell.flags & BYTE_CELL_FLAGS) | (leaf.format->kind == KIND_FLOAT ? CELL_FLOAT : 0);
-  Granule *granule = NULL;
-  for (uint32_t i = 0; i < size; i++) {
-    uint32_t at = (leaf.offset + i) % GRANULE_BYTES;
-    if (!i || !at) granule = granule_to_write(vm, allocation, leaf.offset + i);
-    granule->bits[at] = (uint8_t)(cell.bits >> 8 * i);
-    granule->undefined[at] = (uint8_t)(cell.undefined >> 8 * i);
-    granule->flags[at] = (uint8_t)(i ? flags : flags | BYTE_FIRST);
+  GranulePart part;
+  for (uint32_t done = 0; done < size; done += part.size) {
+    part = granule_part(leaf.offset + done, size - done);
+    Granule *granule = granule_to_write(vm, allocation, leaf.offset + done);
+    set_part(&granule->bits, part, cell.bits >> 8 * done);
+    set_part(&granule->undefined, part, cell.undefined >> 8 * done);
+    set_part(&granule->flags, part, flags * EACH_BYTE | (done ? 0 : BYTE_FIRST));
     granule->tag = format_is_number(leaf.format) ? cell.tag : 0;
   }
 }

@@ -48,7 +48,7 @@ enum {
 enum { GRANULE_BYTES = 4, PAGE_BYTES = 256 };
 
 typedef struct {
-  uint8_t bits[GRANULE_BYTES], undefined[GRANULE_BYTES], flags[GRANULE_BYTES];
+  uint32_t bits, undefined, flags; // each has the first byte lowest. All are 0 for one not written
   uint32_t tag;
 } Granule;
 
@@ -99,13 +99,17 @@ Allocation *allocation_create(Machine *vm, uint32_t storage_class, uint64_t size
 // Forgets all that was written.
 void allocation_clear(Machine *vm, Allocation *allocation);
 
+// From now on, what is written to either is in both. They have the same size.
+void allocation_share(Machine *vm, Allocation *alias, Allocation *original);
+
 // The one allocation of a resource. The host opens it on first use, for a value of this type.
 Allocation *resource_allocation(Machine *vm, ResourceKey key, uint32_t storage_class, Value type);
 
 // Null if the run has not used the resource.
 Allocation *resource_find(Machine *vm, ResourceKey key);
 
-const char *resource_name(Module *m, ResourceKey key);
+// Both are temporary memory.
+char *resource_name(Module *m, ResourceKey key);
 const char *allocation_name(Module *m, const Allocation *allocation);
 
 static inline Cell pointer_to(const Allocation *allocation) {

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { OP_TYPE_COOPERATIVE_MATRIX = 4456, OP_TYPE_VECTOR_ID = 5288 };
+
 const CellFormat no_format = {.is_held = true};
 
 static const CellFormat unknown_format = {0};
@@ -42,9 +44,10 @@ static CellFormat of_sequence(const CellFormats *formats, const Node *def) {
                        .count = type_member_count(formats->m, def->result),
                        .depth = element->depth + 1,
                        .element = element};
-  if (def->opcode == SpvOpTypeArray && !format.count)
-    format.count = idmap_get(formats->lengths, def->args[1].id);
-  bool is_vector = def->opcode == SpvOpTypeVector && element->depth == 0;
+  bool is_opaque = op_is(def, OP_OPAQUE);
+  if (is_opaque || (def->opcode == SpvOpTypeArray && !format.count))
+    format.count = idmap_get(formats->lengths, is_opaque ? def->result.id : def->args[1].id);
+  bool is_vector = (def->opcode == SpvOpTypeVector || is_opaque) && element->depth == 0;
   bool is_matrix = def->opcode == SpvOpTypeMatrix && element->depth == 1;
   if ((is_vector || is_matrix) && format_is_number(element)) {
     format.kind = element->kind;
@@ -74,6 +77,31 @@ static CellFormat of_struct(CellFormats *formats, const Node *def) {
   return holding(format, cells);
 }
 
+static uint32_t length_operand(const CellFormats *formats, const Node *def, uint32_t index) {
+  return idmap_get(formats->lengths, node_arg(def, index).id);
+}
+
+bool cooperative_sides(const CellFormats *formats, Value type, uint32_t *rows, uint32_t *columns) {
+  const Node *def = def_of(formats->m, type);
+  *rows = length_operand(formats, def, 2);
+  *columns = length_operand(formats, def, 3);
+  return (def->opcode == OP_TYPE_COOPERATIVE_MATRIX ||
+          def->opcode == SpvOpTypeCooperativeMatrixNV) &&
+         length_operand(formats, def, 1) == SpvScopeSubgroup;
+}
+
+// A vector whose length is an id, or one invocation's share of a cooperative matrix.
+static CellFormat of_opaque(CellFormats *formats, const Node *def) {
+  uint32_t rows, columns, shares = formats->subgroup_size;
+  uint64_t count = def->opcode == OP_TYPE_VECTOR_ID ? length_operand(formats, def, 1)
+                   : cooperative_sides(formats, def->result, &rows, &columns)
+                       ? ((uint64_t)rows * columns + shares - 1) / shares
+                       : 0;
+  if (!count || count > MAX_VALUE_CELLS) return unknown_format;
+  idmap_set(formats->lengths, def->result.id, (uint32_t)count);
+  return of_sequence(formats, def);
+}
+
 static CellFormat of_type(CellFormats *formats, const Node *def, uint32_t pointer_width) {
   switch (def->opcode) {
   case SpvOpTypeVoid: return no_format;
@@ -85,6 +113,7 @@ static CellFormat of_type(CellFormats *formats, const Node *def, uint32_t pointe
   default: break;
   }
   if (op_is(def, OP_SEQUENCE)) return of_sequence(formats, def);
+  if (op_is(def, OP_OPAQUE)) return of_opaque(formats, def);
   if (op_is(def, OP_POINTER)) return of_scalar(KIND_POINTER, pointer_width);
   return op_is(def, OP_HANDLE) ? of_scalar(KIND_HANDLE, 64) : unknown_format;
 }
@@ -150,6 +179,8 @@ static void print_scalar(Module *m, CharVec *text, Cell cell, const CellFormat *
     print_word(m, text, cell.flags & CELL_POISON ? "poison" : "undef");
   else if (format->kind == KIND_BOOL)
     print_word(m, text, bits ? "true" : "false");
+  else if (format->kind == KIND_INT && !format->is_signed) // never in hexadecimal
+    format_decimal(digits, bits);
   else if (format_is_number(format))
     format_number(digits, spelling_of(format), bits);
   else

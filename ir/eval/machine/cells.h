@@ -62,13 +62,17 @@ typedef struct {
   Module *m;
   Arena arena;
   IdMap *index;   // type -> 1 + its place in `formats`
-  IdMap *lengths; // specialization constant -> its value
+  IdMap *lengths; // as in Layouts
+  uint32_t subgroup_size;
   VEC(const CellFormat *) formats;
 } CellFormats;
 
 // Takes each type in the order of the declarations. `pointer_width` is for a pointer type.
 void formats_add(CellFormats *formats, Value type, uint32_t pointer_width);
 const CellFormat *format_of(const CellFormats *formats, Value type);
+
+// False for any type but a cooperative matrix of a subgroup.
+bool cooperative_sides(const CellFormats *formats, Value type, uint32_t *rows, uint32_t *columns);
 
 static inline bool format_is_number(const CellFormat *format) {
   return format->kind >= KIND_BOOL && format->kind <= KIND_FLOAT;

@@ -30,7 +30,7 @@ void halt(Machine *vm, HaltKind kind, const char *format, ...) {
 }
 
 void halt_at_step_limit(Machine *vm) {
-  halt(vm, HALT_STEP_LIMIT, "the run has not ended after %" PRIu64 " steps", vm->step_limit);
+  halt(vm, HALT_STEP_LIMIT, "the step limit of %" PRIu64 " is reached", vm->step_limit);
 }
 
 void halt_on_types(Machine *vm) {
@@ -67,7 +67,10 @@ const char *machine_halt_text(Machine *vm) {
 
 void machine_begin(Machine *vm) {
   Module *m = vm->m;
-  vm->code.formats = (CellFormats){.m = m, .index = idmap_take(m), .lengths = idmap_take(m)};
+  vm->code.formats = (CellFormats){.m = m,
+                                   .index = idmap_take(m),
+                                   .lengths = idmap_take(m),
+                                   .subgroup_size = vm->launch.subgroup_size};
   vm->code.slot_index = idmap_take(m);
   vm->code.landing_index = idmap_take(m);
   vm->code.routine_index = idmap_take(m);

@@ -8,7 +8,7 @@
 #include "ir/core/diagnostic.h"
 #include "ir/eval/machine/allocations.h"
 
-enum { MAX_WORKGROUP_SIZE = 1 << 16, MAX_SUBGROUP_SIZE = 128 };
+enum { MAX_WORKGROUP_SIZE = 1 << 16, MAX_SUBGROUP_SIZE = 128, ROUNDING_NOISE = 2 };
 
 // What the code does with one of the host's inputs, and the number that comes with that.
 typedef enum {
@@ -29,8 +29,8 @@ typedef struct {
   Allocation *(*find_address)(Machine *vm, uint64_t address);
   // Runs a step that the machine has no handler for.
   StepHandler *stand_in;
-  // Is told of a step that counts though it may change no memory: an atomic, a volatile access, or
-  // the end of an invocation's work.
+  // Is told of a step that counts though it may change no memory: an atomic, a volatile access, a
+  // barrier, or the end of an invocation's work.
   StepHandler *note_effect;
   void (*note_use)(Machine *vm, InputUse use, Cell input, uint64_t number);
 } MachineHost;
@@ -104,8 +104,10 @@ struct Machine {
   void *host_context;
   Tracer *tracer;
   UndefinedPolicy policy;
-  uint64_t noise; // what UNDEFINED_IS_CHOSEN chooses by
+  uint64_t noise; // what UNDEFINED_IS_CHOSEN and those errors go by
   uint64_t step_limit;
+  // Floats of these widths get an error of up to ROUNDING_NOISE last places wherever they round.
+  uint32_t noisy_widths;
   Launch launch;
   // Null, or changes the value of the current step, which is a specialization constant.
   StepHandler *specialize;

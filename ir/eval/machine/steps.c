@@ -89,8 +89,8 @@ static void ask_host(Machine *vm) {
 
 static StepHandler *find_handler(Machine *vm, Step *step) {
   static HandlerFinder *const finders[] = {
-      control_handler, pointer_handler, composite_handler, geometry_handler, packing_handler,
-      atomic_handler,  group_handler,   opencl_handler,    lane_handler,
+      control_handler, pointer_handler, composite_handler,   geometry_handler, packing_handler,
+      atomic_handler,  group_handler,   cooperative_handler, opencl_handler,   lane_handler,
   };
   for (size_t i = 0; i < LENGTH(finders); i++) {
     StepHandler *handler = finders[i](vm, step);

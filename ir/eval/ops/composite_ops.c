@@ -73,8 +73,19 @@ static void run_freeze(Machine *vm) {
   }
 }
 
+static void run_replicate(Machine *vm) {
+  Cells result = step_result(vm);
+  for (uint32_t i = 0; result.format->cells && i < result.format->count; i++)
+    copy_cells(vm, cells_member(result, i), step_operand(vm, 0));
+}
+
 static void run_construct(Machine *vm) {
   Cells result = step_result(vm);
+  if (vm->step->args.count == 1 && type_is(vm->m, result.format->type, OP_OPAQUE) &&
+      step_operand(vm, 0).format->cells == 1) { // a cooperative matrix
+    run_replicate(vm);
+    return;
+  }
   uint32_t filled = 0;
   for (uint32_t i = 0; i < vm->step->args.count; i++) {
     Cells part = step_operand(vm, i);
@@ -85,14 +96,11 @@ static void run_construct(Machine *vm) {
   require_types(vm, filled == result.format->cells);
 }
 
-static void run_replicate(Machine *vm) {
-  Cells result = step_result(vm);
-  for (uint32_t i = 0; result.format->cells && i < result.format->count; i++)
-    copy_cells(vm, cells_member(result, i), step_operand(vm, 0));
-}
-
 static Cells member_at_path(Machine *vm, Cells composite) {
   FOR_EACH (const uint32_t, index, vm->step->literals) {
+    if (*index >= composite.format->count && type_is(vm->m, composite.format->type, OP_OPAQUE))
+      halt(vm, HALT_UNDEFINED, "out-of-bounds access: element %u of %u", *index,
+           composite.format->count);
     require_types(vm, *index < composite.format->count);
     composite = cells_member(composite, *index);
   }

@@ -19,8 +19,8 @@ static bool has_scope(const Step *step) {
 
 static void wait_for_others(Machine *vm) {
   bool is_workgroup = has_scope(vm->step) && step_scalar(vm, 0, KIND_INT).bits <= SpvScopeWorkgroup;
-  vm->invocation->state = INVOCATION_WAITING;
-  vm->invocation->waits_for_workgroup = is_workgroup;
+  if (vm->step->opcode == SpvOpControlBarrier) machine_note_effect(vm);
+  invocation_wait(vm, is_workgroup);
 }
 
 // An operand of one member of the party, counted from behind the scope.

@@ -7,7 +7,8 @@
 typedef StepHandler *HandlerFinder(Machine *vm, Step *step);
 
 HandlerFinder control_handler, pointer_handler, composite_handler, geometry_handler,
-    packing_handler, atomic_handler, group_handler, opencl_handler, lane_handler;
+    packing_handler, atomic_handler, group_handler, cooperative_handler, opencl_handler,
+    lane_handler;
 
 StepHandler run_variable, copy_parameter;
 
@@ -30,6 +31,11 @@ Cell select_cell(Cell condition, Cell if_true, Cell if_false);
 
 // A number as a float that depends on all the bits of `from`.
 Cell float_cell(double number, uint32_t width, Cell from);
+
+// ---- packing_ops.c ----
+
+// Of the low `width` bits of both.
+uint64_t saturating_sum(uint64_t a, uint64_t b, uint32_t width, bool is_signed);
 
 // ---- atomic_ops.c ----
 

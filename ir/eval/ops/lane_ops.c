@@ -138,13 +138,25 @@ static uint64_t flush_denormal(const Machine *vm, CellKind kind, uint64_t bits, 
   return magnitude >> fraction_bits ? bits : bits - magnitude;
 }
 
+// A quotient may become a product with the inverse, which rounds even where the quotient does not.
+// Equal results get equal errors, so that code which computes a number twice sees only one.
+static uint64_t add_noise(const Machine *vm, const ScalarOp *op, Outcome outcome, uint64_t bits) {
+  if (outcome != OUTCOME_ONE_OF && op->opcode != SpvOpFDiv) return bits;
+  uint64_t error = hash_bytes(&bits, sizeof bits, vm->noise) % (2 * ROUNDING_NOISE + 1);
+  uint64_t noisy = bits + error - ROUNDING_NOISE;
+  bool is_ordinary = isfinite(float_decode(bits, op->result_width)) &&
+                     truncate_bits(bits, op->result_width - 1) > ROUNDING_NOISE;
+  return is_ordinary && isfinite(float_decode(noisy, op->result_width)) ? noisy : bits;
+}
+
 static Outcome evaluate_lane(const Machine *vm, LaneOp *op, const Cell *in, uint64_t *bits) {
   ScalarOp *scalar = &op->scalar;
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    bool is_exponent = i && scalar->glsl == GLSLstd450Ldexp;
-    scalar->bits[i] =
-        flush_denormal(vm, is_exponent ? KIND_INT : op->kind, in[i].bits, scalar->width);
-  }
+  for (uint32_t i = 0; i < op->operand_count; i++) scalar->bits[i] = in[i].bits;
+  uint32_t floats = scalar->glsl == GLSLstd450Ldexp ? 1 : op->operand_count;
+  for (uint32_t i = 0; vm->launch.flushed_widths && i < floats; i++)
+    scalar->bits[i] = flush_denormal(vm, op->kind, in[i].bits, scalar->width);
+  bool is_noisy = op->result_kind == KIND_FLOAT && (vm->noisy_widths & scalar->result_width);
+  if (is_noisy) scalar->modes.may_round_otherwise = vm->noisy_widths; // to learn what is exact
   Rounding rounding = op->rounding;
   if (op->result_kind == KIND_FLOAT && (vm->launch.truncated_widths & scalar->result_width) &&
       !rounding.has_mode)
@@ -153,6 +165,7 @@ static Outcome evaluate_lane(const Machine *vm, LaneOp *op, const Cell *in, uint
   Outcome outcome = has_rules ? evaluate_rounded(scalar, rounding, bits) : OUTCOME_UNKNOWN;
   if (outcome == OUTCOME_UNKNOWN) outcome = op->evaluate(scalar, bits);
   *bits = truncate_bits(*bits, scalar->result_width);
+  if (is_noisy) *bits = add_noise(vm, scalar, outcome, *bits);
   *bits = flush_denormal(vm, op->result_kind, *bits, scalar->result_width);
   return outcome;
 }
@@ -256,8 +269,9 @@ static void read_decorations(const Module *m, Value result, LaneOp *op) {
 
 static ScalarOp scalar_op_of(const Step *step) {
   bool scales = step->opcode == SpvOpVectorTimesScalar || step->opcode == SpvOpMatrixTimesScalar;
+  uint32_t product = step->result.format->kind == KIND_INT ? SpvOpIMul : SpvOpFMul;
   return (ScalarOp){
-      .opcode = scales ? SpvOpFMul : step->opcode,
+      .opcode = scales ? product : step->opcode,
       .glsl = step->set == SPV_SET_GLSL ? step->number : 0,
       .opencl = step_number_in(step, SPV_SET_OPENCL),
       .width = step->operands[0].format->width,

@@ -92,6 +92,16 @@ static uint64_t dot_factor(Cells operand, uint32_t lane, bool is_signed, Cell *s
   return is_signed ? sign_extend(factor.bits, is_packed ? 8 : operand.format->width) : factor.bits;
 }
 
+uint64_t saturating_sum(uint64_t a, uint64_t b, uint32_t width, bool is_signed) {
+  ScalarOp op = {.bits = {truncate_bits(a, width), truncate_bits(b, width)},
+                 .width = width,
+                 .result_width = width,
+                 .opencl = is_signed ? OpenCLstd_SAdd_sat : OpenCLstd_UAdd_sat};
+  uint64_t sum = 0;
+  evaluate_opencl_integer(&op, &sum);
+  return truncate_bits(sum, width);
+}
+
 static void run_integer_dot(Machine *vm) {
   uint32_t opcode = vm->step->opcode;
   Cells a = step_operand(vm, 0), b = step_operand(vm, 1), result = step_result(vm);
@@ -106,10 +116,7 @@ static void run_integer_dot(Machine *vm) {
   }
   if (vm->step->args.count > 2) {
     Cell addend = step_scalar(vm, 2, KIND_INT);
-    ScalarOp op = {.bits = {sum.bits, addend.bits}, .width = width, .result_width = width};
-    op.opencl = is_signed ? OpenCLstd_SAdd_sat : OpenCLstd_UAdd_sat;
-    evaluate_opencl_integer(&op, &sum.bits);
-    sum.bits = truncate_bits(sum.bits, width);
+    sum.bits = saturating_sum(sum.bits, addend.bits, width, is_signed);
     cell_inherit(&sum, addend);
   }
   *result.at = sum;

@@ -288,6 +288,7 @@ StepHandler *pointer_handler(Machine *vm, Step *step) {
   case SpvOpLifetimeStart:
   case SpvOpLifetimeStop: return run_lifetime;
   case SpvOpMemoryBarrier: // one invocation runs at a time, so memory is always in order
+    return is_code ? machine_note_effect : NULL;
   case OP_UNTYPED_PREFETCH: return run_nothing;
   case SpvOpAccessChain:
   case SpvOpInBoundsAccessChain: return run_chain;

@@ -35,11 +35,12 @@ SPVT_API spvt_status spvt_runner_set_local_size(spvt_runner *runner, uint32_t x,
 // A power of two up to 128: 32 unless set.
 SPVT_API spvt_status spvt_runner_set_subgroup_size(spvt_runner *runner, uint32_t size);
 
-// After so many steps, those of all invocations together, a run fails. 0 is the default.
+// A run fails if the invocations of one workgroup together take more steps. 0 is the default.
 SPVT_API spvt_status spvt_runner_set_step_limit(spvt_runner *runner, uint64_t steps);
 
 // Each of these gives the module a buffer, in place of an earlier one for the same place. The bytes
-// stay the caller's and must last until the run, which writes to them only if it succeeds.
+// stay the caller's and must last until the run, which writes to them only if it succeeds. Places
+// that are given the very same bytes share their memory; any other overlap is a misuse.
 //
 // `element` is the index in an array of buffers, and else 0. A kernel's or function's pointer
 // parameter N is set 0, binding N.
@@ -68,9 +69,9 @@ SPVT_API spvt_status spvt_runner_set_trace(spvt_runner *runner, spvt_text_sink s
 // Undefined behaviour, the step limit, and an op that cannot be computed give SPVT_BAD_INPUT.
 SPVT_API spvt_status spvt_runner_dispatch(spvt_runner *runner, const char *entry_point);
 
-// Runs one function, found by its name, its linkage name or that of its entry point. The text has
-// the result, and what became of the values that pointer arguments were given. It belongs to the
-// module, as with spvt_print().
+// Runs one function, which is named as for spvt_print_function(). The text has the result, and what
+// became of the values that pointer arguments were given. It belongs to the module, as with
+// spvt_print().
 SPVT_API spvt_status spvt_runner_call(spvt_runner *runner, const char *function, const char **text,
                                       size_t *size);
 
