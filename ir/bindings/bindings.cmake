@@ -1,12 +1,14 @@
 # What the Python package and the Rust crate need of this build. Each has a target of its own.
 
 set(declarations ${PROJECT_BINARY_DIR}/bindings/declarations.json)
-set(rust_declarations ${PROJECT_BINARY_DIR}/bindings/declarations.rs)
+set(rust_declarations ${PROJECT_BINARY_DIR}/bindings/declarations.rs
+                      ${PROJECT_BINARY_DIR}/bindings/spirv.rs)
 add_custom_command(
   OUTPUT ${declarations} ${rust_declarations}
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/generate_declarations.py
-          ${PROJECT_SOURCE_DIR}/ir/include/spvt ${PROJECT_BINARY_DIR}/bindings
+          ${PROJECT_SOURCE_DIR}/ir/include/spvt ${grammar_dir} ${PROJECT_BINARY_DIR}/bindings
   DEPENDS ${public_headers} ${CMAKE_CURRENT_LIST_DIR}/generate_declarations.py
+          ${grammar_dir}/spirv.core.grammar.json
   COMMENT "Generating the declarations for Python and Rust")
 add_custom_target(spvt_declarations DEPENDS ${declarations})
 

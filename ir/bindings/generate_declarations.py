@@ -1,9 +1,10 @@
 """Writes the raw declarations of both bindings, from the public headers.
 
 Python reads declarations.json when it is imported, and the crate includes declarations.rs. What
-cannot be expressed is left out with a warning, so only a binding that uses it fails.
+cannot be expressed is left out with a warning, so only a binding that uses it fails. The crate also
+gets spirv.rs, with the opcodes and enumerants of SPIR-V as constants.
 
-usage: generate_declarations.py HEADER_FOLDER OUTPUT_FOLDER
+usage: generate_declarations.py HEADER_FOLDER GRAMMAR_FOLDER OUTPUT_FOLDER
 """
 
 from __future__ import annotations
@@ -138,11 +139,40 @@ def rust_lines(found: Declarations) -> Iterator[str]:
     yield "}"
 
 
-def main(headers: Path, output: Path) -> None:
+def spirv_enumerations(grammar: Path) -> Iterator[tuple[str, dict[str, int]]]:
+    core, glsl = (
+        json.loads((grammar / f"{name}.grammar.json").read_text(encoding="utf-8"))
+        for name in ("spirv.core", "extinst.glsl.std.450")
+    )
+    yield "GLSLstd450", {op["opname"]: op["opcode"] for op in glsl["instructions"]}
+    opcodes = {}
+    for op in core["instructions"]:
+        for name in op["opname"], *op.get("aliases", []):
+            opcodes[name.removeprefix("Op")] = op["opcode"]
+    yield "Op", opcodes
+    for kind in core["operand_kinds"]:
+        numbers = {}
+        for item in kind.get("enumerants", []):
+            for name in item["enumerant"], *item.get("aliases", []):
+                prefix = kind["kind"] if name[0].isdigit() else ""  # as in Dim2D
+                numbers[prefix + name] = int(str(item["value"]), 0)
+        if numbers:
+            yield kind["kind"], numbers
+
+
+def spirv_lines(grammar: Path) -> Iterator[str]:
+    for kind, numbers in spirv_enumerations(grammar):
+        yield f"pub mod {kind} {{"
+        yield from (f"    pub const {name}: u32 = {number};" for name, number in numbers.items())
+        yield "}"
+
+
+def main(headers: Path, grammar: Path, output: Path) -> None:
     found = read_headers(headers)
     output.mkdir(parents=True, exist_ok=True)
     (output / "declarations.json").write_text(json.dumps(asdict(found)))
     (output / "declarations.rs").write_text("\n".join([*rust_lines(found), ""]))
+    (output / "spirv.rs").write_text("\n".join([*spirv_lines(grammar), ""]))
 
 
 if __name__ == "__main__":

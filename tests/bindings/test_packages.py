@@ -15,12 +15,13 @@ SHADER = support.compile_shader((support.ROOT / "samples" / "collatz.comp").read
 # Each package builds the library once. That takes a fraction of the time without optimization.
 QUICK = {"SKBUILD_CMAKE_BUILD_TYPE": "None", "CMAKE_BUILD_TYPE": "None"}
 ENVIRONMENT = {**QUICK, **os.environ}
+ENVIRONMENT.pop("SPVT_PREBUILT", None)
 WORK = Path(tempfile.mkdtemp())
 REPOSITORY = WORK / "repository"
 
 
-def run(*command, **variables):
-    return support.output(*command, cwd=WORK, env=ENVIRONMENT | variables, timeout=1800)
+def run(*command, how=support.output, **variables):
+    return how(*command, cwd=WORK, env=ENVIRONMENT | variables, timeout=1800)
 
 
 def git(*arguments):
@@ -49,6 +50,30 @@ class PackageTestCase(unittest.TestCase):
         self.assertIn("OpUMod", support.disassemble(optimized))
         self.assertNotIn("OpUMod", support.disassemble(masked))
 
+    def assert_names_missing_headers(self, *command, **variables):
+        toolchain = WORK / "no-headers.cmake"
+        toolchain.write_text("set(CMAKE_DISABLE_FIND_PACKAGE_SPIRV-Headers ON)")
+        done = run(*command, how=support.run, CMAKE_TOOLCHAIN_FILE=str(toolchain), **variables)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn(b"apt-get install spirv-headers", done.stdout + done.stderr)
+
+
+class CargoTest(PackageTestCase):
+    def test_a_git_dependency_builds_the_library_and_runs_a_pass(self):
+        project = WORK / "consumer"
+        (project / "src").mkdir(parents=True)
+        shutil.copy(HERE / "consumer.rs", project / "src" / "main.rs")
+        (project / "Cargo.toml").write_text(
+            '[package]\nname = "consumer"\nversion = "0.1.0"\nedition = "2021"\n'
+            f'[dependencies]\nspvt = {{ git = "{REPOSITORY.as_uri()}" }}\n'
+        )
+        cargo = "cargo", "run", "--manifest-path", project / "Cargo.toml"
+        folders = {"CARGO_HOME": str(WORK / "cargo"), "CARGO_TARGET_DIR": str(WORK / "target")}
+        self.assert_names_missing_headers(*cargo, **folders)
+        run(*cargo, **folders)
+        results = WORK / "small-rust.spv", WORK / "masked-rust.spv"
+        self.assert_optimized_and_masked(*map(Path.read_bytes, results))
+
 
 class PipTest(PackageTestCase):
     @classmethod
@@ -72,6 +97,10 @@ class PipTest(PackageTestCase):
             self.assert_optimized_and_masked(*map(Path.read_bytes, results))
             for path in results:
                 path.unlink()
+
+    def test_missing_headers_are_named(self):
+        pip = sys.executable, "-m", "pip", "wheel", "--no-index", "--no-build-isolation"
+        self.assert_names_missing_headers(*pip, REPOSITORY / "ir" / "bindings" / "python")
 
     def test_a_type_checker_takes_the_examples(self):
         mypy = "mypy", "--strict", "--python-executable", sys.executable

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+CARGO_OUTPUT = ROOT / "ir" / "bindings" / "rust" / "target"
 # A folder may use itself and those in earlier rows.
 LAYERS = [
     ["ir/include"],
@@ -23,7 +24,8 @@ LAYERS = [
 
 
 def sources(*folders):
-    return sorted(path for folder in folders for path in (ROOT / folder).rglob("*.[ch]"))
+    paths = (path for folder in folders for path in (ROOT / folder).rglob("*.[ch]"))
+    return sorted(path for path in paths if not path.is_relative_to(CARGO_OUTPUT))
 
 
 def includes(path):
