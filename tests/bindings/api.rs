@@ -226,6 +226,16 @@ fn runs_write_buffers_only_if_they_succeed() -> Result<()> {
 }
 
 #[test]
+fn a_kernel_becomes_a_shader() -> Result<()> {
+    let (m, mut target) = (Module::parse(include_str!("kernel.spvt"))?, [0f32]);
+    assert!(m.kernel_map()?.contains("push_constant"));
+    m.set_target(Some("vulkan1.3"), TargetFlags::NONE)?.legalize()?;
+    m.runner()?.bind(0, 0, &mut target)?.push_constants(&[2.5f32])?.dispatch(Some("fill"))?;
+    assert_eq!(target, [2.5]);
+    Ok(())
+}
+
+#[test]
 fn checking_comparing_and_reducing() -> Result<()> {
     let m = Module::parse(LOOP)?;
     let error = spvt::check(&m.lift()?, "vulkan1.1", TargetFlags::NONE).unwrap_err();
@@ -242,6 +252,22 @@ fn checking_comparing_and_reducing() -> Result<()> {
 
     let small = m.reduce(|m| Ok(m.walk().any(|node| node.opcode() == Op::UDiv)))?;
     assert_eq!(small.walk().map(Node::opcode).collect::<Vec<_>>(), [Op::Function, Op::UDiv, 0]);
+    Ok(())
+}
+
+#[test]
+fn entry_points_and_stages() -> Result<()> {
+    let both = Module::parse(include_str!("stages.spvt"))?;
+    assert_eq!(both.keep_entry_point("main").unwrap_err().kind(), ErrorKind::Misuse);
+    let (vertex, fragment) = (both.try_clone()?, both.try_clone()?);
+    vertex.keep_entry_point("main@Vertex")?.rename_entry_point("main", "first")?;
+    fragment.keep_entry_point("@Fragment")?;
+    let kept = vertex.try_clone()?;
+    kept.preserve(spvt::PreserveFlags::INTERFACE)?.remove_unread_outputs(&fragment)?;
+    let text = vertex.set_spec_default(0, 2.5)?.remove_unread_outputs(&fragment)?.to_string();
+    assert!(kept.to_string().contains("@unread") && !text.contains("@unread"));
+    assert!(text.contains("\"first\"") && text.contains("SpecConstant 2.5"));
+    assert_eq!(both.remove_entry_points()?.functions(), []);
     Ok(())
 }
 

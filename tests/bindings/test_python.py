@@ -162,7 +162,7 @@ class ErrorTest(unittest.TestCase):
         self.assertRaisesRegex(spvt.MisuseError, "cursor", spvt.diff, spvt.parse(LOOP), module)
 
     def test_checks(self):
-        spvt.check(COLLATZ, "vulkan1.1")
+        spvt.check(COLLATZ, "vulkan1.1", spvt.Feature.SCALAR_BLOCK_LAYOUT)
         self.assertRaises(spvt.BadInputError, spvt.check, COLLATZ, "vulkan1.0")
         module = spvt.parse(LOOP)
         module.check()
@@ -294,6 +294,17 @@ class PassTest(unittest.TestCase):
         with self.assertRaisesRegex(spvt.MisuseError, "observer"):
             spvt.lower(COLLATZ).run_passes("optimize", observer=lambda m, *_: m.optimize())
 
+    def test_entry_points_and_stages(self):
+        both = spvt.load(support.ROOT / "tests" / "bindings" / "stages.spvt")
+        self.assertRaises(spvt.MisuseError, both.keep_entry_point, "main")
+        fragment = both.clone().keep_entry_point("@Fragment")
+        vertex = both.clone().keep_entry_point("main@Vertex").rename_entry_point("main", "first")
+        kept = vertex.clone().preserve(interface=True).remove_unread_outputs(fragment).text()
+        text = vertex.specialize({0: 2.5}, as_defaults=True).remove_unread_outputs(fragment).text()
+        self.assertEqual(("@unread" in kept, "@unread" in text), (True, False))
+        self.assertRegex(text, r'(?s)"first".*SpecConstant 2.5')
+        self.assertEqual(both.remove_entry_points().functions, [])
+
     def test_building_linking_and_legalizing(self):
         m = spvt.Module()
         m.add_capability("Shader")
@@ -355,6 +366,15 @@ class RunningTest(unittest.TestCase):
         self.assertEqual(output.getvalue().strip(), "2.5")
         self.assertEqual(spvt.parse(LOOP).call("sum", 3, trace=trace), "27\n")
         self.assertIn("%square = IMul %n, %n : u32 -> 9", trace.getvalue())
+
+    def test_a_kernel_runs_the_same_as_a_shader_by_its_map(self):
+        module = spvt.load(support.ROOT / "tests" / "bindings" / "kernel.spvt")
+        buffers = {0: array.array("f", [0])}
+        expected = module.run(buffers, arguments=[2.5], local_size=1)
+        [kernel] = module.kernel_map()["kernels"]
+        self.assertEqual([a["kind"] for a in kernel["arguments"]], ["buffer", "push_constant"])
+        result = module.legalize("vulkan1.3").run(buffers, push_constants=struct.pack("f", 2.5))
+        self.assertEqual((result, expected[0][0]), (expected, 2.5))
 
     def test_comparing_by_behaviour(self):
         module = spvt.lower(COLLATZ)

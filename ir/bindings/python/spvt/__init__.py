@@ -5,7 +5,7 @@ module.optimize()
 data = module.lift()
 """
 
-from ._enums import Form, Kind, Layout, Property, Severity, Space, Uniformity, Verdict
+from ._enums import Feature, Form, Kind, Layout, Property, Severity, Space, Uniformity, Verdict
 from ._errors import BadInputError, Diagnostic, Error, MisuseError, StaleHandleError
 from ._lists import Use
 from ._module import Module, Observer, Pass, load, lower, parse
@@ -25,6 +25,7 @@ __all__ = [
     "Decoration",
     "Diagnostic",
     "Error",
+    "Feature",
     "Form",
     "Kind",
     "Layout",

@@ -86,6 +86,16 @@ class Layout(enum.IntEnum):
     NATURAL = CONSTANTS["LAYOUT_NATURAL"]
 
 
+class Feature(enum.IntFlag):
+    """What a target's device has beyond its environment."""
+
+    NONE = 0
+    SCALAR_BLOCK_LAYOUT = CONSTANTS["TARGET_SCALAR_BLOCK_LAYOUT"]
+    RELAXED_BLOCK_LAYOUT = CONSTANTS["TARGET_RELAXED_BLOCK_LAYOUT"]
+    WORKGROUP_SCALAR_BLOCK_LAYOUT = CONSTANTS["TARGET_WORKGROUP_SCALAR_BLOCK_LAYOUT"]
+    ANY_BLOCK_LAYOUT = CONSTANTS["TARGET_ANY_BLOCK_LAYOUT"]
+
+
 class Verdict(enum.IntEnum):
     """How two modules compare by behaviour, on the seeds that were tried."""
 

@@ -6,15 +6,16 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import html
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._building import ModuleBuilding
 from ._callbacks import Callbacks, calling_back
-from ._calls import OK, optional
-from ._enums import Form, Kind, Severity
+from ._calls import OK, locked, optional
+from ._enums import Feature, Form, Kind, Severity
 from ._errors import Diagnostic, Error
 from ._names import passes as built_in_passes
 from ._native import decode, flags, raw
@@ -37,7 +38,7 @@ class Module(ModuleBuilding, ModuleRunning):
     def __init__(self, name: str = "") -> None:
         super().__init__()
         self._observer: object = None
-        self._target: tuple[str | None, int] = (None, 0)
+        self._target: tuple[str | None, Feature] = (None, Feature.NONE)
         self.name = name
 
     @property
@@ -71,8 +72,8 @@ class Module(ModuleBuilding, ModuleRunning):
     def __reduce__(self) -> tuple[object, ...]:
         return parse, (self.text(), self.name), self._target
 
-    def __setstate__(self, target: tuple[str | None, int]) -> None:
-        self._aim_at(*target)
+    def __setstate__(self, target: tuple[str | None, Feature]) -> None:
+        self.set_target(*target)
 
     # ---- Walking ----
 
@@ -143,6 +144,10 @@ class Module(ModuleBuilding, ModuleRunning):
         """A graph of the regions, for Graphviz."""
         return self._print(function, flags("PRINT", dot=True))
 
+    def kernel_map(self) -> dict[str, Any]:
+        """How a host passes each kernel's arguments once it is a shader. Ask before legalize()."""
+        return json.loads(self._text("print_kernel_map"))
+
     def _print(self, function: str | None, form: int) -> str:
         if function is None:
             return self._text("print", form)
@@ -171,19 +176,22 @@ class Module(ModuleBuilding, ModuleRunning):
     # ---- Passes ----
 
     def optimize(self, *, size: bool = False, fast_math: bool = False) -> Module:
-        """All of `spvt opt -O`, or of `-Os`. Like the next three, it gives this module back."""
+        """All of `spvt opt -O`, or of `-Os`. It gives this module back, so that calls chain."""
         return self.run_passes("optimize" + "-size" * size + "-fast-math" * fast_math)
 
     def legalize(self, target: str | None = None) -> Module:
         """All of `spvt opt --legalize`, for this environment or else the module's target."""
         if target is not None:
-            self._aim_at(target, self._target[1])
+            self.set_target(target, self._target[1])
         return self.run_passes("legalize")
 
-    def specialize(self, values: Mapping[int, bool | int | float | str]) -> Module:
-        """Makes the specialization constants with these SpecIds plain constants."""
+    def specialize(
+        self, values: Mapping[int, bool | int | float | str], *, as_defaults: bool = False
+    ) -> Module:
+        """Makes the constants with these SpecIds plain ones, or only sets their defaults."""
+        job = "set_spec_default" if as_defaults else "specialize"
         for spec_id, value in values.items():
-            self._job("specialize", spec_id, scalars_text(value))
+            self._job(job, spec_id, scalars_text(value))
         return self
 
     def run_passes(self, *passes: str | Pass, observer: Observer | None = None) -> Module:
@@ -229,6 +237,14 @@ class Module(ModuleBuilding, ModuleRunning):
             raw("observe_passes", self._address, outer, None)
             self._observer = outer
 
+    def preserve(
+        self, *, bindings: bool = False, interface: bool = False, spec_constants: bool = False
+    ) -> Module:
+        """From now on no pass removes these for being unused."""
+        kept = {"bindings": bindings, "interface": interface, "spec_constants": spec_constants}
+        self._job("preserve", flags("PRESERVE", **kept))
+        return self
+
     def warn(self, message: str, node: Node | None = None) -> None:
         """Adds a warning at the node's source line."""
         self._ask("diagnose", Severity.WARNING, optional(node), message)
@@ -238,20 +254,39 @@ class Module(ModuleBuilding, ModuleRunning):
         with self._lock:
             self._call("diagnose", [Severity.ERROR, optional(node), message])
 
+    # ---- Entry points. A selector is "main", "main@Vertex" or "@Vertex" ----
+
+    def keep_entry_point(self, selector: str) -> Module:
+        """Removes the others, with all that only they need."""
+        self._job("keep_entry_point", selector)
+        return self
+
+    def remove_entry_points(self) -> Module:
+        """Leaves the exports."""
+        self._job("remove_entry_points")
+        return self
+
+    def rename_entry_point(self, selector: str, name: str) -> Module:
+        self._job("rename_entry_point", selector, name)
+        return self
+
+    def remove_unread_outputs(self, next_stage: Module) -> Module:
+        """Dead code counts as reading, so optimize the next stage first."""
+        with locked(self, next_stage):
+            self._job("remove_unread_outputs", next_stage._address)
+        return self
+
     # ---- Checks ----
 
     def verify(self, form: Form = Form.OPEN) -> None:
         """Checks the IR's own rules."""
         self._job("verify", form)
 
-    def set_target(self, environment: str | None, *, scalar_block_layout: bool = False) -> Module:
+    def set_target(self, environment: str | None, features: Feature = Feature.NONE) -> Module:
         """Names the environment that check() holds the module to, and legalize() aims at."""
-        self._aim_at(environment, flags("TARGET", scalar_block_layout=scalar_block_layout))
-        return self
-
-    def _aim_at(self, environment: str | None, features: int) -> None:
         self._job("set_target", environment, features)
         self._target = environment, features
+        return self
 
     def check(self) -> None:
         """Checks the rules of the module's target, or without one, the types of all ops.

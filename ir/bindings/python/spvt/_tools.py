@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ._callbacks import calling_back
 from ._calls import BAD_INPUT, MISUSE, locked
-from ._enums import Severity, Verdict
+from ._enums import Feature, Severity, Verdict
 from ._errors import Diagnostic, Error, MisuseError
 from ._module import Module
 from ._native import CONSTANTS, decode, flags
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from ._running import Buffer
 
 
-def check(data: Buffer, target: str, *, scalar_block_layout: bool = False, name: str = "") -> None:
+def check(data: Buffer, target: str, features: Feature = Feature.NONE, *, name: str = "") -> None:
     """The whole check of a binary, as `spvt check --target-env` makes it."""
     module, binary = Module(name), bytes_of(data)
-    module.set_target(target, scalar_block_layout=scalar_block_layout)
+    module.set_target(target, features)
     module._job("check_whole_binary", binary, len(binary), name, 0)
 
 

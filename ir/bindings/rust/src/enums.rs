@@ -200,5 +200,17 @@ flags! {
     /// The features of a target's device.
     TargetFlags {
         SCALAR_BLOCK_LAYOUT = SPVT_TARGET_SCALAR_BLOCK_LAYOUT,
+        RELAXED_BLOCK_LAYOUT = SPVT_TARGET_RELAXED_BLOCK_LAYOUT,
+        WORKGROUP_SCALAR_BLOCK_LAYOUT = SPVT_TARGET_WORKGROUP_SCALAR_BLOCK_LAYOUT,
+        ANY_BLOCK_LAYOUT = SPVT_TARGET_ANY_BLOCK_LAYOUT,
+    }
+}
+
+flags! {
+    /// What no pass may remove for being unused.
+    PreserveFlags {
+        BINDINGS = SPVT_PRESERVE_BINDINGS,
+        INTERFACE = SPVT_PRESERVE_INTERFACE,
+        SPEC_CONSTANTS = SPVT_PRESERVE_SPEC_CONSTANTS,
     }
 }

@@ -25,8 +25,8 @@ mod runner;
 mod value;
 
 pub use enums::{
-    DiffFlags, Form, Kind, Layout, LinkFlags, Measure, PrintFlags, Properties, Severity, Spaces,
-    TargetFlags, Uniformity, Verdict,
+    DiffFlags, Form, Kind, Layout, LinkFlags, Measure, PreserveFlags, PrintFlags, Properties,
+    Severity, Spaces, TargetFlags, Uniformity, Verdict,
 };
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub use handle::{Node, Region, Use, Value};

@@ -114,6 +114,12 @@ impl Module {
         output_text!(self, spvt_print_function, c_string(name)?.as_ptr(), flags.0)
     }
 
+    /// As JSON, how a host passes each kernel's arguments once it is a shader. Ask before
+    /// [`Module::legalize`].
+    pub fn kernel_map(&self) -> Result<String> {
+        output_text!(self, spvt_print_kernel_map)
+    }
+
     // ---- Walking ----
 
     /// Capabilities, entry points and all else before the types.

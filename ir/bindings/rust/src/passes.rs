@@ -2,7 +2,7 @@
 
 use crate::callbacks::Callback;
 use crate::calls::{c_string, copy_string};
-use crate::{sys, Error, Module, Node, Result, Severity};
+use crate::{sys, Error, Module, Node, PreserveFlags, Result, Severity};
 use std::ffi::{c_char, c_void};
 use std::mem::ManuallyDrop;
 
@@ -19,7 +19,7 @@ pub struct PassEvent {
 }
 
 impl Module {
-    /// All of `spvt opt -O`. Like the next three, it gives this module back, so that calls chain.
+    /// All of `spvt opt -O`. Like most calls here, it gives this module back, so that calls chain.
     pub fn optimize(&self) -> Result<&Self> {
         self.run_pass("optimize")
     }
@@ -37,6 +37,40 @@ impl Module {
     /// Makes the specialization constant with this SpecId a plain one, of a number or bool.
     pub fn specialize(&self, spec_id: u32, value: impl ToString) -> Result<&Self> {
         job!(self, spvt_specialize, spec_id, c_string(&value.to_string())?.as_ptr()).map(|()| self)
+    }
+
+    /// The same, but the constant can still be specialized, and the value is its new default.
+    pub fn set_spec_default(&self, spec_id: u32, value: impl ToString) -> Result<&Self> {
+        let value = c_string(&value.to_string())?;
+        job!(self, spvt_set_spec_default, spec_id, value.as_ptr()).map(|()| self)
+    }
+
+    /// From now on no pass removes these for being unused.
+    pub fn preserve(&self, flags: PreserveFlags) -> Result<&Self> {
+        job!(self, spvt_preserve, flags.0).map(|()| self)
+    }
+
+    /// Removes the other entry points, with all that only they need. A selector is "main",
+    /// "main@Vertex" or "@Vertex", and must fit just one.
+    pub fn keep_entry_point(&self, selector: &str) -> Result<&Self> {
+        job!(self, spvt_keep_entry_point, c_string(selector)?.as_ptr()).map(|()| self)
+    }
+
+    /// The same for all entry points, which leaves the exports.
+    pub fn remove_entry_points(&self) -> Result<&Self> {
+        job!(self, spvt_remove_entry_points).map(|()| self)
+    }
+
+    /// Gives the entry point that a selector fits another name.
+    pub fn rename_entry_point(&self, selector: &str, name: &str) -> Result<&Self> {
+        let (selector, name) = (c_string(selector)?, c_string(name)?);
+        job!(self, spvt_rename_entry_point, selector.as_ptr(), name.as_ptr()).map(|()| self)
+    }
+
+    /// Removes the outputs that the next stage never reads. Dead code counts as reading, so
+    /// optimize that stage first.
+    pub fn remove_unread_outputs(&self, next_stage: &Module) -> Result<&Self> {
+        job!(self, spvt_remove_unread_outputs, next_stage.as_raw()).map(|()| self)
     }
 
     /// Runs a pass of your own, and gives its result. It gets verified IR, and what it leaves is
