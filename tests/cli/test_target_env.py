@@ -329,6 +329,12 @@ class RulesTest(unittest.TestCase):
             self.assertEqual(status, 0)
             self.assertIn("warning: operand 1 of SubgroupAllKHR must be bool, not u32", messages)
 
+    def test_an_explicit_sample_with_other_operands_but_no_level_gets_a_warning(self):
+        code = f"{LOADED}ImageSampleExplicitLod %t, {UV}, ConstOffset(vec2<i32>(1, 1)) : vec4<f32>"
+        for status, messages in self.verdicts(module(code, SAMPLED)):
+            self.assertEqual(status, 0)
+            self.assertIn("warning: ImageSampleExplicitLod needs Lod or Grad", messages)
+
     def test_what_only_the_specification_forbids_is_a_warning(self):
         tight = module("", block("mat4x4<f32> [Offset(0), ColMajor, MatrixStride(4)]"))
         for status, messages in self.verdicts(tight, "--scalar-block-layout"):

@@ -8,6 +8,7 @@ typedef struct {
   Value type;   // of the built-in: a member's, or all that the variable holds
   uint32_t storage;
   bool is_member, is_per_primitive;
+  bool has_per_primitive_company; // some member of its block is, which is all that spirv-val asks
 } RuledBuiltIn;
 
 static void expect_built_in_type(Validator *v, const RuledBuiltIn *b, bool may_be_array) {
@@ -61,7 +62,8 @@ static void validate_mesh_output(Validator *v, const RuledBuiltIn *b, const Entr
     fault(v, "BuiltIn %s needs the execution mode %s", b->entry->name,
           name_enumerant(&spv_kind_ExecutionMode, topology));
   if (is_per_primitive && !b->is_per_primitive)
-    fault(v, "in a mesh shader, BuiltIn %s needs the decoration PerPrimitiveEXT", b->entry->name);
+    (b->has_per_primitive_company ? caution : fault)(
+        v, "in a mesh shader, BuiltIn %s needs the decoration PerPrimitiveEXT", b->entry->name);
   if (topology || is_per_primitive) expect_primitive_count(v, b, entry);
 }
 
@@ -121,10 +123,13 @@ void validate_built_ins(Validator *v, Value global, const EntryScope *entry) {
   Value block = notes_of(v, type)->element;
   const TypeNotes *notes = notes_of(v, block);
   if (!notes->has_built_ins || !spv_is_variable(def->opcode)) return;
+  b.is_member = true;
+  for (uint32_t i = 0; i < def_of(m, block)->arg_count; i++)
+    b.has_per_primitive_company |= notes->members[i].is_per_primitive;
   for (uint32_t i = 0; i < def_of(m, block)->arg_count; i++) {
-    RuledBuiltIn member = {
-        NULL,      global, type_member(m, block, i),
-        b.storage, true,   b.is_per_primitive || notes->members[i].is_per_primitive};
+    RuledBuiltIn member = b;
+    member.type = type_member(m, block, i);
+    member.is_per_primitive |= notes->members[i].is_per_primitive;
     if (member_has(&notes->members[i], SpvDecorationBuiltIn))
       validate_built_in(v, member, notes->members[i].built_in, entry);
   }

@@ -321,7 +321,7 @@ static void validate_image_operands(Validator *v, TexelAccess *a) {
     fault(v, "a multisampled image needs the operand Sample");
   if ((a->action & TEXEL_EXPLICIT_LOD) &&
       !(a->mask & (SpvImageOperandsLodMask | SpvImageOperandsGradMask)))
-    fault(v, "%s needs Lod or Grad", a->op->entry->name);
+    (a->mask ? caution : fault)(v, "%s needs Lod or Grad", a->op->entry->name);
   for (uint32_t rest = a->mask; rest; rest &= rest - 1) validate_image_operand(v, a, rest & -rest);
   validate_signedness(v, a);
 }

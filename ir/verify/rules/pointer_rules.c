@@ -7,7 +7,7 @@ static uint32_t operand_storage(const Validator *v, const RuledOp *op, uint32_t 
   return type_storage_class(v->m, operand_type(v, op, index));
 }
 
-static bool is_logical_pointer(const Validator *v, Value type) {
+bool is_logical_pointer(const Validator *v, Value type) {
   return v->has_logical_pointers && type_is_pointer(v->m, type) &&
          type_storage_class(v->m, type) != SpvStorageClassPhysicalStorageBuffer;
 }

@@ -246,18 +246,24 @@ static void validate_role(Validator *v, const RuledOp *op, uint32_t index, SpvPa
   if (kind == PATTERN_SEMANTICS) validate_semantics(v, op, index);
 }
 
-// spirv-val compares the cooperative matrices in arithmetic by their shapes and kind of number.
+// In arithmetic, spirv-val compares cooperative matrices by their shapes, and asks that floats go
+// with floats.
 static bool is_like_matrix(const Module *m, const RuledOp *op, Value type) {
   return op->opcode >= SpvOpSNegate && op->opcode <= SpvOpFDiv && is_cooperative_matrix(m, type) &&
          is_cooperative_matrix(m, op->type) &&
-         opcode_of(m, lane_type(m, type)) == opcode_of(m, lane_type(m, op->type));
+         (opcode_of(m, lane_type(m, op->type)) == SpvOpTypeInt ||
+          opcode_of(m, lane_type(m, type)) == SpvOpTypeFloat);
 }
 
-// Of an op whose types spirv-val does not look at, it still asks that no operand is a type.
+// Even where spirv-val does not look at types, it takes no type, function or logical pointer.
 static Complaint *complaint_about(const Validator *v, const RuledOp *op, Value operand) {
-  if (spv_rules(op->entry)->rule == RULE_ADVICE)
-    return op->opcode && value_is_type(v->m, operand) ? fault : caution;
-  return is_like_matrix(v->m, op, type_of(v->m, operand)) ? caution : fault;
+  Value type = type_of(v->m, operand);
+  if (spv_rules(op->entry)->rule != RULE_ADVICE)
+    return is_like_matrix(v->m, op, type) ? caution : fault;
+  bool is_out_of_place = value_is_type(v->m, operand) ||
+                         def_of(v->m, operand)->kind == NODE_FUNCTION ||
+                         is_logical_pointer(v, type);
+  return op->opcode && is_out_of_place ? fault : caution;
 }
 
 bool validate_signature(Validator *v, const RuledOp *op) {

@@ -288,6 +288,7 @@ OpRule validate_debug_place, validate_debug_line, validate_debug_declare;
 OpRule validate_load, validate_store, validate_copy_memory, validate_matrix_access,
     validate_matrix_memory, validate_access_chain, validate_array_length, validate_compare_pointers,
     validate_address, validate_call, validate_payload, validate_logical_pointers;
+bool is_logical_pointer(const Validator *v, Value type);
 void validate_variable_pointer(Validator *v, Value type, const char *what);
 // scope_rules.c
 OpRule validate_atomic, validate_control_barrier, validate_subgroup, validate_clock;
