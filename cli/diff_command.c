@@ -69,7 +69,7 @@ static void read_run_option(const Arguments *arguments, DiffSettings *settings) 
   case SEED: settings->first_seed = option_number(arguments, 0, INT_MAX); break;
   case SEEDS: settings->seed_count = option_number(arguments, 1, INT_MAX); break;
   case ENTRY: settings->run.entry = arguments->value; break;
-  case SPEC: option_spec(arguments, &settings->run); break;
+  case SPEC: option_spec(arguments, &settings->run.specs); break;
   case LOCAL_SIZE: option_sizes(arguments, settings->run.local_size); break;
   case SUBGROUP_SIZE: settings->run.subgroup_size = option_number(arguments, 1, 128); break;
   case MAX_STEPS: settings->run.max_steps = option_count(arguments); break;
@@ -116,9 +116,9 @@ static Status write_diff(Document *before, Document *after, DiffSettings setting
 }
 
 // NEW may have lost a constant, as it does in `opt --spec`. OLD has vouched for each value.
-static Status specialize_where_present(Document *after, const RunOptions *run) {
-  for (size_t i = 0; i < run->spec_count; i++) {
-    spvt_status status = spvt_specialize(after->module, run->specs[i].id, run->specs[i].value);
+static Status specialize_where_present(Document *after, const SpecList *specs) {
+  for (size_t i = 0; i < specs->count; i++) {
+    spvt_status status = spvt_specialize(after->module, specs->at[i].id, specs->at[i].value);
     if (status == SPVT_MISUSE)
       after->shown = spvt_diagnostic_count(after->module);
     else if (document_report(after, status))
@@ -131,7 +131,7 @@ static Status specialize_where_present(Document *after, const RunOptions *run) {
 static Status write_verdict(Document *before, Document *after, DiffSettings settings) {
   spvt_runner *runner = NULL;
   if (document_start_runner(before, &settings.run, &runner) ||
-      specialize_where_present(after, &settings.run))
+      specialize_where_present(after, &settings.run.specs))
     return STATUS_TROUBLE;
   spvt_verdict verdict = SPVT_VERDICT_UNKNOWN;
   const char *text = NULL;
@@ -160,7 +160,7 @@ static Status run(Arguments *arguments) {
                                   : write_diff(&before, &after, settings);
   document_close(&before);
   document_close(&after);
-  free(settings.run.specs);
+  spec_list_free(&settings.run.specs);
   return status;
 }
 
