@@ -151,6 +151,18 @@ class Stages(DiffCase):
         }}"""
         self.assert_verdict(1, "the buffer of argument 0, byte 8", old, old.replace("IAdd", "ISub"))
 
+    def test_an_array_of_images_that_is_loaded_whole(self):
+        image = "image<f32, 2D, 0, 0, 0, 1, Unknown>"
+        body = f"""%all = Load @images : array<{image}, 2>
+        %one = CompositeExtract %all, 1 : {image}
+        %levels = ImageQueryLevels %one : u32
+        return %levels"""
+        old = f"""{HEAD}@1 = array<{image}, 2>
+        @images = Variable UniformConstant : ptr<UniformConstant, @1> [DescriptorSet(0), Binding(0)]
+        {exported("f", body, "() -> u32")}"""
+        self.assert_verdict(0, "no difference", old, support.spvt("opt", "-O", stdin=old))
+        self.assert_verdict(1, "the result", old, old.replace("%all, 1", "%all, 0"))
+
     def test_an_import_is_an_effect(self):
         old = HEAD + 'func @log(%x: f32) [LinkageAttributes("log", Import)]\n'
         new = old + exported("f", "return %x")
@@ -236,8 +248,14 @@ class Tolerance(DiffCase):
         self.assert_verdict(0, "no difference", *self.scaled, "--tolerance", "1e-2")
 
     def test_rounding_that_the_old_module_magnifies_is_no_difference(self):
-        self.assert_verdict(0, "but for rounding", *self.noise, "--tolerance", "1e-4")
+        self.assert_verdict(0, "leaving out unstable", *self.noise, "--tolerance", "1e-4")
         self.assert_verdict(1, "component 1", *self.beside_noise, "--tolerance", "1e-4")
 
+    def test_a_shader_need_not_keep_a_nan_but_a_kernel_must(self):
+        body = "%d = FSub %x, 1.0f32 : f32\n%y = FDiv 0.0f32, %d : f32\nreturn %y"
+        for head, status in ((HEAD, 0), (KERNEL, 1)):
+            old, new = head + exported("f", body), head + exported("f", "return 0.0")
+            self.assert_verdict(status, "unstable|old: nan", old, new, "--tolerance", "1e-4")
+
     def test_it_cannot_tell_if_that_is_so_on_most_seeds(self):
-        self.assert_verdict(2, "other rounding", *self.all_noise, "--tolerance", "1e-4")
+        self.assert_verdict(2, "unstable in OLD", *self.all_noise, "--tolerance", "1e-4")

@@ -31,6 +31,10 @@ class Stack(unittest.TestCase):
             with self.subTest(nest.__name__):
                 self.assert_taken(shapes.assemble(shapes.nests(nest, shapes.MAX_NESTING, 1)))
 
+    def test_the_deepest_nesting_in_the_interpreter(self):
+        module = shapes.assemble(shapes.nests(shapes.nest_of_loops, shapes.MAX_NESTING, 1))
+        self.assertEqual(replay([module], "--run")[0][0], "taken")
+
     def test_long_chains_and_wide_things(self):
         for name, shape in shapes.SHAPES.items():
             with self.subTest(name):
@@ -54,9 +58,14 @@ class Allocations(unittest.TestCase):
         text += b"func @f() {\n}\n"
         self.assertEqual(replay([text], "--reduce", "--no-memory")[0][0], "taken")
 
+    def test_each_can_fail_in_the_interpreter(self):
+        program = generate(1, list(SHAPES), False, 3).encode()
+        self.assertEqual(replay([program], "--run", "--no-memory")[0][0], "taken")
+
 
 class Fuzzing(unittest.TestCase):
     def test_the_seeds_and_past_findings_break_no_promise(self):
         modules = list(seeds.modules())
         self.assertEqual(len(replay(modules)), len(modules))
         self.assertIn("taken", dict(replay(modules[::4], "--reduce")))
+        self.assertIn("taken", dict(replay(modules, "--run")))

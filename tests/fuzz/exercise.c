@@ -200,7 +200,69 @@ spvt_status exercise_reducer(const void *bytes, size_t size) {
   return status;
 }
 
+// ---- The interpreter ----
+
+enum { RUN_STEPS = 4000, RUN_SEEDS = 3, RUN_BUFFERS = 3, RUN_BUFFER_WORDS = 64 };
+
+static spvt_status drop_text(const char *text, size_t size, void *context) {
+  (void)text;
+  (void)size;
+  (void)context;
+  return SPVT_OK;
+}
+
+// The module may well need other buffers than these, or stop. Neither harms it.
+static spvt_status dispatch(spvt_module *module, spvt_runner *runner) {
+  uint32_t words[RUN_BUFFERS][RUN_BUFFER_WORDS];
+  for (uint32_t i = 0; i < RUN_BUFFERS * RUN_BUFFER_WORDS; i++)
+    words[i / RUN_BUFFER_WORDS][i % RUN_BUFFER_WORDS] = i;
+  spvt_status status = spvt_runner_push_constants(runner, words[0], sizeof words[0]);
+  for (uint32_t i = 0; i < RUN_BUFFERS && !status; i++)
+    status = spvt_runner_bind(runner, 0, i, 0, words[i], sizeof words[i]);
+  if (!status) status = spvt_runner_set_groups(runner, 2, 1, 1);
+  if (!status) status = spvt_runner_set_trace(runner, drop_text, NULL);
+  if (!status) status = spvt_runner_dispatch(runner, NULL);
+  if (status == SPVT_NO_MEMORY) return status;
+  if (status != SPVT_MISUSE) may_refuse(module, status);
+  return must_take(module, spvt_module_status(module), "a run leaves the module as it was");
+}
+
+// -O vouches only for modules that pass the whole check.
+static spvt_status compare_runs(spvt_module *module, spvt_runner *runner, spvt_module *optimized,
+                                size_t size) {
+  spvt_verdict verdict = SPVT_VERDICT_UNKNOWN;
+  const char *text = NULL;
+  size_t length = 0;
+  spvt_status status = spvt_runner_set_seeds(runner, size, RUN_SEEDS);
+  if (!status) status = spvt_runner_set_tolerance(runner, size / 4 % 2 ? 1e-3 : 0);
+  if (!status) status = spvt_runner_compare(runner, optimized, NULL, &verdict, &text, &length);
+  if (status == SPVT_NO_MEMORY) return status;
+  if (status) broken(module, "any two modules can be compared");
+  if (verdict != SPVT_VERDICT_DIFFERENT) return SPVT_OK;
+  status = spvt_set_target(module, "spv1.6", 0);
+  if (!status) status = spvt_check(module, 0);
+  if (status) return status;
+  (void)fputs(text, stderr);
+  broken(optimized, "-O keeps the behaviour");
+}
+
+spvt_status exercise_interpreter(const void *bytes, size_t size) {
+  spvt_module *module = spvt_module_create(), *optimized = spvt_module_create();
+  spvt_status status = module && optimized ? read_module(module, bytes, size) : SPVT_NO_MEMORY;
+  spvt_runner *runner = status ? NULL : spvt_runner_create(module);
+  if (!status) status = spvt_runner_set_step_limit(runner, RUN_STEPS);
+  if (!status) status = dispatch(module, runner);
+  if (!status) status = read_module(optimized, bytes, size);
+  if (!status) status = may_refuse(optimized, spvt_run_pass(optimized, "optimize"));
+  if (!status) status = compare_runs(module, runner, optimized, size);
+  spvt_module_destroy(module);
+  spvt_module_destroy(optimized);
+  return status;
+}
+
 void exercise_for_fuzzer(const void *bytes, size_t size) {
   enum { REDUCED_SHARE = 7 }; // a reduction costs as much as many of the other runs
-  if (!exercise(bytes, size) && size % REDUCED_SHARE == 0) exercise_reducer(bytes, size);
+  if (exercise(bytes, size)) return;
+  exercise_interpreter(bytes, size);
+  if (size % REDUCED_SHARE == 0) exercise_reducer(bytes, size);
 }

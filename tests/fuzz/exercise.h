@@ -10,5 +10,8 @@ spvt_status exercise(const void *bytes, size_t size);
 // The same for the reducer, with a test that holds at random.
 spvt_status exercise_reducer(const void *bytes, size_t size);
 
-// The first of those, and for some inputs the second.
+// The same for a run, and for a comparison by behaviour with the result of -O.
+spvt_status exercise_interpreter(const void *bytes, size_t size);
+
+// All of those, though the reducer only for some inputs.
 void exercise_for_fuzzer(const void *bytes, size_t size);

@@ -2,8 +2,8 @@
 // library promises to work in. Prints for each whether it was taken, and its allocations.
 //
 // With --no-memory, it then does so again for each allocation, and makes that one fail. The
-// linker's --wrap sends the library's allocations here. With --reduce, which comes first, it runs
-// exercise_reducer() instead.
+// linker's --wrap sends the library's allocations here. With --reduce or --run, which come first,
+// it runs exercise_reducer() or exercise_interpreter() instead.
 #include "exercise.h"
 
 #include <pthread.h>
@@ -71,11 +71,13 @@ void __wrap_free(void *memory) {
 
 // ---- Running ----
 
+typedef spvt_status Exercise(const void *bytes, size_t size);
+
 typedef struct {
   const char *path;
   char *bytes;
   size_t size;
-  bool is_to_reduce;
+  Exercise *exercise;
 } Input;
 
 static void require(bool holds, const Input *input, const char *fault) {
@@ -101,22 +103,28 @@ static spvt_status attempt(const Input *input, size_t failing, bool for_good) {
   heap.count = 0;
   heap.failing = failing;
   heap.for_good = for_good;
-  spvt_status status =
-      (input->is_to_reduce ? exercise_reducer : exercise)(input->bytes, input->size);
+  spvt_status status = input->exercise(input->bytes, input->size);
   require(heap.live == live, input, "memory leaked");
   require(!failing || status == SPVT_NO_MEMORY, input, "a failed allocation was not reported");
   heap.failing = 0;
   return status;
 }
 
+static bool take_flag(char ***words, const char *flag) {
+  bool is_next = **words && strcmp(**words, flag) == 0;
+  *words += is_next;
+  return is_next;
+}
+
 static void *replay(void *context) {
   char **words = context;
-  bool reduces = *words && strcmp(*words, "--reduce") == 0;
-  words += reduces;
-  bool fails_each = *words && strcmp(*words, "--no-memory") == 0;
-  for (char **path = words + fails_each; *path; path++) {
+  Exercise *chosen = take_flag(&words, "--reduce") ? exercise_reducer
+                     : take_flag(&words, "--run")  ? exercise_interpreter
+                                                   : exercise;
+  bool fails_each = take_flag(&words, "--no-memory");
+  for (char **path = words; *path; path++) {
     Input input = read_input(*path);
-    input.is_to_reduce = reduces;
+    input.exercise = chosen;
     spvt_status status = attempt(&input, 0, false);
     size_t allocations = heap.count;
     for (size_t failing = 1; fails_each && failing <= allocations; failing++)

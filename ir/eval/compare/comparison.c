@@ -143,8 +143,7 @@ static void say_seeds(BehaviourComparison *comparison, const SeedSearch *search)
   say(comparison, "%s on %u seed%s",
       search->verdict ? "cannot tell; no difference" : "no difference", search->compared,
       search->compared == 1 ? "" : "s");
-  if (search->excused)
-    say(comparison, ", but for rounding that OLD magnifies on %u", search->excused);
+  if (search->excused) say(comparison, ", leaving out unstable floats on %u", search->excused);
   if (search->undefined) say(comparison, "; OLD is undefined on %u more", search->undefined);
   if (search->too_long) say(comparison, "; OLD runs too long on %u more", search->too_long);
   if (search->compared)

@@ -134,7 +134,7 @@ static void follow_launch(Machine *vm, const Machine *old) {
 
 // No tolerance covers a branch, a hash or a cancellation that turns an error in the last place into
 // a large one. Such code is found by running the old module with errors of its own: what moves then
-// cannot be held against the new one.
+// is unstable, and cannot be held against the new one.
 static bool is_due_to_rounding(SeedSearch *search, Words chosen, PairMap *unstable,
                                uint64_t *steps) {
   Machine *noisy = &search->noisy->vm;
@@ -265,7 +265,7 @@ static spvt_verdict judge(SeedSearch *search, const SearchProgress *progress) {
   if (search->difference.place) return SPVT_VERDICT_DIFFERENT;
   if (!search->compared || progress->was_unable) return SPVT_VERDICT_UNKNOWN;
   const char *doubt = search->excused > search->compared / 2
-                          ? "on most seeds the results differ, but other rounding changes them too"
+                          ? "on most seeds it differs in floats that are unstable in OLD"
                       : progress->poisoned && !progress->scalars ? "all its results are poison"
                                                                  : NULL;
   if (!doubt) return SPVT_VERDICT_SAME;

@@ -29,7 +29,7 @@ typedef struct {
   Hindrance hindrance; // the reason for an unknown verdict, or how the new module went wrong
   bool has_wrong_end;
   uint32_t compared, undefined, too_long; // counts of seeds
-  uint32_t excused; // of the compared ones: those that differ just where OLD hangs on its rounding
+  uint32_t excused; // of the compared ones: those that differ only in unstable floats
   Coverage old_coverage, new_coverage;
 } SeedSearch;
 

@@ -91,7 +91,12 @@ Allocation *pointer_resolve(Machine *vm, Cell pointer, uint64_t size) {
 // ---- Values ----
 
 static void load_leaf(Machine *vm, Cell pointer, Leaf leaf, Cell *cell) {
-  pointer.bits += leaf.offset;
+  const Allocation *array = leaf.format->kind == KIND_HANDLE ? pointer_origin(vm, pointer) : NULL;
+  if (array && array->is_descriptor_array)
+    pointer = pointer_to(descriptor_element(vm, array, (uint32_t)(leaf.offset / sizeof cell->bits),
+                                            leaf.format->type));
+  else
+    pointer.bits += leaf.offset;
   Allocation *allocation = pointer_resolve(vm, pointer, scalar_bytes(leaf.format));
   *cell = allocation_read(vm, allocation, (Leaf){pointer.bits - allocation->address, leaf.format});
   if (leaf.format->kind == KIND_POINTER) *cell = pointer_from_address(vm, *cell, leaf.format->type);

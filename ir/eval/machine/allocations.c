@@ -74,6 +74,12 @@ Allocation *resource_allocation(Machine *vm, ResourceKey key, uint32_t storage_c
   return allocation;
 }
 
+Allocation *descriptor_element(Machine *vm, const Allocation *array, uint32_t index, Value type) {
+  ResourceKey key = array->resource;
+  key.numbers[2] = index;
+  return resource_allocation(vm, key, array->storage_class, type);
+}
+
 // ---- Finding them ----
 
 Allocation *pointer_origin(const Machine *vm, Cell pointer) {

@@ -105,6 +105,9 @@ void allocation_share(Machine *vm, Allocation *alias, Allocation *original);
 // The one allocation of a resource. The host opens it on first use, for a value of this type.
 Allocation *resource_allocation(Machine *vm, ResourceKey key, uint32_t storage_class, Value type);
 
+// The same for an element of an array of descriptors.
+Allocation *descriptor_element(Machine *vm, const Allocation *array, uint32_t index, Value type);
+
 // Null if the run has not used the resource.
 Allocation *resource_find(Machine *vm, ResourceKey key);
 

@@ -32,6 +32,7 @@ static void read_mode(Machine *vm, const Node *mode) {
       launch->model == SpvExecutionModelTessellationControl)
     launch->local_size[0] = parameter;
   if (kind == SpvExecutionModeDenormFlushToZero) launch->flushed_widths |= parameter;
+  if (kind == SpvExecutionModeSignedZeroInfNanPreserve) launch->preserved_widths |= parameter;
   if (kind == SpvExecutionModeRoundingModeRTZ) launch->truncated_widths |= parameter;
 }
 
@@ -98,6 +99,7 @@ void launch_prepare(Machine *vm, const Node *entry_or_function) {
       .local_size = {1, 1, 1},
       .group_counts = {1, 1, 1},
       .subgroup_size = launch->subgroup_size,
+      .preserved_widths = module_has_capability(m, SpvCapabilityKernel) ? 16 | 32 | 64 : 0,
       .reached = launch->reached,
   };
   Value function = launch->function->result;

@@ -94,6 +94,7 @@ typedef struct {
   bool is_cooperative; // its invocations share memory or wait for each other
   uint32_t subgroup_size;
   uint32_t flushed_widths, truncated_widths; // of floats, as in FloatModes
+  uint32_t preserved_widths;                 // those whose infinities and NaNs count
   IdMap *reached;                            // the functions and global variables that it may use
 } Launch;
 
@@ -106,7 +107,8 @@ struct Machine {
   UndefinedPolicy policy;
   uint64_t noise; // what UNDEFINED_IS_CHOSEN and those errors go by
   uint64_t step_limit;
-  // Floats of these widths get an error of up to ROUNDING_NOISE last places wherever they round.
+  // Floats of these widths get an error of up to ROUNDING_NOISE last places wherever they round,
+  // and poison in place of an infinity or NaN that a compiler need not keep.
   uint32_t noisy_widths;
   Launch launch;
   // Null, or changes the value of the current step, which is a specialization constant.

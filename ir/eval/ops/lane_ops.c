@@ -149,6 +149,16 @@ static uint64_t add_noise(const Machine *vm, const ScalarOp *op, Outcome outcome
   return is_ordinary && isfinite(float_decode(noisy, op->result_width)) ? noisy : bits;
 }
 
+// Unless its entry point says otherwise, a shader may be compiled as if this never happened.
+static bool leaves_finite_numbers(const Machine *vm, const LaneOp *op, uint64_t bits) {
+  const ScalarOp *scalar = &op->scalar;
+  for (uint32_t i = 0; op->kind == KIND_FLOAT && i < op->operand_count; i++) {
+    if (!isfinite(float_decode(scalar->bits[i], scalar->width))) return false;
+  }
+  return !isfinite(float_decode(bits, scalar->result_width)) &&
+         !(vm->launch.preserved_widths & scalar->result_width);
+}
+
 static Outcome evaluate_lane(const Machine *vm, LaneOp *op, const Cell *in, uint64_t *bits) {
   ScalarOp *scalar = &op->scalar;
   for (uint32_t i = 0; i < op->operand_count; i++) scalar->bits[i] = in[i].bits;
@@ -165,6 +175,7 @@ static Outcome evaluate_lane(const Machine *vm, LaneOp *op, const Cell *in, uint
   Outcome outcome = has_rules ? evaluate_rounded(scalar, rounding, bits) : OUTCOME_UNKNOWN;
   if (outcome == OUTCOME_UNKNOWN) outcome = op->evaluate(scalar, bits);
   *bits = truncate_bits(*bits, scalar->result_width);
+  if (is_noisy && leaves_finite_numbers(vm, op, *bits)) return OUTCOME_POISON;
   if (is_noisy) *bits = add_noise(vm, scalar, outcome, *bits);
   *bits = flush_denormal(vm, op->result_kind, *bits, scalar->result_width);
   return outcome;

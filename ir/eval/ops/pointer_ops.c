@@ -130,10 +130,8 @@ static void move_by(ChainEnd *end, int64_t index, uint64_t stride) {
 }
 
 static void select_descriptor(Machine *vm, ChainEnd *end, const Allocation *array, int64_t index) {
-  ResourceKey key = array->resource;
-  key.numbers[2] = (uint32_t)index;
   if (index < 0 || index > UINT32_MAX) end->pointer.flags |= CELL_STRAY;
-  Cell element = pointer_to(resource_allocation(vm, key, array->storage_class, end->laid.type));
+  Cell element = pointer_to(descriptor_element(vm, array, (uint32_t)index, end->laid.type));
   end->pointer.bits = element.bits;
   end->pointer.tag = element.tag;
 }
