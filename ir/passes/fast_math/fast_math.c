@@ -1,3 +1,4 @@
+// fast-math: the order of its steps, and the one that folds ops one at a time.
 #include "ir/passes/fast_math/fast_math.h"
 
 #include "ir/analysis/facts.h"

@@ -1,7 +1,6 @@
 // Finds the products of a matrix and a vector in sums of scaled columns, as Rust-GPU writes them:
 //
-//   m.x * v0 + m.y * v1 + m.z * v2 + m.w     becomes     matrix(m.x, m.y, m.z, m.w) * (v0, v1, v2,
-//   1)
+//   m.x * v0 + m.y * v1 + m.z * v2 + m.w  ->  matrix(m.x, m.y, m.z, m.w) * (v0, v1, v2, 1)
 //
 // That is done where the columns are members of one composite, or products with one matrix in turn.
 // order_matrices.c can then see the chain.
