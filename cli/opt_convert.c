@@ -1,6 +1,9 @@
 // What `spvt opt` does to one module.
 #include "opt_settings.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static Status run_pass(Document *document, const char *name) {
   return document_report(document, spvt_run_pass(document->module, name));
 }
@@ -45,24 +48,76 @@ static Status remove_unread_outputs(Document *document, const OptRun *run) {
   return status;
 }
 
-static Status transform(Document *document, const OptRun *run) {
+// The passes still aim at the target of a document that is not checked.
+static Status configure(Document *document, const OptSettings *settings) {
+  Status status = document_set_target(document, settings->target);
+  if (settings->skips_checks) document->target = (TargetSettings){0};
+  if (status) return status;
+  return document_report(document, spvt_preserve(document->module, settings->preserved));
+}
+
+// ---- -Os ----
+
+static size_t count_instructions(const uint32_t *words, size_t count) {
+  enum { HEADER_WORDS = 5 };
+  size_t instructions = 0;
+  for (size_t i = HEADER_WORDS; i < count; i += words[i] >> 16) instructions++;
+  return instructions;
+}
+
+static Status reload(Document *document, const File *file, const OptSettings *settings,
+                     Watch *watch) {
+  bool was_binary = document->is_binary;
+  document_close(document);
+  Status status = document_load(document, file);
+  document->is_binary = was_binary;
+  if (!status) status = configure(document, settings);
+  if (!status) watch_passes(watch, document);
+  return status;
+}
+
+// In a small module, the types and constants that shorter code needs can cost more than it saves.
+// That shows only in the words, so the pass is taken back if they have grown.
+static Status run_unless_larger(Document *document, const char *pass, const OptSettings *settings,
+                                Watch *watch) {
+  const uint32_t *words = NULL;
+  size_t old_count = 0, count = 0;
+  Status status = document_report(document, spvt_lift(document->module, &words, &old_count));
+  if (status) return status;
+  size_t old_instructions = count_instructions(words, old_count);
+  File old = {"the input of -Os", allocate(old_count, sizeof *words), old_count * sizeof *words,
+              false};
+  memcpy(old.bytes, words, old.size);
+  status = run_pass(document, pass);
+  if (!status) status = document_report(document, spvt_lift(document->module, &words, &count));
+  if (!status && (count > old_count || count_instructions(words, count) > old_instructions))
+    status = reload(document, &old, settings, watch);
+  free(old.bytes);
+  return status;
+}
+
+// ---- The whole ----
+
+static Status run_passes(Document *document, const OptSettings *settings, Watch *watch) {
+  static const char for_size[] = "optimize-size";
+  bool writes_binary =
+      settings->emit == EMIT_AS_INPUT ? document->is_binary : settings->emit == EMIT_SPV;
+  Status status = STATUS_OK;
+  for (size_t i = 0; i < settings->passes.count && !status; i++) {
+    const char *pass = settings->passes.at[i];
+    status = writes_binary && strncmp(pass, for_size, strlen(for_size)) == 0
+                 ? run_unless_larger(document, pass, settings, watch)
+                 : run_pass(document, pass);
+  }
+  return status;
+}
+
+static Status prepare(Document *document, const OptRun *run) {
   const OptSettings *settings = run->settings;
   Status status = specialize(document, settings);
   if (!status) status = document_settle_entry_points(document, &settings->entries);
   if (!status && settings->legalize) status = run_pass(document, "legalize");
   if (!status && settings->next_stage) status = remove_unread_outputs(document, run);
-  for (size_t i = 0; i < settings->passes.count && !status; i++)
-    status = run_pass(document, settings->passes.at[i]);
-  return status;
-}
-
-// The passes still aim at the target of a document that is not checked.
-static Status open_input(Document *document, const char *input, const OptSettings *settings) {
-  Status status = document_open(document, input);
-  if (!status) status = document_set_target(document, settings->target);
-  if (settings->skips_checks) document->target = (TargetSettings){0};
-  if (!status)
-    status = document_report(document, spvt_preserve(document->module, settings->preserved));
   return status;
 }
 
@@ -75,15 +130,17 @@ Status opt_convert(const char *input, const char *output, const void *run) {
   Watch *watch = watch_create(&settings->watch);
   Document document;
   watch_enter(watch, "(read)");
-  Status status = open_input(&document, input, settings);
+  Status status = document_open(&document, input);
   watch_leave(watch, false);
+  if (!status) status = configure(&document, settings);
   if (!status && warns && !legalizes && !document.is_binary)
     status = document_warn_of_types(&document);
   if (!status) status = set_spec_defaults(&document, settings, input);
   if (!status) {
     watch_passes(watch, &document);
-    status = transform(&document, run);
+    status = prepare(&document, run);
   }
+  if (!status) status = run_passes(&document, settings, watch);
   if (!status && warns && legalizes) status = document_warn_of_types(&document);
   if (!status) status = watch_write_report(watch);
   if (!status) {
