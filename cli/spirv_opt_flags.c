@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
   const char *name;
   FlagAction action;
-  const char *passes[2];
+  const char *passes[3];
   uint32_t bits;
   const char *note;
 } SpirvOptFlag;
@@ -31,7 +31,7 @@ typedef struct {
 static const SpirvOptFlag flags[] = {
     {"-Os", FLAG_RUNS, .passes = {"optimize-size"}},
     {"-Oconfig", FLAG_CONFIG, .note = "=FILE: reads more flags from FILE"},
-    {"--legalize-hlsl", FLAG_RUNS, .passes = {"legalize"}},
+    {"--legalize-hlsl", FLAG_RUNS, .passes = {"legalize", "flatten-bindings", "mark-forward-refs"}},
     {"--skip-validation", FLAG_SKIPS_CHECKS, .note = "writes what fails the check of --target-env"},
 
     {"--relax-block-layout", FLAG_LAYOUT, .bits = SPVT_TARGET_RELAXED_BLOCK_LAYOUT,
@@ -72,12 +72,12 @@ static const SpirvOptFlag flags[] = {
     {"--eliminate-local-multi-store", FLAG_RUNS, .passes = {"promote"}},
     {"--eliminate-local-single-block", FLAG_RUNS, .passes = {"forward-loads"}},
     {"--eliminate-local-single-store", FLAG_RUNS, .passes = {"promote"}},
-    {"--fix-opextinst-opcodes", FLAG_ALWAYS, .note = "forward references always get their opcode"},
+    {"--fix-opextinst-opcodes", FLAG_RUNS, .passes = {"mark-forward-refs"}},
     {"--fix-storage-class", FLAG_RUNS, .passes = {"legalize"}},
     {"--if-conversion", FLAG_RUNS, .passes = {"if-to-select"}},
     {"--inline-entry-points-exhaustive", FLAG_RUNS, .passes = {"inline"}},
     {"--interpolate-fixup", FLAG_RUNS, .passes = {"legalize"}},
-    {"--legalize-multidim-array", FLAG_RUNS, .passes = {"legalize"}},
+    {"--legalize-multidim-array", FLAG_RUNS, .passes = {"flatten-bindings"}},
     {"--loop-unroll", FLAG_RUNS, .passes = {"unroll"}},
     {"--merge-blocks", FLAG_ALWAYS, .note = "blocks are always fused"},
     {"--merge-return", FLAG_RUNS, .passes = {"merge-returns"}},
@@ -160,9 +160,10 @@ static _Noreturn void print_flags(void) {
   printf("spvt opt takes -O, -o, --target-env, --scalar-block-layout and --time-report as\n"
          "spirv-opt does, and these flags of spirv-opt. It refuses all others.\n\n");
   for (const SpirvOptFlag *flag = flags; flag->action != FLAG_HELP; flag++) {
-    printf("  %-37s%s%s", flag->name, flag->note ? "" : "-p ",
-           flag->note ? flag->note : flag->passes[0]);
-    printf("%s%s\n", flag->passes[1] ? "," : "", flag->passes[1] ? flag->passes[1] : "");
+    printf("  %-37s%s", flag->name, flag->note ? flag->note : "-p ");
+    for (size_t i = 0; i < LENGTH(flag->passes) && flag->passes[i]; i++)
+      printf("%s%s", i ? "," : "", flag->passes[i]);
+    printf("\n");
   }
   exit((int)finish_printing());
 }

@@ -97,6 +97,8 @@ ModulePass pass_trim_capabilities;
 ModulePass pass_trim_entry_points;
 ModulePass pass_freeze_spec_constants;
 FunctionPass pass_merge_returns;
+ModulePass pass_flatten_bindings;
+ModulePass pass_mark_forward_refs;
 FunctionPass pass_split_values;
 FunctionPass pass_share_tables;
 FunctionPass pass_vectorize;

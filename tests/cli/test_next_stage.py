@@ -314,10 +314,10 @@ class Stages(PairTest):
             "mesh",
             "layout(location = 0) perprimitiveEXT out float a[];"
             "layout(location = 1) perprimitiveEXT out float b[];"
-"layout(location = 2) out float c[];",
+            "layout(location = 2) out float c[];",
             "SetMeshOutputsEXT(3, 1); a[0] = v(10); b[0] = v(11); c[1] = v(12);"
             "gl_PrimitiveTriangleIndicesEXT[0] = uvec3(v(13));"
-"gl_MeshPrimitivesEXT[0].gl_Layer = int(v(14));",
+            "gl_MeshPrimitivesEXT[0].gl_Layer = int(v(14));",
         )
         trimmed = self.trim(
             first, reader("frag", "layout(location = 1) perprimitiveEXT in float b;", "b")
