@@ -244,7 +244,9 @@ class Checks(FlagTest):
 
 
 class Preserving(FlagTest):
-    TEXT = """spvt 1.4
+    TEXT = """spvt 1
+        spirv 1.4
+        Capability SampleRateShading
         Capability Shader
         MemoryModel Logical, GLSL450
         EntryPoint Fragment, @main, "main", @input, @sampler, @sample
@@ -252,11 +254,11 @@ class Preserving(FlagTest):
         @constant = SpecConstant 1 : u32 [SpecId(0)]
         @input = Variable Input : ptr<Input, f32> [Location(0)]
         @sample = Variable Input : ptr<Input, f32> [Location(1), Sample]
-        @sampler = Variable UniformConstant : ptr<UniformConstant, sampler> [DescriptorSet(0), Binding(0)]
+        @sampler = Variable UniformConstant : ptr<UniformConstant, sampler> [Binding(0)]
         func @main() {
           %dead = Load @sampler : sampler
           return
-        }""".replace("spvt 1.4", "spvt 1\nversion 1.4\nCapability SampleRateShading")
+        }"""
 
     def left(self, *flags):
         """The names that are declared, and those that the entry point lists."""
