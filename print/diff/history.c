@@ -68,7 +68,7 @@ static void make_listing(Module *m, void *context) {
 static void version_free(Version *version) {
   listing_free(&version->listing);
   outline_free(&version->outline);
-  VEC_FREE(version->origins);
+  temp_free(version->origins);
 }
 
 // The listing is copied, since the report may outlive the module.
@@ -86,7 +86,8 @@ static void push_version(ModuleHistory *history, Module *owner, const Listing *l
   listing_keep(owner, &version->listing);
   version->outline = outline_make(owner, &version->listing);
   outline_keep(owner, &version->outline);
-  COVER(owner, version->origins, listing_line_count(listing));
+  version->origins = TEMP(owner, uint32_t, listing_line_count(listing));
+  temp_keep(owner, version->origins);
   history->revisions = history->module->revisions;
   history->module->editor->is_reported = true;
 }
@@ -130,7 +131,7 @@ spvt_status history_begin(ModuleHistory *history, Module *owner, Module *module)
   Version *first = &history->versions[NEW];
   IdMap *lines = first_lines(owner, &first->listing);
   FOR_EACH (const uint32_t, node, lines->keys)
-    first->origins.at[idmap_get(lines, *node) - 1] = idmap_get(lines, *node);
+    first->origins[idmap_get(lines, *node) - 1] = idmap_get(lines, *node);
   idmap_return(lines);
   return SPVT_OK;
 }
@@ -148,7 +149,7 @@ static uint32_t remade_line(const ModuleHistory *history, const Row *row) {
   const Span *result = line_definition(&history->versions[OLD].listing, row->lines[OLD] - 1);
   uint32_t line = row->differs ? 0 : row->lines[NEW];
   if (result && new->outline.def_line[result->id]) line = new->outline.def_line[result->id] + 1;
-  return line && !new->origins.at[line - 1] ? line : 0;
+  return line && !new->origins[line - 1] ? line : 0;
 }
 
 FateVec history_trace(ModuleHistory *history, const Comparison *c) {
@@ -157,16 +158,16 @@ FateVec history_trace(ModuleHistory *history, const Comparison *c) {
   IdMap *new_lines = first_lines(c->m, &new->listing);
   for (uint32_t i = 0; i < listing_line_count(&old->listing); i++) {
     uint32_t line = idmap_get(new_lines, old->listing.lines.at[i].node.id);
-    if (line && old->origins.at[i]) new->origins.at[line - 1] = old->origins.at[i];
+    if (line && old->origins[i]) new->origins[line - 1] = old->origins[i];
   }
   FateVec fates = {0};
   FOR_EACH (const Row, row, c->rows) {
     uint32_t before = row->lines[OLD];
-    uint32_t origin = before ? old->origins.at[before - 1] : 0;
+    uint32_t origin = before ? old->origins[before - 1] : 0;
     if (!origin) continue;
     uint32_t after = idmap_get(new_lines, old->listing.lines.at[before - 1].node.id);
     if (!after) after = remade_line(history, row);
-    if (after) new->origins.at[after - 1] = origin;
+    if (after) new->origins[after - 1] = origin;
     if (!after || lines_differ(c, before - 1, after - 1))
       PUSH(c->m, fates, (Fate){origin, before, !after});
   }

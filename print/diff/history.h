@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   Listing listing;
   Outline outline;
-  WordVec origins; // for each line, its number in the first version; 0 for one that came later
+  uint32_t *origins; // for each line, its number in the first version; 0 for one that came later
 } Version;
 
 typedef struct {

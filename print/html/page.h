@@ -34,4 +34,5 @@ typedef struct {
 void page_add_line(Output *out, const Listing *listing, uint32_t line, LineMarks marks);
 
 // Adds a list that has for each entry point the name of its function, and its own in quotes.
+// That is null if it takes several lines.
 void page_add_entry_points(Output *out, const Listing *listing);

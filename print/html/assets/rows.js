@@ -101,7 +101,7 @@ export class FunctionTitles {
   #entryPoints = new Map();
 
   add(entryPoints) {
-    for (const [name, quoted] of entryPoints) this.#entryPoints.set(name, quoted.slice(1, -1));
+    for (const [name, quoted] of entryPoints) this.#entryPoints.set(name, quoted?.slice(1, -1));
     return this;
   }
 
