@@ -92,6 +92,10 @@ class ModulePage(unittest.TestCase):
         words = browser.get(f"{marked}.map((a) => a.textContent)")
         self.assertEqual(words.count("%steps"), "".join(lines).count("%steps"))
 
+    def test_an_entry_point_whose_name_takes_two_lines(self):
+        show('spvt 1\nEntryPoint GLCompute, @1, "a\\nb"\nfunc @1() {\n}\n')
+        self.assertEqual(texts_of("nav a"), ["@1"])
+
     def test_light_and_dark(self):
         for scheme, colour in (("light", "rgb(255, 255, 255)"), ("dark", "rgb(13, 17, 23)")):
             show("spvt 1\n", scheme=scheme)
