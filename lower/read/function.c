@@ -87,7 +87,9 @@ static void read_exit(FunctionReader *f, const RawInst *inst, NodeKind kind) {
 static void read_merge(FunctionReader *f, const RawInst *inst) {
   Block *block = f->block;
   binary_operands(&f->r->binary, inst, NULL, &f->r->operands);
-  if (block->declares) fail_at(f->m, raw_spot(inst), "the block has a merge instruction already");
+  // LLVM's translator writes the merge of a loop with hints twice.
+  if (block->declares && (block->merge != inst->operands.at[0] || !block->has_loop_control))
+    fail_at(f->m, raw_spot(inst), "the block has a merge instruction already");
   FOR_EACH (uint32_t, id, f->r->operands.ids) {
     if (*id >= f->r->binary.id_limit) fail_at(f->m, raw_spot(inst), "id %u is never defined", *id);
   }
