@@ -11,12 +11,21 @@ typedef struct {
   IdMap *capabilities, *extensions;
 } FeatureNeeds;
 
+// Is told what the header lacks, which is then no fault. Any one of a list would do.
+typedef struct {
+  void (*capability)(void *context, SpvCapabilities any);
+  void (*extension)(void *context, const char *any); // with a space behind each name
+  void (*version)(void *context, uint32_t version);
+  void *context;
+} LackListener;
+
 typedef struct {
   bool types_only;
   bool lists_unchecked;   // warns of each kind of op that has no signature
   const Speller *speller; // null to count the faults without a word
   spvt_severity severity;
   const FeatureNeeds *needs; // unless null, gets each feature that a rule asks for and finds
+  const LackListener *listener; // may be null
 } Validation;
 
 // Returns the number of faults, of which it reports the first SPVT_MAX_FAULTS.

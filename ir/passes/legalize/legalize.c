@@ -22,6 +22,13 @@ static bool remove_dead_code(PassManager *pm) {
   return pass_run(pm, "dead-globals") || changed;
 }
 
+// What has since become part of SPIR-V gets its extension in the end, if it has one.
+static bool lower_version(Module *m) {
+  if (!module_targets_vulkan(m) || m->version <= m->target.environment->newest_spirv) return false;
+  m->version = m->target.environment->newest_spirv;
+  return true;
+}
+
 static void refuse_recursion(Module *m) {
   ValueVec order = functions_callees_first(module_references(m), fail_on_recursion, NULL);
   VEC_FREE(order);
@@ -96,7 +103,8 @@ static bool legalize_pointers(Legalizer *l) {
 
 static bool run_steps(Legalizer *l) {
   Module *m = l->m;
-  bool changed = remove_dead_code(l->pm);
+  bool changed = lower_version(m);
+  changed |= remove_dead_code(l->pm);
   changed |= legalize_pointers(l);
   changed |= module_remove_zero_sized(l);
   changed |= module_legalize_handles(l);
@@ -123,8 +131,10 @@ bool pass_legalize(PassManager *pm) {
   pm->overrides_opt_none = false;
   changed |= module_remove_leftovers(m, needs);
   fail_on_problems(&l);
-  if (module_targets_vulkan(m) || l.lowered->keys.count) changed |= module_declare_requirements(m);
   module_verify(m, SPVT_FORM_OPEN);
+  if (module_targets_vulkan(m) ||
+      (l.lowered->keys.count && !module_has_capability(m, SpvCapabilityKernel)))
+    changed |= module_declare_requirements(m);
   idmap_return(l.lowered);
   idmap_return(l.contents);
   idmap_return(l.traits);

@@ -26,13 +26,29 @@ bool has_extension(Validator *v, const char *name) {
   return false;
 }
 
+bool asks_for_capability(Validator *v, SpvCapabilities any) {
+  const LackListener *listener = v->request->listener;
+  if (listener) listener->capability(listener->context, any);
+  return listener;
+}
+
+static bool asks_for_extension(Validator *v, const char *any) {
+  const LackListener *listener = *any ? v->request->listener : NULL;
+  if (listener) listener->extension(listener->context, any);
+  return listener;
+}
+
 void need_capability(Validator *v, uint32_t capability, const char *what) {
-  if (lacks_capability(v, capability))
+  if (lacks_capability(v, capability) && !asks_for_capability(v, (SpvCapabilities){&capability, 1}))
     fault(v, "%s needs the capability %s", what, name_enumerant(&spv_kind_Capability, capability));
 }
 
 void need_version(Validator *v, uint32_t minor, const char *what) {
-  if (is_before_version(v, minor))
+  const LackListener *listener = v->request->listener;
+  if (!is_before_version(v, minor)) return;
+  if (listener)
+    listener->version(listener->context, VERSION_OF(1, minor));
+  else
     fault(v, "%s needs SPIR-V 1.%u, but the module is 1.%u", what, minor,
           v->m->version >> 8 & 0xFF);
 }
@@ -46,7 +62,8 @@ static void need_listed_capability(Validator *v, const SpvEntry *entry, const ch
     const char *name = name_enumerant(&spv_kind_Capability, *capability);
     names = names ? format_text(v->m, "%s or %s", names, name) : name;
   }
-  if (names) fault(v, "%s%s needs the capability %s", kind, entry->name, names);
+  if (names && !asks_for_capability(v, spv_capabilities(entry)))
+    fault(v, "%s%s needs the capability %s", kind, entry->name, names);
 }
 
 static const char *list_extensions(Module *m, const char *list) {
@@ -58,7 +75,8 @@ static const char *list_extensions(Module *m, const char *list) {
 static void need_listed_version(Validator *v, const SpvEntry *entry, const char *kind) {
   const char *extensions = spv_extensions(entry);
   bool is_core = entry->first_version != SPV_IN_NO_VERSION;
-  if ((is_core && !is_before_version(v, entry->first_version)) || has_extension(v, extensions))
+  if ((is_core && !is_before_version(v, entry->first_version)) || has_extension(v, extensions) ||
+      asks_for_extension(v, extensions))
     return;
   const char *name = format_text(v->m, "%s%s", kind, entry->name);
   if (*extensions && is_core)
@@ -162,7 +180,8 @@ static void validate_capability(Validator *v, uint32_t capability) {
   if (!entry) return;
   uint32_t first = spv_rules(entry)->vulkan;
   const char *extensions = spv_extensions(entry), *target = v->m->target.environment->name;
-  if (v->vulkan && (!first || first > v->vulkan) && !has_extension(v, extensions)) {
+  if (v->vulkan && (!first || first > v->vulkan) && !has_extension(v, extensions) &&
+      !asks_for_extension(v, extensions)) {
     if (*extensions)
       fault(v, "in %s, the capability %s needs %s", target, entry->name,
             list_extensions(v->m, extensions));
@@ -196,7 +215,8 @@ static void validate_extension(Validator *v, const char *name) {
 static void validate_import(Validator *v, const Node *import) {
   if (!spv_is_non_semantic(node_string(import))) {
     if (!import->ext_set) fault(v, "there is no instruction set \"%s\"", node_string(import));
-  } else if (is_before_version(v, 6) && !has_extension(v, "SPV_KHR_non_semantic_info")) {
+  } else if (is_before_version(v, 6) && !has_extension(v, "SPV_KHR_non_semantic_info") &&
+             !asks_for_extension(v, "SPV_KHR_non_semantic_info ")) {
     fault(v, "a non-semantic set needs SPIR-V 1.6 or the extension SPV_KHR_non_semantic_info");
   }
 }

@@ -249,6 +249,8 @@ const char *describe_pattern(Validator *v, uint32_t pattern);
 
 void note_extensions(Validator *v);
 bool has_extension(Validator *v, const char *name);
+// Tells the request's listener that one of these is lacking. False if there is no listener.
+bool asks_for_capability(Validator *v, SpvCapabilities any);
 void need_capability(Validator *v, uint32_t capability, const char *what);
 void need_version(Validator *v, uint32_t minor, const char *what);
 

@@ -105,7 +105,8 @@ static void validate_narrow_content(Validator *v, const RuledVariable *var, uint
   if (!type_holds(v, var->content, holds)) return;
   uint32_t storage = storage_capability(v, var, holds == HOLDS_INT8);
   if (storage != SpvCapabilityMax && has_capability(v, storage)) return;
-  if (!(v->storage_only & holds)) return;
+  const uint32_t either[] = {storage, arithmetic};
+  if (!(v->storage_only & holds) || asks_for_capability(v, (SpvCapabilities){either, 2})) return;
   need_capability(v, storage == SpvCapabilityMax ? arithmetic : storage,
                   format_text(v->m, "%s in %s", spell(v, var->content), var->storage_name));
 }
