@@ -11,6 +11,7 @@ enum {
   OPTIMIZE,
   FAST_MATH,
   LEGALIZE,
+  KERNEL_MAP,
   PASSES,
   SPEC,
   ENTRY,
@@ -35,6 +36,7 @@ static const Option options[] = {
     [OPTIMIZE] = {"optimize", 'O', NULL, "run all the simplifications"},
     [FAST_MATH] = {"fast-math", 0, NULL, "allow the float rewrites that the module's rules do"},
     [LEGALIZE] = {"legalize", 0, NULL, "make logical addressing legal, before other passes"},
+    [KERNEL_MAP] = {"kernel-map", 0, "PATH", "write where kernel arguments go, as JSON"},
     [PASSES] = {"passes", 'p', "A,B", "run these passes; with -O, in the order given"},
     [SPEC] = {"spec", 0, "ID=VALUE", "fix a specialization constant, before any pass"},
     [ENTRY] = KEEP_ENTRY_OPTION,
@@ -143,6 +145,7 @@ static void take_option(Arguments *arguments, OptSettings *settings) {
   case FOREIGN_OPTION: take_foreign_option(arguments, settings); break;
   case FAST_MATH: settings->fast_math = true; break;
   case LEGALIZE: settings->legalize = true; break;
+  case KERNEL_MAP: settings->kernel_map = arguments->value; break;
   case PASSES: add_passes(arguments, &settings->passes, NULL); break;
   case SPEC: option_spec(arguments, &settings->specs); break;
   case ENTRY: option_keep_entry(arguments, &settings->entries); break;
@@ -170,6 +173,12 @@ static void read_options(Arguments *arguments, OptSettings *settings) {
   if (settings->fast_math) add_fast_math(&settings->passes);
   if (settings->next_entry && !settings->next_stage)
     misuse(arguments, "--next-entry needs --next-stage");
+  if (settings->kernel_map &&
+      (!settings->legalize || !settings->target.environment || settings->out_dir))
+    misuse(arguments, "--kernel-map needs --legalize and --target-env, and is for one input");
+  if (settings->kernel_map && is_standard_stream(settings->kernel_map) &&
+      is_standard_stream(settings->output))
+    misuse(arguments, "the kernel map and the module cannot both go to standard output");
 }
 
 static void free_settings(OptSettings *settings) {

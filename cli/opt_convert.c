@@ -112,10 +112,20 @@ static Status run_passes(Document *document, const OptSettings *settings, Watch 
   return status;
 }
 
-static Status prepare(Document *document, const OptRun *run) {
+// The map is made while the module still has its kernels, and written once all has gone well.
+static Status copy_kernel_map(Document *document, char **copy) {
+  const char *text = NULL;
+  size_t size = 0;
+  Status status = document_report(document, spvt_print_kernel_map(document->module, &text, &size));
+  if (!status) *copy = memcpy(allocate(size + 1, 1), text, size + 1);
+  return status;
+}
+
+static Status prepare(Document *document, const OptRun *run, char **kernel_map) {
   const OptSettings *settings = run->settings;
   Status status = specialize(document, settings);
   if (!status) status = document_settle_entry_points(document, &settings->entries);
+  if (!status && settings->kernel_map) status = copy_kernel_map(document, kernel_map);
   if (!status && settings->legalize) status = run_pass(document, "legalize");
   if (!status && settings->next_stage) status = remove_unread_outputs(document, run);
   return status;
@@ -129,6 +139,7 @@ Status opt_convert(const char *input, const char *output, const void *run) {
   bool warns = !settings->skips_checks;
   Watch *watch = watch_create(&settings->watch);
   Document document;
+  char *kernel_map = NULL;
   watch_enter(watch, "(read)");
   Status status = document_open(&document, input);
   watch_leave(watch, false);
@@ -138,7 +149,7 @@ Status opt_convert(const char *input, const char *output, const void *run) {
   if (!status) status = set_spec_defaults(&document, settings, input);
   if (!status) {
     watch_passes(watch, &document);
-    status = prepare(&document, run);
+    status = prepare(&document, run, &kernel_map);
   }
   if (!status) status = run_passes(&document, settings, watch);
   if (!status && warns && legalizes) status = document_warn_of_types(&document);
@@ -148,6 +159,9 @@ Status opt_convert(const char *input, const char *output, const void *run) {
     status = document_write(&document, output, settings->emit, settings->color);
     watch_leave(watch, false);
   }
+  if (!status && kernel_map)
+    status = file_write(settings->kernel_map, kernel_map, strlen(kernel_map), false);
+  free(kernel_map);
   watch_finish(watch);
   document_close(&document);
   return status;

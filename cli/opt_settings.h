@@ -14,7 +14,7 @@ typedef struct {
   bool fast_math, legalize, freezes, skips_checks, list_passes;
   TargetSettings target;
 
-  const char *output, *out_dir;
+  const char *output, *out_dir, *kernel_map;
   unsigned jobs;
   Emit emit;
   Color color;

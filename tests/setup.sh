@@ -13,6 +13,7 @@ TEST_NEEDS=(
   libcmocka-dev libvulkan-dev mesa-vulkan-drivers spirv-cross:spirv-cross
   chromium:chromium dot:graphviz git:git strace:strace
   c++:g++ clang:clang libclang-rt-dev make:make pkg-config:pkg-config
+  clang-15:clang-15 llvm-spirv-15:llvm-spirv-15
   dpkg-shlibdeps:dpkg-dev file:file groff:groff-base
 )
 

@@ -7,6 +7,7 @@
 #include "convert.h"
 #include "declare.h"
 #include "diff.h"
+#include "kernel_map.h"
 #include "link.h"
 #include "lint.h"
 #include "module.h"
