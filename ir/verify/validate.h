@@ -24,7 +24,7 @@ typedef struct {
   bool lists_unchecked;   // warns of each kind of op that has no signature
   const Speller *speller; // null to count the faults without a word
   spvt_severity severity;
-  const FeatureNeeds *needs; // unless null, gets each feature that a rule asks for and finds
+  const FeatureNeeds *needs;    // unless null, gets each feature that a rule asks for and finds
   const LackListener *listener; // may be null
 } Validation;
 

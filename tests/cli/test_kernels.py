@@ -1,5 +1,6 @@
 """opt --legalize on OpenCL C from clang. The kernel itself, under `spvt run`, is the oracle."""
 
+import json
 import math
 import re
 import shlex
@@ -103,6 +104,33 @@ class Memory(KernelTest):
         shader = legalize(compile_kernel(kernel(body), "-cl-std=CL2.0"))
         self.assertEqual(interpret(shader)[:2], [1065, 2006])
 
+    def test_the_fourth_lane_of_a_vector_of_three_is_padding(self):
+        body = """uint3 v[2] = {(uint3)(1, 2, 3), (uint3)(4, 5, 6)}, one = vload3(i, b + 64);
+            global uint3 *out = (global uint3 *)(b + 1024); v[i & 1] += one; one = v[b[i] % 2];
+            vstore3(one + out[i], i, b + 2048); b[i] = v[1].z + one.x;"""
+        self.check(kernel(body))
+
+    def test_constant_data_holds_addresses(self):
+        data = """constant char text[] = "raw pointers"; constant short numbers[] = {3, 5, 8};
+            typedef struct { constant char *name; constant short *number; } Row;
+            constant Row rows[] = {{"one", numbers + 2}, {text + 4, numbers}};"""
+        body = "Row row = rows[i & 1]; b[i] = row.name[i % 3] + *row.number;"
+        self.check(kernel(body, data))
+
+    def test_a_loop_with_hints_whose_merge_is_written_twice(self):
+        self.check(kernel("for (uint n = b[i]; n; n /= 3) b[i + 64] += b[n + 128];"), "-O1")
+
+    def test_a_workgroup_copies_together(self):
+        source = """__attribute__((reqd_work_group_size(2, 2, 1))) kernel void k(global uint *b) {
+          local uint tile[7]; uint g = get_group_id(0); event_t done[2];
+          done[0] = async_work_group_strided_copy(tile, b + 2048 + g, 7, 3, 0);
+          wait_group_events(1, done);
+          done[g & 1] = async_work_group_copy(b + 7 * g, tile, 7, 0);
+          wait_group_events(1, done + (g & 1));
+        }"""
+        shader = self.check(source)
+        self.assertEqual(execute(shader), interpret(shader)[:64])
+
     def test_local_memory_barriers_and_atomics(self):
         source = """__attribute__((reqd_work_group_size(4, 1, 1))) kernel void k(global uint *b) {
           local uchar tile[4]; uint l = get_local_id(0);
@@ -127,6 +155,28 @@ class Arguments(KernelTest):
         words = interpret(shader, "--push", constants, "--spec", "3=6", groups=1)
         self.assertEqual(words[:2], [-2 + 11 + 100 + 1000 + 1, 1])
         self.assertEqual(capabilities(shader), ["Shader"])
+
+    def test_the_map_tells_the_host_where_they_are(self):
+        source = """kernel void k(float2 v, global uint *b, char c, local short *s, float f) {
+          s[1] = c; b[0] = s[1] + v.x + f;
+        }
+        __attribute__((reqd_work_group_size(2, 3, 4))) kernel void fixed(local int *s) {}"""
+        path = support.temporary_folder(self) / "map.json"
+        legalize(compile_kernel(source, "-fno-discard-value-names"), "--kernel-map", path)
+        free, fixed = json.loads(path.read_text())["kernels"]
+        self.assertEqual((free["name"], free["workgroup_size_spec_ids"]), ("k", [0, 1, 2]))
+        self.assertEqual(
+            free["arguments"],
+            [
+                {"name": "v", "kind": "push_constant", "offset": 0, "size": 8},
+                {"name": "b", "kind": "buffer", "set": 0, "binding": 1},
+                {"name": "c", "kind": "push_constant", "offset": 8, "size": 1},
+                {"name": "s", "kind": "local", "length_spec_id": 3, "element_size": 2},
+                {"name": "f", "kind": "push_constant", "offset": 12, "size": 4},
+            ],
+        )
+        self.assertEqual(fixed["workgroup_size"], [2, 3, 4])
+        self.assertEqual(fixed["arguments"][0]["length_spec_id"], 4)
 
     def test_kernels_with_different_sizes_share_a_function(self):
         source = """uint size(void) { return get_local_size(0); }
@@ -180,6 +230,8 @@ class Library(KernelTest):
             "maxmag(x, y)": lambda x, y: max(x, y, key=abs),
             "expm1(x / 1024)*1024": lambda x, y: math.expm1(x / 1024) * 1024,
             "log1p(x / 1024)*1024": lambda x, y: math.log1p(x / 1024) * 1024,
+            "erf(x)": lambda x, y: math.erf(x),
+            "erfc(x) * exp(x * fabs(x))": lambda x, y: math.erfc(x) * math.exp(x * abs(x)),
             "exp10(x)": lambda x, y: 10**x,
             "log10(fabs(x))": lambda x, y: math.log10(abs(x)),
             "sinpi(y)": lambda x, y: math.sin(math.pi * y),
@@ -213,6 +265,14 @@ class Library(KernelTest):
             int8 less = w.lo < w.hi - 8; uint8 picked = select(w.even, w.odd, less);
             vstore8(shuffle2(picked, w.hi, w.lo), i, b + 64); vstore3(picked.s567, i, b + 1024);
             b[i] = any(less) + 2 * all(less) + as_ulong2(halves).y;"""
+        self.check(kernel(body))
+
+    def test_halves_are_rounded_as_asked(self):
+        stores = "".join(
+            f"vstore_half_{mode}(x, 4 * i + {n}, h);"
+            for n, mode in enumerate(("rtz", "rtp", "rtn"))
+        )
+        body = f"global half *h = (global half *)b; float x = (i - 30.0f) * i * 77.7f; {stores}"
         self.check(kernel(body))
 
     def test_halves_need_no_capability(self):

@@ -259,6 +259,19 @@ class PointersAsData(PointerTest):
             @table = Variable Private, @both : ptr<Private, array<ptr<Private, u32>, 2>>""",
         )
 
+    def test_a_static_holds_an_address_as_an_integer(self):
+        for integer in ("u32", "u64"):
+            with self.subTest(integer):
+                self.check(
+                    9,
+                    f"""%n = Load @address : {integer}; %p = ConvertUToPtr %n : G<u32>
+                    %x = Load %p : u32; Store %out, %x""",
+                    f"""@a = Variable Private, array<u32, 2>(8, 9) : ptr<Private, array<u32, 2>>
+                    @second = SpecConstantOp AccessChain @a, 1u32 : ptr<Private, u32>
+                    @number = SpecConstantOp ConvertPtrToU @second : {integer}
+                    @address = Variable Private, @number : ptr<Private, {integer}>""",
+                )
+
     def test_a_pointer_that_was_filled_with_zeros_is_null(self):
         self.check(
             1,
@@ -446,6 +459,24 @@ class FrontEnds(PointerTest):
             ["Shader", "Int64", "Float64", "Int16", "GroupNonUniformArithmetic", "ShaderClockKHR"]
             + ['"SPV_KHR_shader_clock"'],
         )
+
+    def test_narrow_numbers_that_are_only_stored_need_no_arithmetic(self):
+        text = module(
+            """%p = AccessChain @buffer, 0u32, %one : S<u16>; %x = UConvert %two : u16
+            Store %p, %x""",
+            """@shorts = distinct array<u16> [ArrayStride(2)]
+            @Narrow = struct [Block] { @shorts [Offset(0)] }""",
+            block="Narrow",
+        ).replace(START, "func @main() {\n%one = Load @index : u32\n%two = Not %one : u32\n")
+        needs = re.findall("^Capability (.*)", self.legal_text(text)[1], re.M)
+        self.assertCountEqual(needs, ["Shader", "StorageBuffer16BitAccess"])
+
+    def test_the_version_suits_the_target_and_the_code(self):
+        vote = "%all = GroupNonUniformAll 3u32, %yes : bool; if %all { Store %out, %two }"
+        for given in ("1.0", "1.6"):
+            with self.subTest(given):
+                result = legalize(module(vote, version=given), target_env="vulkan1.1")
+                self.assertIn("spirv 1.3\n", support.spvt("lower", stdin=result).decode())
 
     def test_untyped_pointers_into_a_buffer(self):
         listing = self.check(

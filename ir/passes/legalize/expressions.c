@@ -164,6 +164,23 @@ Builder builder_on_edge(Module *m, Node *node) {
   return builder_before(m, test ? test : node);
 }
 
+CountedLoop counted_loop_begin(Builder *b, Value start, Value end) {
+  Module *m = b->m;
+  Node *node = build_loop(b, VALUES(build_bitcast(b, type_word(m), start)));
+  Region *body = first_region(m, node);
+  CountedLoop loop = {builder_in(b, body), region_add_input(m, body, type_word(m))};
+  Value is_inside = build_test(&loop.body, SpvOpULessThan, loop.index, end);
+  build_jump_if(&loop.body, is_inside, true, node_merge(m, node), NO_VALUES);
+  return loop;
+}
+
+void counted_loop_end(CountedLoop *loop, Value step) {
+  Region *body = loop->body.region, *continuing = region_at(loop->body.m, body->next);
+  build_jump(&loop->body, continuing, NO_VALUES);
+  Builder next = builder_in(&loop->body, continuing);
+  build_jump(&next, body, VALUES(build_word(&next, SpvOpIAdd, loop->index, step)));
+}
+
 TwoWays ways_begin(Builder *b, Value condition) {
   const Node *branch = build_if(b, condition);
   return (TwoWays){builder_in(b, first_region(b->m, branch)),

@@ -67,6 +67,15 @@ Value build_from_lanes(Builder *b, Value type, const Value *lanes);
 // The last place before control leaves by a jump, loop or switch.
 Builder builder_on_edge(Module *m, Node *node);
 
+// `for (index = start; index < end; index += step)` in the making, on a u32.
+typedef struct {
+  Builder body;
+  Value index;
+} CountedLoop;
+
+CountedLoop counted_loop_begin(Builder *b, Value start, Value end);
+void counted_loop_end(CountedLoop *loop, Value step);
+
 // An `if` in the making.
 typedef struct {
   Builder then, otherwise;

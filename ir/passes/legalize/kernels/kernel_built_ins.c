@@ -3,12 +3,6 @@
 #include "ir/passes/legalize/expressions.h"
 #include "ir/passes/legalize/kernels/kernels.h"
 
-typedef struct {
-  Module *m;
-  Value workgroup_size;
-  PairMap inputs; // built-in -> its new variable
-} BuiltInMapper;
-
 static const struct {
   uint32_t kernel, shader, lanes;
 } same_values[] = {
@@ -40,8 +34,6 @@ static Value load_input(BuiltInMapper *mapper, Builder *b, uint32_t built_in, ui
   return build_load(b, (Value){*variable});
 }
 
-static Value build_built_in(BuiltInMapper *mapper, Builder *b, uint32_t built_in);
-
 static Value build_linear_id(BuiltInMapper *mapper, Builder *b) {
   Value id = build_built_in(mapper, b, SpvBuiltInGlobalInvocationId);
   Value size = build_built_in(mapper, b, SpvBuiltInGlobalSize), linear = build_extract(b, id, 2);
@@ -52,8 +44,7 @@ static Value build_linear_id(BuiltInMapper *mapper, Builder *b) {
   return linear;
 }
 
-// In lanes of 32 bits. None for one that Vulkan cannot tell, such as the number of dimensions.
-static Value build_built_in(BuiltInMapper *mapper, Builder *b, uint32_t built_in) {
+Value build_built_in(BuiltInMapper *mapper, Builder *b, uint32_t built_in) {
   Module *m = mapper->m;
   Value size = mapper->workgroup_size, triple = type_vector(m, type_word(m), 3);
   for (size_t i = 0; i < LENGTH(same_values); i++) {
@@ -110,16 +101,14 @@ static void replace_in_function(BuiltInMapper *mapper, Node *function, const IdM
   idmap_return(stand_ins);
 }
 
-void replace_built_ins(Legalizer *l, Value workgroup_size) {
-  Module *m = l->m;
-  BuiltInMapper mapper = {m, .workgroup_size = workgroup_size};
+void replace_built_ins(BuiltInMapper *mapper) {
+  Module *m = mapper->m;
   IdMap *is_old = idmap_take(m);
   FOR_NODES (m, node, m->globals) {
     if (node->opcode == SpvOpVariable && node_literal(node, 0) == SpvStorageClassInput)
       idmap_set(is_old, node->result.id, true);
   }
-  FOR_FUNCTIONS (m, function) replace_in_function(&mapper, function, is_old);
+  FOR_FUNCTIONS (m, function) replace_in_function(mapper, function, is_old);
   module_remove_dead_globals(m, is_old);
-  pairmap_free(&mapper.inputs);
   idmap_return(is_old);
 }

@@ -58,7 +58,9 @@ static void place_variable(Module *m, Node *variable) {
   bool is_constant_data = storage == SpvStorageClassUniformConstant ||
                           value_decoration(m, variable->result, SpvDecorationConstant, NULL);
   if (value_is_undef(m, variable_initializer(variable))) node_truncate_args(m, variable, 0);
-  if (is_constant_data && storage != SpvStorageClassInput && storage != SpvStorageClassWorkgroup)
+  // LLVM's translator gives Function to a global in the default address space.
+  if (storage == SpvStorageClassFunction ||
+      (is_constant_data && storage != SpvStorageClassInput && storage != SpvStorageClassWorkgroup))
     node_set_inst(m, variable,
                   (Inst){SpvOpVariable, node_args(variable), WORDS(SpvStorageClassPrivate)});
 }
@@ -96,8 +98,10 @@ void kernels_begin(Legalizer *l) {
     drop_exports(m, regions[i]);
   }
   if (asks_for_no_contraction(m)) run_step_on_all(l, forbid_contraction);
-  Value workgroup_size = replace_kernel_entries(l);
-  replace_built_ins(l, workgroup_size);
+  BuiltInMapper built_ins = {m, .workgroup_size = replace_kernel_entries(l)};
+  replace_built_ins(&built_ins);
+  FOR_FUNCTIONS (m, function) function_replace_group_copies(&built_ins, function);
+  pairmap_free(&built_ins.inputs);
   run_step_on_all(l, copy_by_value_parameters);
   run_step_on_all(l, function_translate_synchronization);
   FOR_NODES (m, node, m->globals) {

@@ -58,7 +58,20 @@ Value replace_kernel_entries(Legalizer *l);
 
 // ---- kernel_built_ins.c ----
 
-void replace_built_ins(Legalizer *l, Value workgroup_size);
+typedef struct {
+  Module *m;
+  Value workgroup_size;
+  PairMap inputs; // built-in -> its new variable
+} BuiltInMapper;
+
+void replace_built_ins(BuiltInMapper *mapper);
+
+// In lanes of 32 bits. None for one that Vulkan cannot tell, such as the number of dimensions.
+Value build_built_in(BuiltInMapper *mapper, Builder *b, uint32_t built_in);
+
+// ---- group_copies.c ----
+
+void function_replace_group_copies(BuiltInMapper *mapper, Node *function);
 
 // ---- recipes.c ----
 

@@ -154,26 +154,42 @@ static Value build_vload(LibraryCall *call) {
   return build_from_lanes(b, call->type, lanes);
 }
 
-// Vulkan has no say in how a half is rounded, so only a store to the nearest is taken.
+// PackHalf2x16 gives one of the two nearest halves. For a directed rounding, that is converted back
+// to see on which side it lies.
+static Value build_half_bits(LibraryCall *call, Value x, uint32_t rounding) {
+  Module *m = call->m;
+  Builder *b = &call->b;
+  Value type = type_of(m, x), two = type_vector(m, type, 2), zero = const_null(m, type);
+  Value pair = build_from_lanes(b, two, (Value[]){x, zero});
+  Value bits = call_glsl(call, GLSLstd450PackHalf2x16, type_word(m), pair, NO_VALUE);
+  if (rounding == SpvFPRoundingModeRTE) return bits;
+  Value back = build_extract(b, call_glsl(call, GLSLstd450UnpackHalf2x16, two, bits, NO_VALUE), 0);
+  Value is_negative = build_test(b, SpvOpFOrdLessThan, x, zero);
+  Value inward = build_word_by(b, SpvOpISub, bits, 1),
+        outward = build_word_by(b, SpvOpIAdd, bits, 1);
+  Value up = build_select(b, build_test(b, SpvOpFOrdLessThan, back, x),
+                          build_select(b, is_negative, inward, outward), bits);
+  Value down = build_select(b, build_test(b, SpvOpFOrdGreaterThan, back, x),
+                            build_select(b, is_negative, outward, inward), bits);
+  if (rounding == SpvFPRoundingModeRTZ) return build_select(b, is_negative, up, down);
+  return rounding == SpvFPRoundingModeRTP ? up : down;
+}
+
 static bool build_vstore(LibraryCall *call) {
   Module *m = call->m;
   Builder *b = &call->b;
   Value data = call->operands.at[0];
   Shape shape;
-  if (!type_shape(m, type_of(m, data), &shape) ||
-      node_literal(call->op, 1) != SpvFPRoundingModeRTE ||
+  if (!type_shape(m, type_of(m, data), &shape) || shape.lanes > MAX_KERNEL_LANES ||
       (strstr(call->name, "_half") && shape.width != 32))
     return false;
   VectorInMemory vector = locate_vector(call, call->operands.at[1], call->operands.at[2], shape);
   uint32_t aligned[2];
   for (uint32_t i = 0; i < shape.lanes; i++) {
     Value lane = build_lane(b, data, i);
-    if (vector.has_halves) {
-      Value pair = build_from_lanes(b, type_vector(m, shape.lane, 2), (Value[]){lane, lane});
-      lane = build_resize(b, vector.element,
-                          call_glsl(call, GLSLstd450PackHalf2x16, type_word(m), pair, NO_VALUE),
+    if (vector.has_halves)
+      lane = build_resize(b, vector.element, build_half_bits(call, lane, node_literal(call->op, 1)),
                           false);
-    }
     build_op(b, SpvOpStore, NO_VALUE, VALUES(element_pointer(b, vector, i), lane),
              aligned_to(m, vector.element, aligned));
   }

@@ -51,6 +51,17 @@ static const Recipe recipes[] = {
               "FSub Exp a 1", NULL},
     {"log1p", "Select FOrdLessThan FAbs a 0.01 FMul a Fma a Fma a 0.3333333333333333 -0.5 1 "
               "Log FAdd a 1", NULL},
+    // Polynomials that were fitted at Chebyshev nodes, to the precision of a float: erf(x) / x in
+    // x^2 up to 1, and erfc(x) exp(x^2) / t in t = 2 / (2 + x).
+    {"erf_over_x", "Fma a Fma a Fma a Fma a Fma a Fma a 7.87587507e-05 -0.000801686429 "
+                   "0.00518908742 -0.026854212 0.112835947 -0.376126267 1.12837917", NULL},
+    {"scaled_erfc", "FMul a Fma a Fma a Fma a Fma a Fma a Fma a Fma a Fma a Fma a 0.0174617485 "
+                    "-0.149686442 0.486789893 -0.741037219 0.47489558 -0.124030559 0.233335383 "
+                    "0.237211594 0.283001592 0.282058422", NULL},
+    {"erfc_of_size", "FMul Exp FNegate FMul a a scaled_erfc FDiv 2 FAdd FAbs a 2", NULL},
+    {"erf", "Select FOrdLessThan FAbs a 1 FMul a erf_over_x FMul a a copysign FSub 1 erfc_of_size a a", NULL},
+    {"reflect_erfc", "Select FOrdLessThan a 0 FSub 2 b b", NULL},
+    {"erfc", "reflect_erfc a erfc_of_size a", NULL},
     {"copysign", "float BitwiseOr BitwiseAnd bits a top BitwiseAnd bits b bottom", NULL},
     {"sign", "Select IsNan a 0 Select FOrdEqual a 0 a FSign a", NULL},
     {"round", "Select FOrdGreaterThanEqual FAbs FSub a Trunc a 0.5 FAdd Trunc a FSign a Trunc a", NULL},

@@ -81,6 +81,8 @@ static void translate_flag(Module *m, Node *op) {
 }
 
 static void translate_group_op(Module *m, Node *op) {
+  if (op->opcode == SpvOpGroupNonUniformBroadcast && !is_constant(m, op->args[2]))
+    node_set_inst(m, op, (Inst){SpvOpGroupNonUniformShuffle, node_args(op), NO_WORDS});
   for (size_t i = 0; i < LENGTH(group_ops); i++) {
     if (op->opcode == group_ops[i][0] && constant_or(m, op->args[0], 0) == SpvScopeSubgroup)
       node_set_inst(m, op, (Inst){group_ops[i][1], node_args(op), node_literals(op)});

@@ -126,6 +126,25 @@ RawAddress address_of_root(const PointerLowering *p, Value pointer) {
   return (RawAddress){const_u32(p->m, p->objects.at[idmap_get(p->object_of, pointer.id)].tag), {0}};
 }
 
+RawAddress address_after_chain(Legalizer *l, Builder *b, RawAddress address,
+                               const PointerChain *chain) {
+  int64_t stride = 0;
+  if (chain->element.id && chain_stride(l, chain, &stride))
+    address.offset = offset_add(b, address.offset, chain->element, stride);
+  IndexStep step = {chain->pointee, 0, 0};
+  for (uint32_t i = 0; i < chain->indices.count; i++) {
+    Value index = chain->indices.at[i];
+    if (!i && type_is_block_array(l->m, step.type)) {
+      address.tag = build_word(b, SpvOpIAdd, address.tag, build_index(b, index, true));
+      step.type = type_member(l->m, step.type, 0);
+    } else if (index_step(l, step.type, index, &step)) {
+      address.offset = offset_add(b, address.offset, index, step.stride);
+      address.offset.constant += step.offset;
+    }
+  }
+  return address;
+}
+
 // ---- Bits ----
 
 static Value pack(const PointerLowering *p, Builder *b, RawAddress address) {

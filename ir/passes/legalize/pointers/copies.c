@@ -64,17 +64,10 @@ static void copy_value(MemoryCopy copy, Value type) {
 // ---- Many pieces ----
 
 static void copy_in_loop(MemoryCopy copy, Value type, int64_t stride, Value start, Value end) {
-  Module *m = copy.b.m;
-  Node *loop = build_loop(&copy.b, VALUES(start));
-  Region *body = first_region(m, loop), *continuing = second_region(m, loop);
-  Value index = region_add_input(m, body, type_of(m, start));
-  copy.b = builder_in(&copy.b, body);
-  Value is_inside = build_test(&copy.b, SpvOpULessThan, index, end);
-  build_jump_if(&copy.b, is_inside, true, node_merge(m, loop), NO_VALUES);
-  copy_value(copy_further(copy, index, stride), type);
-  build_jump(&copy.b, continuing, NO_VALUES);
-  Builder next = builder_in(&copy.b, continuing);
-  build_jump(&next, body, VALUES(build_word_by(&next, SpvOpIAdd, index, 1)));
+  CountedLoop loop = counted_loop_begin(&copy.b, start, end);
+  copy.b = loop.body;
+  copy_value(copy_further(copy, loop.index, stride), type);
+  counted_loop_end(&loop, const_u32(copy.b.m, 1));
 }
 
 static void copy_elements(MemoryCopy copy, Value type, int64_t stride, int64_t count) {

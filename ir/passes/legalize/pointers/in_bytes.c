@@ -60,6 +60,12 @@ int64_t extent_of(Legalizer *l, Value type) {
                                                                    : (int64_t)footprint.size;
 }
 
+int64_t filled_extent_of(Legalizer *l, Value type) {
+  if (opcode_of(l->m, type) != SpvOpTypeVector) return extent_of(l, type);
+  int64_t lanes = (int64_t)footprint_of(l, type).stride * type_member_count(l->m, type);
+  return lanes ? lanes : extent_of(l, type);
+}
+
 bool member_at(Legalizer *l, Value composite, uint64_t index, IndexStep *member) {
   Footprint whole = footprint_of(l, composite);
   LaidMember found;

@@ -51,26 +51,6 @@ static void set_address(OpLowerer *o, Value pointer, RawAddress address) {
   idmap_set(o->address_of, pointer.id, o->addresses.count);
 }
 
-static RawAddress follow_chain(OpLowerer *o, Builder *b, const PointerChain *chain) {
-  Legalizer *l = o->p->l;
-  RawAddress address = address_of(o, chain->base);
-  int64_t stride = 0;
-  if (chain->element.id && chain_stride(l, chain, &stride))
-    address.offset = offset_add(b, address.offset, chain->element, stride);
-  IndexStep step = {chain->pointee, 0, 0};
-  for (uint32_t i = 0; i < chain->indices.count; i++) {
-    Value index = chain->indices.at[i];
-    if (!i && type_is_block_array(o->m, step.type)) {
-      address.tag = build_word(b, SpvOpIAdd, address.tag, build_index(b, index, true));
-      step.type = type_member(o->m, step.type, 0);
-    } else if (index_step(l, step.type, index, &step)) {
-      address.offset = offset_add(b, address.offset, index, step.stride);
-      address.offset.constant += step.offset;
-    }
-  }
-  return address;
-}
-
 // Two offsets as numbers of the largest unit that measures both.
 typedef struct {
   Value first, second;
@@ -121,7 +101,7 @@ static bool derive_address(OpLowerer *o, Builder *b, const Node *op) {
   RawAddress address = address_of_root(p, NO_VALUE);
   Shape shape;
   if (op_is_chain(o->m, op, &chain))
-    address = follow_chain(o, b, &chain);
+    address = address_after_chain(p->l, b, address_of(o, chain.base), &chain);
   else if (op->opcode == SpvOpSelect)
     address =
         select_address(b, op->args[0], address_of(o, op->args[1]), address_of(o, op->args[2]));

@@ -85,15 +85,18 @@ static void lower_module(Legalizer *l, const IdMap *lowered_functions) {
                        .object_of = idmap_take(m),
                        .first_referent = idmap_take(m),
                        .is_plain = idmap_take(m),
+                       .evaluated = idmap_take(m),
                        .buffer_scope = has_memory_model ? SpvScopeQueueFamily : SpvScopeDevice};
   find_referents(&p);
   assign_tags(&p);
+  evaluate_constant_addresses(&p);
   choose_object_types(&p);
   FOR_FUNCTIONS (m, function) {
     if (function_lower_pointers(&p, function)) idmap_set(l->lowered, function->self.id, true);
   }
   redeclare_objects(&p);
   FOR_FUNCTIONS (m, function) function_hoist_variables(m, function);
+  idmap_return(p.evaluated);
   idmap_return(p.is_plain);
   idmap_return(p.first_referent);
   idmap_return(p.object_of);

@@ -227,7 +227,8 @@ static TypeFit fit_in_object(TypeChooser *c, const NotedAccess *piece, void *con
     return piece->kind != ACCESS_ATOMIC || is_same_kind ? FITS_AS_BITS : FITS_NOT;
   Value word = type_is(m, part.type, OP_SEQUENCE) ? type_member(m, part.type, 0) : part.type;
   bool is_in_words = opcode_of(m, word) == SpvOpTypeInt && type_width(m, word) == 32 &&
-                     footprint_of(c->l, part.type).stride <= WORD;
+                     footprint_of(c->l, part.type).stride <= WORD &&
+                     filled_extent_of(c->l, part.type) == extent_of(c->l, part.type);
   return is_in_words && piece->kind != ACCESS_ATOMIC ? FITS_AS_BITS : FITS_NOT;
 }
 

@@ -98,7 +98,7 @@ static bool step_down(const PointerLowering *p, Builder *b, ObjectPart *part, in
     *part = part_enter_slot(p, b, *part, slot);
     return true;
   }
-  int64_t extent = extent_of(l, part->type);
+  int64_t extent = filled_extent_of(l, part->type);
   if (!element.stride || (extent != FAR_OFFSET && part->offsets.high + size > extent) ||
       offsets_modulo(part->offsets, element.stride).high + size > extent_of(l, element.type))
     return false;

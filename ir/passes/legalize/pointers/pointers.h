@@ -41,6 +41,9 @@ bool member_at(Legalizer *l, Value composite, uint64_t index, IndexStep *member)
 // The size of a type, or FAR_OFFSET where it has no end that is known.
 int64_t extent_of(Legalizer *l, Value type);
 
+// The same without the padding that gives a kernel's vector of three lanes the size of four.
+int64_t filled_extent_of(Legalizer *l, Value type);
+
 // An array of blocks. Its elements are separate memories, so each has a tag of its own.
 bool type_is_block_array(const Module *m, Value type);
 
@@ -146,6 +149,7 @@ typedef struct {
   uint32_t packed_offset_bits;
   uint32_t buffer_scope; // of the atomics that store a part of a word in a buffer
   Value address_type;    // what stands for a pointer in memory and in aggregates
+  IdMap *evaluated;      // a SpecConstantOp on addresses -> the plain constant with its bits
 } PointerLowering;
 
 void find_referents(PointerLowering *p);
@@ -206,6 +210,17 @@ int64_t scalar_size(Legalizer *l, Value type);
 
 void choose_object_types(PointerLowering *p);
 
+// ---- constant_addresses.c ----
+
+// A copy of a SpecConstantOp, to look at only. If it names a cast or a chain, it is that op.
+Node constant_as_op(const Module *m, const Node *constant);
+
+void evaluate_constant_addresses(PointerLowering *p);
+
+// What stands for a constant or a variable within a constant: its bits if it is an address, and
+// else itself.
+Value encoded_constant(const PointerLowering *p, Value value);
+
 // ---- redeclare.c ----
 
 // Whether the object's initializer, if it has one, can be written as a constant of any other type.
@@ -247,7 +262,10 @@ ByteOffset offset_modulo(Builder *b, ByteOffset offset, int64_t divisor);
 // The address of a root, or of a constant pointer.
 RawAddress address_of_root(const PointerLowering *p, Value pointer);
 
-// To and from `address_type`. The first makes a constant of a constant address, and no op.
+RawAddress address_after_chain(Legalizer *l, Builder *b, RawAddress address,
+                               const PointerChain *chain);
+
+// To and from `address_type`.
 Value address_encode(const PointerLowering *p, Builder *b, RawAddress address);
 RawAddress address_decode(const PointerLowering *p, Builder *b, Value encoded);
 

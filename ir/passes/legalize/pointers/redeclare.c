@@ -73,16 +73,9 @@ Value declare_block_of_array(Module *m, Value element, Value length, uint32_t st
 
 // ---- Constants as bytes ----
 
-static Value encoded_constant(const PointerLowering *p, Value value) {
-  if (!is_lowered_pointer(p, value)) return value;
-  Builder nowhere = {.m = p->m};
-  return address_encode(p, &nowhere, address_of_root(p, value));
-}
-
 // False if a part is not known before specialization. The bytes start as zeros, and may be null.
 static bool write_bytes(const PointerLowering *p, Value constant, uint8_t *bytes, int64_t offset) {
   Module *m = p->m;
-  if (opcode_of(m, constant) == SpvOpSpecConstantOp) return false;
   const Node *def = def_of(m, encoded_constant(p, constant));
   Value type = type_of(m, def->result);
   int64_t size = extent_of(p->l, type);
@@ -179,10 +172,12 @@ static void redeclare_in_place(const PointerLowering *p, Node *node) {
   Module *m = p->m;
   bool holds_members = op_is(node, OP_DATA | OP_POINTER);
   bool holds_values = node->opcode == SpvOpConstantComposite ||
-                      node->opcode == SpvOpSpecConstantComposite || node->opcode == SpvOpVariable;
+                      node->opcode == SpvOpSpecConstantComposite || node->opcode == SpvOpVariable ||
+                      node->opcode == SpvOpSpecConstantOp;
+  if (idmap_get(p->evaluated, node->result.id)) return;
   for (uint32_t i = 0; i < node->arg_count && (holds_members || holds_values); i++) {
     Value arg = node->args[i];
-    if (opcode_of(m, arg) == SpvOpSpecConstantOp) continue;
+    if (node->opcode == SpvOpSpecConstantOp && is_lowered_pointer(p, arg)) continue;
     arg = holds_members ? stored_type(p, arg) : encoded_constant(p, arg);
     if (!SAME(arg, node->args[i])) node_set_arg(m, node, i, arg);
   }

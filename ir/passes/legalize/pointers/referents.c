@@ -255,7 +255,12 @@ static void run(ReferentSolver *s, Node *node) {
   Module *m = s->m;
   s->rule = node;
   Values entering = values_from(node_args(node), node->kind == NODE_SWITCH);
-  if (node->kind == NODE_OP) run_op(s, node);
+  if (node->opcode == SpvOpSpecConstantOp) {
+    Node op = constant_as_op(m, node);
+    run_op(s, &op);
+  } else if (node->kind == NODE_OP) {
+    run_op(s, node);
+  }
   if (node_is_jump(node)) flow_into(s, jump_values(node), jump_target(m, node));
   if (node->kind == NODE_LOOP) flow_into(s, entering, first_region(m, node));
   if (node->kind == NODE_RETURN)

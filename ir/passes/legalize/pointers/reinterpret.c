@@ -149,7 +149,7 @@ static Value access_bits(AccessBuilder *a, Builder *b, ObjectPart part, BitsAcce
   Legalizer *l = a->p->l;
   if (offsets_are_constant(part.offsets)) part.offset = (ByteOffset){.constant = part.offsets.low};
   part = part_narrow(a->p, b, part, NO_VALUE, access.size);
-  int64_t extent = extent_of(l, part.type);
+  int64_t extent = filled_extent_of(l, part.type);
   if (part.offsets.low >= extent) return access_padding(b->m, access);
   if (extent < FAR_OFFSET && part.offsets.high >= extent)
     return access_either_side(a, b, part, access, extent);
