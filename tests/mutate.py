@@ -26,11 +26,12 @@ MEMORY_LIMIT = 3 << 30
 FILE_TEST_SECONDS, CTEST_SECONDS = 90, 120
 # The ctest names that run after the file tests, cheapest first.
 QUICK_TESTS = (
-    "unit/(analyses|api_passes|api_specialize|changes|dominators|footprints|type_layout)$",
+    "unit/(analyses|changes|dominators|footprints|type_layout)$",
+    "unit/api_(analyses|passes|specialize|transforms)$",
     "cli/(pass_limits|specialize)$",
 )
 SLOW_TESTS = (
-    "cli/(debug_info|link|limits)$",
+    "cli/(debug_info|divergence|link|limits)$",
     "unit/(evaluation|identities)$",
     "generated/(optimize|inexact|debug|link-random-passes)$",
     "cli/(legalize|expressions)$",
