@@ -47,7 +47,7 @@ static Outcome give_sum(const ScalarOp *op, double a, double b, uint64_t *result
 // Whether a * b is `product` with no rounding.
 static bool is_product(double a, double b, double product) {
   if (product == 0) return a == 0 || b == 0;
-  return fabs(product) >= LEAST_WITH_EXACT_ERROR && fma(a, b, -product) == 0;
+  return fabs(product) >= LEAST_WITH_EXACT_ERROR && fused_multiply_add(a, b, -product, 64) == 0;
 }
 
 static Outcome give_quotient(const ScalarOp *op, double a, double b, uint64_t *result) {

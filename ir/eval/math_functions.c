@@ -13,10 +13,6 @@ Outcome give_approximate(const ScalarOp *op, double number, uint64_t *result) {
   return OUTCOME_ONE_OF;
 }
 
-double fused_multiply_add(double a, double b, double c, uint32_t width) {
-  return width == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
-}
-
 double scale_by_second_operand(const ScalarOp *op, double x) {
   int64_t exponent = (int64_t)sign_extend(op->bits[1], op->second_width);
   return ldexp(x, (int)MAX(MIN(exponent, BEYOND_ANY_EXPONENT), -BEYOND_ANY_EXPONENT));

@@ -52,7 +52,7 @@ static double (*const unary_functions[])(double) = {
     [OpenCLstd_Native_recip] = reciprocal, [OpenCLstd_Erf] = erf, [OpenCLstd_Erfc] = erfc,
     [OpenCLstd_Lgamma] = lgamma, [OpenCLstd_Tgamma] = tgamma,
     [OpenCLstd_Ceil] = ceil, [OpenCLstd_Floor] = floor, [OpenCLstd_Trunc] = trunc,
-    [OpenCLstd_Round] = round, [OpenCLstd_Rint] = round_to_even,
+    [OpenCLstd_Round] = round_away, [OpenCLstd_Rint] = round_to_even,
     [OpenCLstd_Fabs] = fabs, [OpenCLstd_Sign] = sign_of,
     [OpenCLstd_Degrees] = to_degrees, [OpenCLstd_Radians] = to_radians,
 };

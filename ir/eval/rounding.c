@@ -73,8 +73,8 @@ static double rounding_error(const ScalarOp *op, double nearest) {
   switch (op->opcode) {
   case SpvOpFAdd: return sum_error(a, b, nearest);
   case SpvOpFSub: return sum_error(a, -b, nearest);
-  case SpvOpFMul: return fma(a, b, -nearest);
-  case SpvOpFDiv: return copysign(1, b) * fma(-nearest, b, a);
+  case SpvOpFMul: return fused_multiply_add(a, b, -nearest, 64);
+  case SpvOpFDiv: return copysign(1, b) * fused_multiply_add(-nearest, b, a, 64);
   default: return a - nearest;
   }
 }

@@ -48,9 +48,6 @@ Outcome evaluate_opencl_float(const ScalarOp *op, uint64_t *result);
 // Gives a number as the result. All NaNs become the same one, whatever the host makes.
 Outcome give_approximate(const ScalarOp *op, double number, uint64_t *result);
 
-// a * b + c, rounded once.
-double fused_multiply_add(double a, double b, double c, uint32_t width);
-
 // x * 2^exponent, where the exponent is the op's second operand.
 double scale_by_second_operand(const ScalarOp *op, double x);
 

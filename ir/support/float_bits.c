@@ -12,8 +12,12 @@ enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_FRACTION_BITS = 10 };
 enum { HALF_MIN_EXPONENT = -14, SINGLE_FRACTION_BITS = 23 };
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_INFINITE_FIELD = 0x7FF };
 
+double round_away(double x) {
+  return fabs(x - trunc(x)) >= 0.5 ? trunc(x) + copysign(1, x) : trunc(x);
+}
+
 double round_to_even(double x) {
-  return fabs(x - trunc(x)) == 0.5 ? 2 * round(x / 2) : round(x);
+  return fabs(x - trunc(x)) == 0.5 ? 2 * round_away(x / 2) : round_away(x);
 }
 
 static double half_decode(uint32_t bits) {
@@ -64,4 +68,72 @@ uint64_t float_encode(double number, uint32_t width) {
   if (width != 16 && width != 32) return bits;
   int fraction_bits = width == 16 ? HALF_FRACTION_BITS : SINGLE_FRACTION_BITS;
   return bits >> 63 << (width - 1) | narrow(bits & UINT64_MAX >> 1, (int)width, fraction_bits);
+}
+
+// ---- Fused multiply-add ----
+
+// An integer of 128 bits, times two to the exponent.
+typedef struct {
+  uint64_t high, low;
+  int exponent;
+} WideFloat;
+
+// The magnitude of a product of finite numbers other than 0. Its leading one is bit 124 or 125, and
+// its last 20 bits are 0.
+static WideFloat exact_product(double a, double b) {
+  int a_exponent = 0, b_exponent = 0;
+  uint64_t x = (uint64_t)(frexp(fabs(a), &a_exponent) * 0x1p63);
+  uint64_t y = (uint64_t)(frexp(fabs(b), &b_exponent) * 0x1p63);
+  uint64_t x_low = (uint32_t)x, y_low = (uint32_t)y;
+  uint64_t middle = (x >> 32) * y_low + x_low * (y >> 32) + (x_low * y_low >> 32);
+  return (WideFloat){(x >> 32) * (y >> 32) + (middle >> 32), x * y, a_exponent + b_exponent - 126};
+}
+
+// Shifts right until the exponent is reached. Bits that are lost set the last one, so that the
+// number still rounds as it would have.
+static WideFloat raise_exponent(WideFloat x, int exponent) {
+  for (int left = MIN(exponent - x.exponent, 128); left > 0; left -= 32) {
+    int bits = MIN(left, 32);
+    x.low = x.high << (64 - bits) | x.low >> bits | (x.low << (64 - bits) != 0);
+    x.high >>= bits;
+  }
+  return (WideFloat){x.high, x.low, exponent};
+}
+
+static int bit_length(uint64_t number) {
+  int length = 0;
+  for (int step = 32; step; step /= 2) length += number >> length >> step ? step : 0;
+  return number ? length + 1 : 0;
+}
+
+static double round_wide(WideFloat x, uint32_t width) {
+  int precision = width == 16 ? 11 : width == 32 ? 24 : 53;
+  int least_exponent = width == 16 ? -24 : width == 32 ? -149 : -1074;
+  int length = x.high ? 64 + bit_length(x.high) : bit_length(x.low);
+  int exponent = MAX(x.exponent + MAX(length - precision, 0), least_exponent);
+  if (exponent == x.exponent) return ldexp((double)x.low, exponent);
+  x = raise_exponent(x, MAX(exponent - 2, x.exponent)); // two more bits decide the rounding
+  return ldexp((double)round_off(x.low, exponent - x.exponent), exponent);
+}
+
+double fused_multiply_add(double a, double b, double c, uint32_t width) {
+  if (!isfinite(a) || !isfinite(b) || a == 0 || b == 0) return a * b + c;
+  if (!isfinite(c)) return c;
+  WideFloat product = exact_product(a, b);
+  WideFloat term = c == 0 ? (WideFloat){.exponent = product.exponent} : exact_product(c, 1);
+  int exponent = MAX(product.exponent, term.exponent);
+  product = raise_exponent(product, exponent);
+  term = raise_exponent(term, exponent);
+
+  bool term_leads = term.high != product.high ? term.high > product.high : term.low > product.low;
+  WideFloat sum = term_leads ? term : product, rest = term_leads ? product : term;
+  if ((a < 0) ^ (b < 0) ^ (c < 0)) {
+    sum.high -= rest.high + (sum.low < rest.low);
+    sum.low -= rest.low;
+  } else {
+    sum.low += rest.low;
+    sum.high += rest.high + (sum.low < rest.low);
+  }
+  if (!sum.high && !sum.low) return 0;
+  return copysign(round_wide(sum, width), term_leads ? c : copysign(1, a) * b);
 }

@@ -9,5 +9,11 @@ double float_decode(uint64_t bits, uint32_t width);
 // environment.
 uint64_t float_encode(double number, uint32_t width);
 
+// These two stand in for round() and fma(), which mingw-w64 gets wrong in some cases. The second is
+// a * b + c, rounded once to a float of the width; float_encode() turns one too large into
+// infinity.
+double round_away(double x);
+double fused_multiply_add(double a, double b, double c, uint32_t width);
+
 // Unlike nearbyint(), this does not depend on the host's rounding mode.
 double round_to_even(double x);
