@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.24)
 project(spvt VERSION 0.1.0 LANGUAGES C DESCRIPTION "A structured IR for SPIR-V")
 
-option(SPVT_BUILD_TESTS "Build the tests, which need cmocka" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(SPVT_BUILD_TESTS "Build the tests, which need cmocka" ${PROJECT_IS_TOP_LEVEL}
+                       "NOT WIN32" OFF)
 option(SPVT_INSTALL "Add the rules to install and package spvt" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -25,6 +27,13 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   if(SPVT_HOST_IS_I386) # x87 would round each double twice
     add_compile_options(-msse2 -mfpmath=sse)
   endif()
+endif()
+if(MINGW)
+  # mingw-w64's own printf and strtod round correctly, and those of msvcrt.dll do not.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+  # GCC would check formats against the latter, and warns of the dead arms of macros such as isnan.
+  add_compile_options(-Wno-format -Wno-float-conversion)
+  add_link_options(-static) # so that no DLL of the compiler's is needed
 endif()
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
@@ -64,23 +73,43 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ir/*.c lower/*.c lift/*.c pr
 list(FILTER library_sources EXCLUDE REGEX /ir/bindings/) # a build there has C files of its own
 add_library(spvt_internal OBJECT ${library_sources} ${grammar_tables} ${page_assets})
 target_include_directories(spvt_internal PUBLIC ${PROJECT_SOURCE_DIR} ir/include)
-target_include_directories(spvt_internal SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(spvt_internal PRIVATE SPVT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spvt_internal PUBLIC SPIRV-Headers::SPIRV-Headers m)
+target_link_libraries(spvt_internal PUBLIC m)
 set_target_properties(spvt_internal PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_CROSSCOMPILING) # the headers may lie beside the host's C library, which must stay unseen
+  set(copied_headers ${PROJECT_BINARY_DIR}/copied_headers)
+  file(COPY ${XXHASH_INCLUDE_DIR}/xxhash.h ${spirv_include}/spirv DESTINATION ${copied_headers}
+       FILES_MATCHING PATTERN *.h)
+  target_include_directories(spvt_internal SYSTEM PUBLIC ${copied_headers})
+else()
+  target_include_directories(spvt_internal SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+  target_link_libraries(spvt_internal PUBLIC SPIRV-Headers::SPIRV-Headers)
+endif()
 
 # Hidden visibility does nothing in an archive. So its objects are joined into one, in which all but
 # the public names are local and cannot clash with a user's.
 set(archive_objects $<TARGET_OBJECTS:spvt_internal>)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  set(join_flags -Wl,--force-group-allocation)
+  set(hide_flags --localize-hidden)
+elseif(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
+       AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(hide_flags --wildcard --keep-global-symbol=spvt_*)
+  # The default reaches data through pointers that the linker merges by name with a user's.
+  target_compile_options(spvt_internal PRIVATE -mcmodel=small)
+endif()
+if(hide_flags)
   set(archive_objects ${PROJECT_BINARY_DIR}/libspvt-$<CONFIG>.o)
   separate_arguments(c_flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
   target_compile_options(spvt_internal PRIVATE -fno-lto) # objcopy cannot see into such objects
+  # Their names are too many for a command line on Windows.
+  file(GENERATE OUTPUT ${archive_objects}.rsp
+       CONTENT "\"$<JOIN:$<TARGET_OBJECTS:spvt_internal>,\"\n\">\"\n")
   add_custom_command(
     OUTPUT ${archive_objects}
     COMMAND ${CMAKE_C_COMPILER} ${c_flags} -fno-lto -fno-sanitize=all -nostdlib -r
-            -Wl,--force-group-allocation $<TARGET_OBJECTS:spvt_internal> -o ${archive_objects}
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${archive_objects}
+            ${join_flags} @${archive_objects}.rsp -o ${archive_objects}
+    COMMAND ${CMAKE_OBJCOPY} ${hide_flags} ${archive_objects}
     DEPENDS spvt_internal $<TARGET_OBJECTS:spvt_internal>
     COMMENT "Joining the objects of libspvt"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -100,15 +129,37 @@ foreach(library spvt spvt_shared)
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C)
 endforeach()
 
+# A DLL exports what a list names. Marks in the objects would also make a program that links the
+# static library export them.
+if(WIN32)
+  set(exports EXPORTS)
+  foreach(header IN LISTS public_headers)
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nSPVT_API [^(]*" declarations "${text}")
+    list(TRANSFORM declarations REPLACE ".*[ *\n](spvt_[a-z0-9_]+)$" "\\1")
+    list(APPEND exports ${declarations})
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
+  list(JOIN exports "\n" exports)
+  file(CONFIGURE OUTPUT spvt.def CONTENT "${exports}\n")
+  target_sources(spvt_shared PRIVATE ${PROJECT_BINARY_DIR}/spvt.def)
+  set_target_properties(spvt_shared PROPERTIES PREFIX "")
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/system_[a-z]+\\.c$")
 add_executable(spvt_cli ${cli_sources})
 target_link_libraries(spvt_cli PRIVATE spvt)
-find_package(Threads REQUIRED)
-target_sources(spvt_cli PRIVATE cli/system_posix.c)
-target_link_libraries(spvt_cli PRIVATE Threads::Threads)
-# Without the last two, stat() on a 32-bit host fails for a large size, inode number or date.
-target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 _TIME_BITS=64)
+if(WIN32)
+  target_sources(spvt_cli PRIVATE cli/system_windows.c)
+  target_link_options(spvt_cli PRIVATE -municode LINKER:--stack,8388608) # as much as on Linux
+else()
+  find_package(Threads REQUIRED)
+  target_sources(spvt_cli PRIVATE cli/system_posix.c)
+  target_link_libraries(spvt_cli PRIVATE Threads::Threads)
+  # Without the last two, stat() on a 32-bit host fails for a large size, inode number or date.
+  target_compile_definitions(spvt_cli PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 _TIME_BITS=64)
+endif()
 set_target_properties(spvt_cli PROPERTIES OUTPUT_NAME spvt EXPORT_NAME cli)
 add_executable(spvt::cli ALIAS spvt_cli)
 

@@ -7,10 +7,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-#if defined(__MINGW32__) && !defined(__clang__) // there `printf` means the dialect of old Windows
-#define PRINTF_LIKE(format_index)                                                                  \
-  __attribute__((format(gnu_printf, format_index, format_index + 1)))
-#elif defined(__GNUC__)
+#if defined(__GNUC__)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #else
 #define PRINTF_LIKE(format_index)

@@ -32,7 +32,11 @@ install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ ZIP DEB)
+  if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+  else()
+    set(CPACK_GENERATOR TGZ ZIP DEB)
+  endif()
   set(CPACK_SOURCE_GENERATOR TGZ)
   set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/\\.deps/" "${PROJECT_SOURCE_DIR}/build[^/]*/"
       "/__pycache__/" "/\\.[a-z_]*cache/")

@@ -43,6 +43,9 @@ bool spvt_module_is_readable(const spvt_module *module) {
 void reset_floats(fenv_t *saved) {
   (void)fegetenv(saved);
   (void)fesetenv(FE_DFL_ENV);
+#if defined(__MINGW32__) && defined(__SSE2__) // there that call resets the x87 unit alone
+  __builtin_ia32_ldmxcsr(0x1F80);
+#endif
 }
 
 static spvt_status guard_with_default_floats(Module *m, Job *job, void *context) {
