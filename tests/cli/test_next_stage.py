@@ -12,11 +12,23 @@ HEADS = {
     "tesc": "layout(vertices = 3) out;",
     "tese": "layout(triangles) in;",
     "geom": "layout(triangles) in; layout(points, max_vertices = 2) out;",
-    "mesh": "#extension GL_EXT_mesh_shader : require\nlayout(local_size_x = 1) in;"
+    "mesh": "layout(local_size_x = 1) in;"
     "layout(triangles, max_vertices = 3, max_primitives = 1) out;",
-    "task": "#extension GL_EXT_mesh_shader : require\nlayout(local_size_x = 1) in;",
+    "task": "layout(local_size_x = 1) in;",
 }
-EXTENSIONS = """#extension GL_EXT_fragment_shader_barycentric : enable
+# glslang starts three times as fast for the old version, which will do for most shaders.
+OLD = "#version 330\n" + "".join(
+    f"#extension GL_ARB_{name} : enable\n"
+    for name in (
+        "separate_shader_objects",
+        "enhanced_layouts",
+        "tessellation_shader",
+        "gpu_shader5",
+        "gpu_shader_fp64",
+    )
+)
+NEW = """#version 460
+#extension GL_EXT_fragment_shader_barycentric : enable
 #extension GL_EXT_mesh_shader : enable"""
 EFFECTS = {  # Each makes a use of `sum`.
     "tesc": "gl_TessLevelOuter[0] = sum;",
@@ -30,8 +42,8 @@ EFFECTS = {  # Each makes a use of `sum`.
 def shader(stage: str, declarations: str, code: str = "", env: str = ENV) -> bytes:
     """`v(N)` is a value that no pass can compute, and that shows as the constant N."""
     head = HEADS.get(stage, "")
-    source = f"""#version 460
-        {EXTENSIONS * ("EXT" in declarations)}
+    is_new = re.search("local_size|EXT", head + declarations)
+    source = f"""{NEW if is_new else OLD}
         {head}
         layout(push_constant) uniform Push {{ float k; int i; }};
         #define v(n) (k * n)
@@ -158,6 +170,12 @@ class Locations(PairTest):
         ):
             first = shader("vert", both.replace("DIR", "out"), code)
             self.assertEqual(marks(self.trim(first, second, "-O")), {11})
+
+    def test_a_value_that_is_computed_anyway_is_not_put_together_again(self):
+        code = "gl_Position = a = vec4(v(10), v(11), v(12), v(13));"
+        first = shader("vert", "layout(location = 0) out vec4 a;", code)
+        trimmed = self.trim(first, reader("frag", "layout(location = 0) in vec4 a;", "a.x"))
+        self.assertEqual(trimmed, support.spvt("opt", "-p", "dead-globals", stdin=first))
 
 
 class RandomInterfaces(PairTest):

@@ -18,10 +18,11 @@ typedef struct {
   const StagePair *pair;
   Traffic outputs;
   bool has_feedback;
-  SlotSet wanted;   // what the next stage reads, and what this one reads back
-  IdMap *is_pinned; // by variable: it stays as it is
-  IdMap *stand_ins; // an output -> the Private variable that takes its place in the code
-  IdMap *changed;   // functions
+  SlotSet wanted;    // what the next stage reads, and what this one reads back
+  IdMap *is_pinned;  // by variable: it stays as it is
+  IdMap *stand_ins;  // an output -> the Private variable that takes its place in the code
+  IdMap *changed;    // functions
+  IdMap *use_counts; // by value, as they were at the start
   uint32_t steps;
 } OutputTrimmer;
 
@@ -137,6 +138,16 @@ static void use_stand_in(const OutputTrimmer *t, const StageAccess *access) {
 //
 // The other parts become zeros, where that cuts off the code that computes them.
 
+static void count_uses(OutputTrimmer *t) {
+  FOR_FUNCTIONS (t->m, function) {
+    FOR_TREE (t->m, node, first_region(t->m, function)) {
+      if (op_is_debug(node)) continue;
+      FOR_EACH (const Value, arg, node_args(node))
+        idmap_set(t->use_counts, arg->id, idmap_get(t->use_counts, arg->id) + 1);
+    }
+  }
+}
+
 static bool is_wanted(const OutputTrimmer *t, StageSpan span) {
   return span_meets(&t->outputs, span, &t->wanted);
 }
@@ -201,6 +212,7 @@ static Value blank_unread(OutputTrimmer *t, Builder *b, Value value, StageSpan s
   if (!t->steps || node_is_global(def)) return value;
   t->steps--;
   if (!is_wanted(t, span)) return const_null(m, type_of(m, value));
+  if (idmap_get(t->use_counts, value.id) > 1) return value; // all of it is computed anyway
   if (span.is_vague || !type_member_count(m, type_of(m, value))) return value;
   if (def->opcode == SpvOpCompositeConstruct) return blank_construction(t, b, def, span);
   if (def->opcode == SpvOpCompositeInsert) return blank_insertion(t, b, def, span);
@@ -262,9 +274,11 @@ bool module_remove_unread_outputs(PassManager *pm, const StagePair *pair) {
                      pair->demand.read,
                      .is_pinned = idmap_take(m),
                      .stand_ins = idmap_take(m),
-                     .changed = idmap_take(m)};
+                     .changed = idmap_take(m),
+                     .use_counts = idmap_take(m)};
   warn_of_missing_outputs(&t);
   slots_unite(&t.wanted, &t.outputs.read);
+  count_uses(&t);
   pin_outputs(&t);
   declare_stand_ins(&t);
   FOR_EACH (const StageAccess, access, t.outputs.accesses) {
@@ -273,7 +287,7 @@ bool module_remove_unread_outputs(PassManager *pm, const StagePair *pair) {
   bool changed = t.changed->keys.count != 0;
   pass_run_on(pm, pass_dead_code, t.changed, NULL);
   changed |= remove_declarations(&t);
-  IdMap *maps[] = {t.changed, t.stand_ins, t.is_pinned};
+  IdMap *maps[] = {t.use_counts, t.changed, t.stand_ins, t.is_pinned};
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(maps[i]);
   traffic_free(&t.outputs);
   return changed;
