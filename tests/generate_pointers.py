@@ -16,6 +16,7 @@ from generator.raw_pointers import RawPointerProgram
 from support import ToolError
 
 WORDS = 4096  # of the buffer, as in execute/run_compute.c
+BATCH = 100
 
 
 def legalize(module: bytes | str, *flags: str, target_env: str = "vulkan1.3") -> bytes:
@@ -35,15 +36,35 @@ def interpret(module: bytes | str, *flags: str, groups: int = 64) -> list[int]:
         return list(array("I", path.read_bytes()))
 
 
-def check_seed(seed: int, on_driver: bool) -> None:
+def check_seed(seed: int, groups: int) -> tuple[bytes, list[int]]:
+    """Returns the legal module, and the buffer that it leaves."""
     text = RawPointerProgram(seed).text()
-    groups = 64 if on_driver else 8
     wanted = interpret(text, groups=groups)
     result = legalize(text, *(["-O"] if seed % 2 else ["--verify-each"]))
     if interpret(result, groups=groups) != wanted:
         raise ToolError("the interpreter computes other words")
-    if on_driver and support.execute(result) != wanted[:64]:
-        raise ToolError("the driver computes other words")
+    return result, wanted
+
+
+def check_seeds(seeds: range, on_driver: bool) -> list[str]:
+    """A line for each seed that fails. The driver is started once for all of them."""
+    failures = []
+    with tempfile.TemporaryDirectory() as folder:
+        first_words = {}
+        for seed in seeds:
+            try:
+                result, wanted = check_seed(seed, groups=64 if on_driver else 8)
+            except ToolError as error:
+                failures.append(f"seed {seed}: {error}")
+                continue
+            if on_driver:
+                Path(folder, str(seed)).write_bytes(result)
+                first_words[seed] = wanted[:64]
+        on_device = support.execute_files([Path(folder, str(seed)) for seed in first_words])
+    for (seed, wanted), words in zip(first_words.items(), on_device, strict=True):
+        if words != wanted:
+            failures.append(f"seed {seed}: the driver computes other words")
+    return failures
 
 
 def main() -> int:
@@ -57,11 +78,10 @@ def main() -> int:
         print(RawPointerProgram(arguments.first).text())
         return 0
     failed = 0
-    for seed in range(arguments.first, arguments.first + arguments.count):
-        try:
-            check_seed(seed, arguments.driver)
-        except ToolError as error:
-            print(f"seed {seed}: {error}", flush=True)
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    for start in range(0, len(seeds), BATCH):
+        for failure in check_seeds(seeds[start : start + BATCH], arguments.driver):
+            print(failure, flush=True)
             failed += 1
     print(f"{arguments.count - failed} passed, {failed} failed")
     return 1 if failed else 0

@@ -308,6 +308,20 @@ class PointersAsData(PointerTest):
             %p = ConvertUToPtr %n : F<u32>; %x = Load %p : u32; Store %out, %x""",
         )
 
+    def test_a_long_table_of_pointers_into_one_object(self):
+        entries = "".join(
+            f"""%s{i} = AccessChain %table, {i}u32 : F<S<u32>>
+            %p{i} = PtrAccessChain %base, {100 + i}u32 : S<u32>; Store %s{i}, %p{i}\n"""
+            for i in range(40)
+        )
+        self.check(
+            102 + 135,
+            f"""%table = Variable Function : F<array<S<u32>, 40>>; {entries}
+            %slot = AccessChain %table, %two : F<S<u32>>; %p = Load %slot : S<u32>
+            %q = Load %s35 : S<u32>; %x = Load %p : u32; %y = Load %q : u32
+            %sum = IAdd %x, %y : u32; Store %out, %sum""",
+        )
+
     def test_an_empty_slice_may_dangle(self):
         self.check(
             6,
@@ -548,6 +562,7 @@ class Errors(PointerTest):
 
 class Generated(unittest.TestCase):
     def test_programs_compute_what_they_did(self):
-        for seed in range(60):
-            with self.subTest(seed=seed):
-                generate_pointers.check_seed(seed, on_driver=seed < 6)
+        self.assertEqual(generate_pointers.check_seeds(range(40), on_driver=False), [])
+
+    def test_the_driver_agrees(self):
+        self.assertEqual(generate_pointers.check_seeds(range(40, 46), on_driver=True), [])

@@ -6,6 +6,7 @@
 enum {
   MAX_CHANGES = 4,   // of one referent in later runs, before its moving bounds are given up
   MAX_IN_NUMBER = 8, // objects that one number, or the numbers in one memory, tell apart
+  MAX_SLOTS = 16,    // places that one holder tells apart, of the pointers into one object
 };
 
 OffsetSet referent_reach(const Referent *referent) {
@@ -77,6 +78,13 @@ void holder_insert(ReferentSolver *s, Value holder, Referent referent) {
   if (*number) {
     if (merge_referent(&p->referents.at[*number], referent, !s->is_first_run))
       wake_readers(s, holder);
+    return;
+  }
+  // Each load from a long table would otherwise go through all its entries.
+  if (referent.slot > 0 &&
+      ++*pairmap_at(s->m, &s->slot_counts, holder.id, referent.object) > MAX_SLOTS) {
+    referent.slot = ANY_SLOT;
+    holder_insert(s, holder, referent);
     return;
   }
   uint32_t numbers = idmap_get(s->in_numbers, holder.id);

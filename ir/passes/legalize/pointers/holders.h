@@ -15,10 +15,11 @@ typedef struct {
   PointerLowering *p;
   Legalizer *l;
   Module *m;
-  HashIndex index;   // holder, object and slot -> referent
-  IdMap *in_numbers; // holder -> how many of its referents are numbers
-  ValueVec memories; // by object: a blank value that stands for its content
-  IdMap *result_of;  // node -> the same for what its function returns
+  HashIndex index;     // holder, object and slot -> referent
+  PairMap slot_counts; // by holder and object
+  IdMap *in_numbers;   // holder -> how many of its referents are numbers
+  ValueVec memories;   // by object: a blank value that stands for its content
+  IdMap *result_of;    // node -> the same for what its function returns
 
   VEC(HolderReader) readers; // counted from 1
   IdMap *first_reader;       // by holder

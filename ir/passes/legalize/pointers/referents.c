@@ -355,6 +355,7 @@ void find_referents(PointerLowering *p) {
   solve(&s);
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
   hash_free(&s.index);
+  pairmap_free(&s.slot_counts);
   pairmap_free(&s.has_read);
   VEC_FREE(s.memories);
   VEC_FREE(s.readers);
