@@ -7,13 +7,14 @@
 #include "ir/analysis/facts.h"
 #include "ir/analysis/loops.h"
 #include "ir/analysis/positions.h"
+#include "ir/analysis/speculation.h"
 #include "ir/core/edit.h"
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/manager.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-enum { MAX_TEST_ARGS = 2, MAX_HOISTED = 64 };
+enum { MAX_TEST_ARGS = 2, MAX_SEARCHED_INPUTS = 64, MAX_HOISTED = 64 };
 
 typedef struct {
   Module *m;
@@ -62,17 +63,14 @@ static bool can_hoist(const Hoister *h, const Node *loop, const Node *op, bool i
       !type_is_computable(m, type_of(m, op->result)) ||
       type_is(m, type_of(m, op->result), OP_OPAQUE))
     return false;
-  if (!is_sure_to_run &&
-      (op_may(op, OP_ANY_EFFECT) || value_is_decorated(m, op->result, DECORATION_PROMISES_OP)))
-    return false;
+  if (!is_sure_to_run && !op_can_speculate(m, op)) return false;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (!is_invariant(h, loop, *arg)) return false;
   }
   return true;
 }
 
-// Whether the first trip goes on past a conditional exit, as with `i < 4` for an `i` that starts at
-// 0.
+// Whether the first trip goes on past a conditional exit, as it does past `i < 4` from 0.
 static bool first_trip_passes(Module *m, const Node *loop, const Node *exit) {
   const Node *test = def_of(m, exit->args[0]);
   if (!op_is_pure(test) || test->arg_count > MAX_TEST_ARGS) return false;
@@ -80,7 +78,7 @@ static bool first_trip_passes(Module *m, const Node *loop, const Node *exit) {
   Value args[MAX_TEST_ARGS];
   for (uint32_t a = 0; a < test->arg_count; a++) {
     args[a] = test->args[a];
-    for (uint32_t i = 0; i < MIN(inputs.count, MAX_HOISTED); i++) {
+    for (uint32_t i = 0; i < MIN(inputs.count, MAX_SEARCHED_INPUTS); i++) {
       if (SAME(inputs.at[i], test->args[a])) args[a] = loop->args[i];
     }
   }

@@ -7,6 +7,7 @@
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/layout.h"
 #include "ir/analysis/positions.h"
+#include "ir/analysis/speculation.h"
 #include "ir/analysis/uses.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
@@ -65,19 +66,39 @@ static bool is_plain_load(Module *m, const Node *op) {
   return op->opcode == SpvOpLoad && access_is_plain(m, op) && !op_may(op, OP_WRITES) &&
          SAME(type_pointee(m, type_of(m, op->args[0])), type_of(m, op->result)) &&
          !has_trait(m, type_of(m, op->result), TRAIT_UNKNOWN) &&
+         !value_is_decorated(m, op->result, DECORATION_UNKNOWN) &&
          !type_is_handle(m, type_of(m, op->result));
 }
 
-static Value part_type(const Module *m, const LoadedPart *part) {
-  Value type = type_of(m, part->load->result);
-  for (uint32_t i = 0; i < part->path.count; i++) {
-    uint64_t index = 0;
-    bool is_constant_index = const_get_int(m, part->path.at[i], &index);
-    type = is_constant_index || opcode_of(m, type) != SpvOpTypeStruct
-               ? type_member(m, type, (uint32_t)index)
-               : NO_VALUE;
+// Vulkan wants the same index from all invocations into push constants, and into an array of
+// buffers. A copy is how a shader gets around that.
+static bool needs_uniform_index(Module *m, Value pointer, Value type) {
+  return type_storage_class(m, type_of(m, pointer)) == SpvStorageClassPushConstant ||
+         has_trait(m, type, TRAIT_BLOCK | TRAIT_BUFFER_BLOCK);
+}
+
+// The member of a type that an access chain from `pointer` can select, or none. That of a packed
+// struct would be less aligned than a load takes it to be.
+static Value selected_type(Module *m, Value pointer, Value type, Value index) {
+  uint64_t number = 0;
+  bool is_known = const_get_int(m, index, &number);
+  if (opcode_of(m, type) == SpvOpTypeStruct) {
+    if (!is_known || type_width(m, type_of(m, index)) != 32 ||
+        value_decoration(m, type, SpvDecorationCPacked, NULL))
+      return NO_VALUE;
+  } else if (!value_is_global(m, index) && needs_uniform_index(m, pointer, type)) {
+    return NO_VALUE;
   }
-  return type;
+  return type_member(m, type, (uint32_t)number);
+}
+
+// Whether an op can become the load of a part.
+static bool can_load_part(Module *m, const Node *op, const LoadedPart *part) {
+  Value type = type_of(m, part->load->result);
+  for (uint32_t i = 0; i < part->path.count && type.id; i++)
+    type = selected_type(m, part->load->args[0], type, part->path.at[i]);
+  return SAME(type, type_of(m, op->result)) && !type_is_pointer(m, type) &&
+         !type_is_handle(m, type);
 }
 
 static Footprint footprint_of(Module *m, Value type) {
@@ -103,15 +124,15 @@ static void load_part(Module *m, Node *op, const LoadedPart *part) {
 // ---- Loads of which little is used ----
 
 // Whether it takes fewer bytes, and not many more instructions, to load just the extracted parts.
-static bool narrowing_pays(const InPlaceReader *r, const Node *load) {
+static bool narrowing_pays(const InPlaceReader *r, Node *load) {
   Module *m = r->m;
   UseList uses = uses_of(r->uses, load->result);
   uint64_t size = footprint_of(m, type_of(m, load->result)).size, used = 0;
   FOR_EACH (const Use, use, uses) {
     const Node *user = node_at(m, use->user);
-    if (user->opcode != SpvOpCompositeExtract || !user->literal_count ||
-        user->literal_count > MAX_PATH_LENGTH || type_is_pointer(m, type_of(m, user->result)) ||
-        type_is_handle(m, type_of(m, user->result)))
+    LoadedPart part = {.load = load};
+    if (user->opcode != SpvOpCompositeExtract || !op_can_speculate(m, user) ||
+        !path_add_literals(m, &part.path, node_literals(user)) || !can_load_part(m, user, &part))
       return false;
     used += footprint_of(m, type_of(m, user->result)).size;
   }
@@ -261,8 +282,7 @@ static bool redirect_paths(InPlaceReader *r, const LoadedPart *original, uint32_
     for (uint32_t i = 0; i < access->path.count; i++) {
       if (!path_add(&part.path, access->path.at[i])) return false;
     }
-    Value type = type_of(m, access->op->result);
-    if (!SAME(part_type(m, &part), type) || type_is_pointer(m, type)) return false;
+    if (!can_load_part(m, access->op, &part)) return false;
     access->path = part.path;
     uint32_t own_reach = reach_of(r, region, access->op);
     reach = MAX(reach, own_reach);

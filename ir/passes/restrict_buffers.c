@@ -33,7 +33,8 @@ bool pass_restrict_buffers(PassManager *pm) {
         !value_decoration(m, node->result, SpvDecorationBinding, NULL))
       continue;
     ++*count_at_binding(m, &counts, node->result);
-    if (is_single_buffer(m, node) && !has_trait(m, node->result, TRAIT_ALIASED | TRAIT_RESTRICT))
+    if (is_single_buffer(m, node) &&
+        !has_trait(m, node->result, TRAIT_ALIASED | TRAIT_RESTRICT | TRAIT_UNKNOWN))
       PUSH(m, buffers, node->result);
   }
   bool changed = false;

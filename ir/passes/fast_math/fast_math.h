@@ -38,6 +38,9 @@ uint32_t fast_flags_of(const FastMath *f, const Node *op);
 // Whether an op may be merged with others, so that its own result is never computed.
 bool may_rearrange(const FastMath *f, const Node *op);
 
+// Whether a user may take over an op's work. A relaxed one would do it with less precision.
+bool may_absorb(const FastMath *f, const Node *user, const Node *op);
+
 // Each step returns whether it changed anything, and may leave dead ops and replacements.
 typedef bool FastStep(FastMath *f);
 FastStep raise_matrices, order_matrices, reassociate;

@@ -60,7 +60,7 @@ static Value matrix_used_once(const ChainOrderer *o, const Node *op) {
     return NO_VALUE;
   Value matrix = op->args[op->opcode == SpvOpVectorTimesMatrix];
   const Node *def = def_of(o->m, matrix);
-  if (!is_matrix(o->m, matrix) || !def->opcode || node_is_global(def) || !may_rearrange(o->f, op))
+  if (!is_matrix(o->m, matrix) || node_is_global(def) || !may_absorb(o->f, op, def))
     return NO_VALUE;
   return SAME(def->parent, op->parent) || loop_around(o->m, def) == loop_around(o->m, op)
              ? matrix
@@ -165,8 +165,11 @@ static bool are_all_products(NodeVec uses) {
   return true;
 }
 
+// Two in a row are left to fold, since each link of a chain would rewrite all the uses again.
 static bool expand_transpose(ChainOrderer *o, const Node *op, NodeVec uses) {
-  if (!are_all_products(uses) || !is_matrix(o->m, op->args[0])) return false;
+  if (!are_all_products(uses) || !is_matrix(o->m, op->args[0]) ||
+      opcode_of(o->m, op->args[0]) == SpvOpTranspose)
+    return false;
   FOR_EACH (Node *, use, uses) {
     Value args[2];
     uint32_t other =
@@ -183,7 +186,7 @@ static bool expand_columns(ChainOrderer *o, Node *op, NodeVec uses) {
   for (uint32_t i = 0; i < op->arg_count; i++) {
     const Node *column = def_of(m, op->args[i]);
     if (column->opcode != SpvOpMatrixTimesVector || !SAME(column->args[0], left) ||
-        !may_rearrange(o->f, column) || idmap_get(o->is_needed, column->result.id) ||
+        !may_absorb(o->f, op, column) || idmap_get(o->is_needed, column->result.id) ||
         uses_of(o->uses, column->result).count > 1)
       return false;
     columns[i] = column->args[1];
@@ -242,7 +245,9 @@ static bool expand_corner(ChainOrderer *o, const Node *op, NodeVec uses) {
   for (uint32_t i = 1; i < op->arg_count; i++) {
     if (!SAME(whole_of_column(m, op->args[i], i), whole)) return false;
   }
-  if (opcode_of(m, whole) != SpvOpMatrixTimesMatrix || !are_all_products(uses)) return false;
+  if (opcode_of(m, whole) != SpvOpMatrixTimesMatrix || !may_absorb(o->f, op, def_of(m, whole)) ||
+      !are_all_products(uses))
+    return false;
   FOR_EACH (Node *, use, uses) widen_use(o, *use, whole);
   return true;
 }
@@ -251,7 +256,6 @@ static bool expand_corner(ChainOrderer *o, const Node *op, NodeVec uses) {
 
 // Returns whether no use of a matrix is left.
 static bool expand(ChainOrderer *o, Node *op) {
-  if (!may_rearrange(o->f, op)) return false;
   NodeVec uses = vector_uses_of(o, op->result);
   bool is_done = false;
   if (op->opcode == SpvOpMatrixTimesMatrix) is_done = expand_product(o, op, uses);

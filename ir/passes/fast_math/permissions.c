@@ -148,3 +148,9 @@ bool may_rearrange(const FastMath *f, const Node *op) {
   return (fast_flags_of(f, op) & needed) == needed &&
          !value_is_decorated(f->m, op->result, DECORATION_PROMISES_OP | DECORATION_PROMISES_VALUE);
 }
+
+bool may_absorb(const FastMath *f, const Node *user, const Node *op) {
+  return may_rearrange(f, user) && may_rearrange(f, op) &&
+         (!value_decoration(f->m, user->result, SpvDecorationRelaxedPrecision, NULL) ||
+          value_decoration(f->m, op->result, SpvDecorationRelaxedPrecision, NULL));
+}

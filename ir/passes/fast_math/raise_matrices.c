@@ -28,12 +28,13 @@ static bool add_terms(const FastMath *f, const Uses *uses, const Node *sum, Comb
                       uint32_t depth) {
   FOR_EACH (const Value, term, node_args(sum)) {
     const Node *def = def_of(f->m, *term);
-    if (depth < MAX_COLUMNS && uses_of(uses, *term).count == 1 && is_sum(f, def)) {
+    if (depth < MAX_COLUMNS && uses_of(uses, *term).count == 1 && is_sum(f, def) &&
+        may_absorb(f, sum, def)) {
       if (!add_terms(f, uses, def, c, depth + 1)) return false;
       continue;
     }
     if (c->count == MAX_COLUMNS) return false;
-    bool is_scaled = def->opcode == SpvOpVectorTimesScalar && may_rearrange(f, def);
+    bool is_scaled = def->opcode == SpvOpVectorTimesScalar && may_absorb(f, sum, def);
     c->columns[c->count] = is_scaled ? def->args[0] : *term;
     c->factors[c->count++] = is_scaled ? def->args[1] : NO_VALUE;
     c->unscaled += !is_scaled;

@@ -45,7 +45,8 @@ typedef struct {
   Module *m;
   SignaturePlan *plans;
   uint32_t count;
-  IdMap *index_of; // function value -> index + 1
+  IdMap *index_of;    // function value -> index + 1
+  IdMap *is_confined; // by local variable, during the survey
 } SignaturePlans;
 
 SignaturePlans signatures_plan(PassManager *pm);

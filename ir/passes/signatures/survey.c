@@ -38,7 +38,7 @@ static bool is_small(Module *m, Value type) {
   FOR_EACH (const Value, member, node_args(def)) {
     if (!is_number_or_matrix(m, *member)) return false;
   }
-  return def->arg_count && def->arg_count <= MAX_BY_VALUE_MEMBERS;
+  return def->arg_count && def->arg_count <= MAX_BY_VALUE_MEMBERS && type_is_computable(m, type);
 }
 
 // Whether a pointer is only accessed or passed to calls. Notes if that may write through it.
@@ -94,6 +94,15 @@ static bool is_temporary_for(const Module *m, const Uses *uses, Value variable, 
   return store->opcode == SpvOpStore && !list.at[0].arg && SAME(store->parent, call->parent);
 }
 
+// Notes the local variables that a callee can only reach through an argument that points into
+// them. Before it is legalized, a module may also store, select or cast a pointer.
+static void note_if_confined(SignaturePlans *all, const Uses *uses, Value variable) {
+  bool is_written = false;
+  if (!is_declared_volatile(all->m, variable) &&
+      stays_local(all->m, uses, variable, &is_written, MAX_POINTER_STEPS))
+    idmap_set(all->is_confined, variable.id, true);
+}
+
 static bool is_only_way_in(const Module *m, const Node *call, uint32_t index) {
   for (uint32_t i = 1; i < call->arg_count; i++) {
     if (i != index && SAME(pointer_root(m, call->args[i]), call->args[index])) return false;
@@ -114,8 +123,7 @@ static void survey_call(SignaturePlans *all, Node *call, Node *caller, const Use
         !SAME(type_of(m, arg), type_of(m, first_region(m, plan->function)->inputs[i - 1]));
     if (plan->calls.count == 1) parameter->constant = arg, parameter->are_variables = true;
     parameter->varies |= !SAME(arg, parameter->constant) || !value_is_global(m, arg);
-    parameter->are_variables = parameter->are_variables && opcode_of(m, arg) == SpvOpVariable &&
-                               !is_declared_volatile(m, arg) && is_only_way_in(m, call, i);
+    parameter->are_variables &= idmap_get(all->is_confined, arg.id) && is_only_way_in(m, call, i);
     parameter->are_read_later |= !is_temporary_for(m, uses, arg, call);
   }
 }
@@ -129,6 +137,7 @@ static void survey_function(SignaturePlans *all, SignaturePlan *plan, bool is_ca
     plan->has_effect = has_effect(all, plan->function);
   }
   FOR_TREE (m, node, body) {
+    if (node->opcode == SpvOpVariable) note_if_confined(all, uses, node->result);
     if (node->opcode == SpvOpFunctionCall) survey_call(all, node, plan->function, uses);
   }
 }
@@ -173,6 +182,7 @@ SignaturePlans signatures_plan(PassManager *pm) {
   }
   const ReferenceGraph *graph = module_references(m);
   IdMap *escaping = idmap_take(m), *called = idmap_take(m);
+  all.is_confined = idmap_take(m);
   functions_find_escaping(graph, escaping);
   FOR_EACH (const Reference, reference, graph->references)
     idmap_set(called, reference->target.id, true);
@@ -193,6 +203,7 @@ SignaturePlans signatures_plan(PassManager *pm) {
   }
   for (uint32_t i = 0; i < all.count; i++) decide(m, &all.plans[i]);
   VEC_FREE(order);
+  idmap_return(all.is_confined);
   idmap_return(called);
   idmap_return(escaping);
   return all;
