@@ -23,8 +23,8 @@ typedef enum {
 typedef struct {
   const char *name;
   FlagAction action;
-  const char *passes[3];
   uint32_t bits;
+  const char *passes[3];
   const char *note;
 } SpirvOptFlag;
 
@@ -193,9 +193,10 @@ static void add_defaults(const Arguments *arguments, OptSettings *settings, char
 }
 
 static void add_passes_of(const SpirvOptFlag *flag, OptSettings *settings) {
-  for (size_t i = 0; i < LENGTH(flag->passes) && flag->passes[i]; i++)
+  for (size_t i = 0; i < LENGTH(flag->passes) && flag->passes[i]; i++) {
     names_add(&settings->passes, flag->passes[i]);
-  settings->freezes |= strcmp(flag->passes[0], "freeze-spec-constants") == 0;
+    settings->freezes |= strcmp(flag->passes[i], "freeze-spec-constants") == 0;
+  }
 }
 
 static void check_value(const Arguments *arguments, const SpirvOptFlag *flag, const char *value) {

@@ -296,10 +296,11 @@ Traffic traffic_survey(Module *m, uint32_t stage, uint32_t storage_class) {
     if (!spv_is_variable(node->opcode) || !idmap_get(reached, node->result.id)) continue;
     if (node_literal(node, 0) == storage_class) add_variable(&t, node);
     Value initializer = variable_initializer(node);
-    if (idmap_get(t.span_index, initializer.id)) note_escape(&t, span_of(&t, initializer));
+    if (t.spans.count && idmap_get(t.span_index, initializer.id))
+      note_escape(&t, span_of(&t, initializer));
   }
   FOR_FUNCTIONS (m, function) {
-    if (idmap_get(reached, function->result.id)) follow_uses(&t, function);
+    if (t.spans.count && idmap_get(reached, function->result.id)) follow_uses(&t, function);
   }
   idmap_return(reached);
   return t;
