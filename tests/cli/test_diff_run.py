@@ -40,6 +40,7 @@ DECLARATIONS = {
 CHANGES = [
     ("comp", "if (i >= n || i >= w.length()) return; w[i] «+¦-»= 1;", r"binding 0\.0, byte"),
     ("comp", "if (n == 0x12345 && w[1] == 777) w[0] = «1¦2»;", r"binding 0\.0, byte 0"),
+    ("comp", "if (i >= n / 256 || w[0] >> 20 == 0) return; w[1] = «1¦2»;", "byte 4"),
     ("comp", "«¦if (n == 2) w[900] = 0;»", "byte 3600"),
     ("comp", "w[0] = n; «¦if (n == 987654) w[0] = 0;»", "byte 0 = 987654"),
     ("comp", "w[0] = «spec¦1»;", "specialization constant 3 ="),
@@ -209,6 +210,14 @@ class Reports(DiffCase):
         self.assert_verdict(0, r"^main: no difference[^\n]*\n$", old, new, "--spec", "3=5")
         self.assert_verdict(0, "no difference", old, old, "--spec", "3=5")
         self.assert_verdict(1, "a difference", old, new, "--spec", "3=4")
+
+    def test_constants_with_one_id_get_one_value(self):
+        constants = (
+            "@a = SpecConstant 1 : u32 [SpecId(0)]\n@b = SpecConstant 32 : u32 [SpecId(0)]\n"
+        )
+        old, new = (HEAD + constants + exported("f", f"return @{c}", "() -> u32") for c in "ab")
+        self.assert_verdict(0, "no difference", old, new)
+        self.assert_verdict(1, "a difference", old.replace("Constant 32", "Constant 1"), new)
 
     def test_when_it_cannot_tell(self):
         for reason, body in {

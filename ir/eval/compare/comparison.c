@@ -20,7 +20,7 @@ typedef struct {
   Module *before, *after;
   SeededInputs inputs;
   Trial old, new, noisy;
-  PairMap fixed_specs;
+  PairMap specs; // see SpecFact
   CharVec *text;
   uint32_t verdicts[SPVT_VERDICT_UNKNOWN + 1]; // how many of each
   Coverage coverage;                           // of the old module
@@ -77,8 +77,20 @@ static uint32_t full_subgroup_size(Module *m, uint32_t size) {
 
 // ---- Specialization constants ----
 
+// glslang gives `local_size_x_id` a default of 1, whatever the constant with the same id has. Such
+// a shader is only meant to run with that id set, so both get the greater value.
+static void note_default(BehaviourComparison *comparison, const Node *constant, uint32_t id) {
+  Module *m = comparison->before;
+  if (constant->opcode != SpvOpSpecConstant || constant->literal_count != 1) return;
+  uint32_t own = node_literal(constant, 0),
+           *greatest = pairmap_at(m, &comparison->specs, id, SPEC_GREATEST_DEFAULT);
+  bool is_another = *greatest && *greatest != own;
+  *greatest = MAX(*greatest, own);
+  *pairmap_at(m, &comparison->specs, id, SPEC_HAS_SEVERAL_DEFAULTS) |= is_another;
+}
+
 // Seeds may not change those that shape a type or the workgroup. Returns whether there are any.
-static bool fix_shaping_specs(BehaviourComparison *comparison, Module *m) {
+static bool study_specs(BehaviourComparison *comparison, Module *m) {
   IdMap *shapes = idmap_take(m);
   bool has_specs = false;
   FOR_NODES (m, node, m->header) {
@@ -91,7 +103,8 @@ static bool fix_shaping_specs(BehaviourComparison *comparison, Module *m) {
     for (uint32_t i = 0; is_shaping && i < node->arg_count; i++)
       idmap_set(shapes, node->args[i].id, true);
     if (!value_decoration(m, node->result, SpvDecorationSpecId, &id)) continue;
-    *pairmap_at(comparison->before, &comparison->fixed_specs, id.at[0], 0) |= is_shaping;
+    *pairmap_at(comparison->before, &comparison->specs, id.at[0], SPEC_IS_FIXED) |= is_shaping;
+    if (m == comparison->before) note_default(comparison, node, id.at[0]);
     has_specs = true;
   }
   idmap_return(shapes);
@@ -211,9 +224,11 @@ spvt_verdict compare_behaviour(Module *before, Module *after, const RunSettings 
   trial_create(&comparison->old, before, &comparison->inputs, TRIAL_OLD);
   trial_create(&comparison->noisy, before, &comparison->inputs, TRIAL_NOISY);
   trial_create(&comparison->new, after, &comparison->inputs, TRIAL_NEW);
-  if (fix_shaping_specs(comparison, before))
-    comparison->old.fixed_specs = comparison->noisy.fixed_specs = &comparison->fixed_specs;
-  if (fix_shaping_specs(comparison, after)) comparison->new.fixed_specs = &comparison->fixed_specs;
+  if (study_specs(comparison, before)) {
+    trial_vary_constants(&comparison->old, &comparison->specs);
+    trial_vary_constants(&comparison->noisy, &comparison->specs);
+  }
+  if (study_specs(comparison, after)) trial_vary_constants(&comparison->new, &comparison->specs);
   Subjects olds = list_subjects(before), news = list_subjects(after);
   if (news.count) qsort(news.at, news.count, sizeof(Subject), order_subjects);
   RunSettings fitted = *settings;

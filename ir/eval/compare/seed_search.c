@@ -9,7 +9,10 @@ enum { QUIET_SEEDS = 48, QUIET_SEEDS_WHEN_ALL_RAN = 24, MAX_SEEDS = 1000 };
 enum { CHEAP_STEPS = 1 << 17, CHEAP_SEEDS = 400 };
 
 // The steps for one seed grow to the second number if no seed ends within the first.
-enum { SEED_STEPS = 1 << 20, MAX_SEED_STEPS = 1 << 24, SEARCH_STEPS = 1 << 25 };
+enum { SEED_STEPS = 1 << 20, MAX_SEED_STEPS = 1 << 24 };
+
+// Or the search ends when all seeds together have taken so many steps.
+enum { SEARCH_STEPS = 1 << 25, SEARCH_STEPS_WHEN_ALL_RAN = 1 << 22 };
 
 // The new module may take this many times the steps of the old one, on top of the limit.
 enum { SLOWDOWN = 16 };
@@ -255,7 +258,8 @@ static bool has_tried_enough(const SeedSearch *search, const SearchProgress *pro
   if (search->seeds.count) return tried == search->seeds.count;
   bool has_all_run = search->old->vm.first_runs.count == old_steps;
   if (progress->steps < CHEAP_STEPS && tried < CHEAP_SEEDS) return false;
-  return tried == MAX_SEEDS || progress->steps > SEARCH_STEPS ||
+  return tried == MAX_SEEDS ||
+         progress->steps > (has_all_run ? SEARCH_STEPS_WHEN_ALL_RAN : SEARCH_STEPS) ||
          (progress->was_unable && progress->failures > QUIET_SEEDS) ||
          progress->quiet_seeds >=
              (has_all_run ? QUIET_SEEDS_WHEN_ALL_RAN : MAX(QUIET_SEEDS, tried / 2));

@@ -54,9 +54,9 @@ static uint64_t choose_integer(const SeededInputs *inputs, Dice *dice, uint32_t 
   uint64_t kind = taste(inputs, TASTE_INTEGERS, LENGTH(counts)), sign = UINT64_C(1) << (width - 1);
   uint64_t number = firsts[kind] + roll(dice, counts[kind]);
   if (taste(inputs, TASTE_ODD, 8) < 6 || !one_in(dice, 4)) return number;
-  uint64_t odd[] = {-number,      UINT64_MAX, sign, sign - 1, UINT64_C(1) << roll(dice, width),
-                    roll(dice, 0)};
-  return odd[MIN(roll(dice, 2 * LENGTH(odd)), LENGTH(odd) - 1)];
+  uint64_t any = roll(dice, 0), choice = roll(dice, 12);
+  uint64_t odd[] = {-number, UINT64_MAX, sign, sign - 1, UINT64_C(1) << any % width};
+  return choice < LENGTH(odd) ? odd[choice] : any;
 }
 
 // Indices into a large buffer lie far apart, so that the records they lead to do not overlap.
@@ -83,6 +83,8 @@ static uint64_t choose_bits(const SeededInputs *inputs, Dice *dice, const CellFo
   }
   if (is_float) return choose_float(inputs, dice, width);
   uint64_t number = choose_integer(inputs, dice, width);
+  if (hints->unit > 1 && one_in(dice, 2)) // else the quotient would nearly always be 0
+    number = number % 4 * hints->unit + (one_in(dice, 2) ? roll(dice, hints->unit) : 0);
   if (hints->is_index && (hints->range || (inputs->has_measured_buffers && !one_in(dice, 4))))
     number = choose_index(dice, hints, number);
   // The division may be guarded in one module alone, so some seeds still try a zero.
@@ -254,6 +256,7 @@ void inputs_learn(SeededInputs *inputs, InputUse use, Cell input, uint64_t numbe
   case INPUT_AS_FLOAT: hints->is_float |= is_direct; break;
   case INPUT_AS_ADDRESS: hints->is_address = true; break;
   case INPUT_AS_DIVISOR: hints->is_divisor = true; break;
+  case INPUT_AS_DIVIDEND: hints->unit = MAX(hints->unit, number); break;
   case INPUT_AS_INDEX:
     hints->is_index |= is_direct || !number;
     if (number && is_direct) hints->range = hints->range ? MIN(hints->range, number) : number;

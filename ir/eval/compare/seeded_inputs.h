@@ -15,6 +15,7 @@ enum { MAX_COMPARED_VALUES = 8 };
 typedef struct {
   bool is_float, is_address, is_index, is_divisor;
   uint64_t range; // of an index, or 0
+  uint64_t unit;  // the greatest number that it is divided by, or 0
   uint64_t compared[MAX_COMPARED_VALUES];
   uint32_t comparisons; // with different values, so far
 } InputHints;

@@ -70,15 +70,24 @@ static void vary_constant(Machine *vm) {
   Trial *trial = trial_of(vm);
   Cells value = step_result(vm);
   Words id;
-  uint64_t weather = mix(trial->inputs->current.weather, RESOURCE_SPEC_CONSTANT);
   if (!value_decoration(vm->m, vm->step->node->result, SpvDecorationSpecId, &id) ||
-      !format_is_number(value.format) || value.format->depth || trial->inputs->is_cautious ||
-      weather % 2 || mix(weather, id.at[0]) % 4 == 0 ||
-      *pairmap_at(trial->inputs->m, trial->fixed_specs, id.at[0], 0))
+      !format_is_number(value.format) || value.format->depth)
+    return;
+  if (pairmap_get(trial->specs, id.at[0], SPEC_HAS_SEVERAL_DEFAULTS))
+    value.at->bits = truncate_bits(pairmap_get(trial->specs, id.at[0], SPEC_GREATEST_DEFAULT),
+                                   value.format->width);
+  uint64_t weather = mix(trial->inputs->current.weather, RESOURCE_SPEC_CONSTANT);
+  if (!vm->has_begun || trial->inputs->is_cautious || weather % 2 ||
+      mix(weather, id.at[0]) % 4 == 0 || pairmap_get(trial->specs, id.at[0], SPEC_IS_FIXED))
     return;
   uint32_t site = site_of(trial, vm->step->node, 0);
   ResourceKey key = {RESOURCE_SPEC_CONSTANT, {id.at[0]}};
   *value.at = inputs_read(trial->inputs, key, (Leaf){0, value.format}, site);
+}
+
+void trial_vary_constants(Trial *trial, const PairMap *specs) {
+  trial->specs = specs;
+  trial->vm.specialize = vary_constant;
 }
 
 // ---- Effects ----
@@ -160,6 +169,5 @@ HaltKind trial_run(Trial *trial, Words chosen) {
   trial->observations.count = trial->sightings.count = trial->effect_counts.count = 0;
   trial->reading_step = UINT64_MAX;
   trial->vm.noise = mix(trial->inputs->seed, trial->role == TRIAL_NOISY ? trial->vm.noise : 0);
-  trial->vm.specialize = trial->fixed_specs ? vary_constant : NULL;
   return machine_try(&trial->vm, run_job, &chosen);
 }

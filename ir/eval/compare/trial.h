@@ -23,6 +23,13 @@ typedef struct {
   uint32_t first, count; // of its sightings
 } Observation;
 
+// What a PairMap says of each SpecId, by the second number of its key.
+typedef enum {
+  SPEC_IS_FIXED, // seeds must not change it
+  SPEC_GREATEST_DEFAULT,
+  SPEC_HAS_SEVERAL_DEFAULTS,
+} SpecFact;
+
 typedef enum {
   TRIAL_OLD,
   TRIAL_NEW,
@@ -33,7 +40,7 @@ typedef struct {
   Machine vm;
   SeededInputs *inputs;
   TrialRole role;
-  PairMap *fixed_specs; // the SpecIds that seeds must not change. Null if they may change none
+  const PairMap *specs; // see SpecFact
 
   // The keys of the scalars in the entry point's inputs and outputs.
   VEC(ResourceKey) ports;
@@ -56,6 +63,9 @@ static inline Trial *trial_of(const Machine *vm) {
 
 // Fills in the host's part of the machine.
 void trial_create(Trial *trial, Module *m, SeededInputs *inputs, TrialRole role);
+
+// For a module with specialization constants. Call before the machine begins.
+void trial_vary_constants(Trial *trial, const PairMap *specs);
 
 // Runs one workgroup on the current seed: those invocations, or all if there are none.
 HaltKind trial_run(Trial *trial, Words chosen);

@@ -82,11 +82,7 @@ void machine_begin(Machine *vm) {
 }
 
 static void evaluate_constants(Machine *vm) {
-  FOR_EACH (const Step, step, vm->code.constants.steps) {
-    vm->step = step;
-    step->run(vm);
-    if (vm->specialize && value_at(vm->m, step->node->result)->attrs.id) vm->specialize(vm);
-  }
+  FOR_EACH (const Step, step, vm->code.constants.steps) evaluate_constant(vm, step);
   vm->step = NULL;
 }
 

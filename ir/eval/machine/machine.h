@@ -15,8 +15,9 @@ typedef enum {
   INPUT_AS_FLOAT,
   INPUT_AS_ADDRESS,
   INPUT_AS_DIVISOR,
-  INPUT_AS_INDEX, // how many members there are, or 0 if only the buffer's size says so
-  INPUT_COMPARED, // the bits of the other side
+  INPUT_AS_DIVIDEND, // the divisor, also that of a shift to the right
+  INPUT_AS_INDEX,    // how many members there are, or 0 if only the buffer's size says so
+  INPUT_COMPARED,    // the bits of the other side
 } InputUse;
 
 // Each function may halt the machine. The last two may be null.

@@ -232,6 +232,12 @@ static bool depends_on_variables(const Machine *vm, const Node *node) {
   return spv_is_variable(node->opcode);
 }
 
+void evaluate_constant(Machine *vm, const Step *step) {
+  vm->step = step;
+  step->run(vm);
+  if (vm->specialize && value_at(vm->m, step->node->result)->attrs.id) vm->specialize(vm);
+}
+
 // The types that follow may need its value as a length, so it is evaluated at once.
 static void add_constant(Machine *vm, const Node *node) {
   Routine *constants = &vm->code.constants;
@@ -243,8 +249,7 @@ static void add_constant(Machine *vm, const Node *node) {
   }
   while (vm->constants.count <= constants->cells) PUSH(vm->m, vm->constants, cell_of(0));
   vm->banks[BANK_CONSTANTS] = vm->constants.at;
-  vm->step = step;
-  step->run(vm);
+  evaluate_constant(vm, step);
   Cells value = step_result(vm);
   if (value.format->kind == KIND_INT && value.at->bits <= UINT32_MAX && !value.at->undefined)
     idmap_set(vm->code.formats.lengths, node->result.id, (uint32_t)value.at->bits);

@@ -72,6 +72,9 @@ typedef struct {
 // Makes the steps for the module's declarations, and evaluates the constants.
 void steps_declare(Machine *vm);
 
+// Runs one of those again.
+void evaluate_constant(Machine *vm, const Step *step);
+
 // Made on first use. Null if the value is no function with a body.
 Routine *routine_of(Machine *vm, Value function);
 

@@ -190,6 +190,10 @@ static void follow_inputs(Machine *vm, const LaneOp *op, const Cell *in, Cell *r
     machine_note_use(vm, INPUT_COMPARED, in[1], in[0].bits);
   }
   if (is_division(opcode)) machine_note_use(vm, INPUT_AS_DIVISOR, in[1], 0);
+  if (opcode == SpvOpUDiv || opcode == SpvOpSDiv)
+    machine_note_use(vm, INPUT_AS_DIVIDEND, in[0], in[1].bits);
+  if (opcode == SpvOpShiftRightLogical || opcode == SpvOpShiftRightArithmetic)
+    machine_note_use(vm, INPUT_AS_DIVIDEND, in[0], UINT64_C(1) << in[1].bits % 64);
   if (op->kind != KIND_INT || op->result_kind != KIND_INT) return;
   result->tag = in[0].tag ? in[0].tag : in[1].tag;
   result->flags |= op->operand_count > 1 ? CELL_DERIVED : in[0].flags & CELL_DERIVED;
