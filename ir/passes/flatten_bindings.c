@@ -19,7 +19,7 @@ typedef struct {
   IdMap *flat_type;   // a variable that is to be flattened -> its new pointee
   IdMap *row_index;   // such a chain -> the number of its row among all rows of that size
   NodeVec chains;     // those whose base is a key of `variable_of`, each after its base
-} Flattener;
+} BindingFlattener;
 
 // ---- Finding the variables ----
 
@@ -39,7 +39,7 @@ static Value flat_array(Module *m, Value type) {
   return global_intern(m, inst, NO_VALUE);
 }
 
-static void find_variables(Flattener *f) {
+static void find_variables(BindingFlattener *f) {
   Module *m = f->m;
   FOR_NODES (m, node, m->globals) {
     if (node->opcode != SpvOpVariable || node->arg_count ||
@@ -63,7 +63,7 @@ static uint32_t count_binding_indices(const Module *m, const Node *chain, bool *
   return count;
 }
 
-static bool note_chain(Flattener *f, Node *chain, uint32_t variable) {
+static bool note_chain(BindingFlattener *f, Node *chain, uint32_t variable) {
   bool ends_at_row;
   uint32_t count = count_binding_indices(f->m, chain, &ends_at_row);
   for (uint32_t i = 1; i <= count; i++) {
@@ -74,7 +74,7 @@ static bool note_chain(Flattener *f, Node *chain, uint32_t variable) {
   return true;
 }
 
-static void find_uses(Flattener *f, const Node *function) {
+static void find_uses(BindingFlattener *f, const Node *function) {
   FOR_TREE (f->m, node, first_region(f->m, function)) {
     for (uint32_t i = 0; i < node->arg_count && !op_is_debug(node); i++) {
       uint32_t variable = idmap_get(f->variable_of, node->args[i].id);
@@ -103,7 +103,7 @@ static Value build_index(Builder *b, uint32_t opcode, Value left, Value right) {
 }
 
 // A chain to a row only leaves its index for the chains that go on from there.
-static void flatten_chain(Flattener *f, Node *chain, Value variable) {
+static void flatten_chain(BindingFlattener *f, Node *chain, Value variable) {
   Module *m = f->m;
   bool ends_at_row;
   uint32_t count = count_binding_indices(m, chain, &ends_at_row);
@@ -125,7 +125,7 @@ static void flatten_chain(Flattener *f, Node *chain, Value variable) {
   node_drop_blank_args(m, chain);
 }
 
-static bool retype_variables(Flattener *f) {
+static bool retype_variables(BindingFlattener *f) {
   Module *m = f->m;
   bool changed = false;
   FOR_EACH (const uint32_t, id, f->flat_type->keys) {
@@ -138,7 +138,7 @@ static bool retype_variables(Flattener *f) {
   return changed;
 }
 
-static bool flatten(Flattener *f) {
+static bool flatten(BindingFlattener *f) {
   Module *m = f->m;
   FOR_FUNCTIONS (m, function) find_uses(f, function);
   IdMap *rows = idmap_take(m);
@@ -157,7 +157,7 @@ static bool flatten(Flattener *f) {
 
 bool pass_flatten_bindings(PassManager *pm) {
   Module *m = pm->m;
-  Flattener f = {m, idmap_take(m), idmap_take(m), .row_index = idmap_take(m)};
+  BindingFlattener f = {m, idmap_take(m), idmap_take(m), .row_index = idmap_take(m)};
   find_variables(&f);
   bool changed = f.variable_of->keys.count && flatten(&f);
   VEC_FREE(f.chains);
