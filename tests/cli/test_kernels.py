@@ -80,6 +80,17 @@ class Memory(KernelTest):
                 self.assertEqual(capabilities(shader), ["Shader"])
         self.assertEqual(execute(shader), interpret(shader)[:64])
 
+    def test_arithmetic_on_sizes_demands_no_capability(self):
+        body = """size_t id = get_global_id(0); int n = 40 - b[3 * i + 64] % 64; uint sum = 0;
+            long wide = (long)n * 0x7654321 * (int)(b[i] << 26) - (id << 31);
+            for (size_t j = id; j < 2 * get_global_size(0); j += 50) sum += b[j + 1024];
+            for (size_t j = 0; j < b[i]; j++) sum += j % 3;
+            switch (id) { case 1: sum += 7; break; case 5: sum *= 3; }
+            sum = sum << 6 | (id < n) | (id - 1 >= 9) << 1 | (wide < -n) << 2 | (~wide == 0) << 3;
+            sum += (id + 1) % 8 + ((id & 1 ? wide : -wide) << 9 >> 40);
+            b[i] = sum + (wide >> 7) + ((ulong)wide >> 45);"""
+        self.assertEqual(capabilities(self.check(kernel(body))), ["Shader"])
+
     def test_each_version_of_vulkan(self):
         module = compile_kernel(self.STRINGS)
         for version in ("1.0", "1.1", "1.2", "1.4"):
@@ -299,6 +310,11 @@ class Errors(KernelTest):
         )
         for cause in ("call of printf", "call of lgamma", "'other', which is not defined"):
             self.assertIn(cause, message)
+
+    def test_what_only_opencl_computes(self):
+        body = "b[i] = work_group_reduce_add(i) + exp((double)i);"
+        message = self.error(kernel(body), "-cl-std=CL2.0")
+        self.assertRegex(message, "(?s)no GroupIAdd across a workgroup.*no Exp of doubles")
 
     def test_recursion(self):
         source = kernel(

@@ -12,6 +12,10 @@ Value declare_global(Module *m, uint32_t opcode, Value type, Values args, Words 
   return global_declare(m, (Inst){opcode, args, literals}, type, NO_VALUE, true)->result;
 }
 
+Value declare_pair(Module *m, Value first, Value second) {
+  return declare_global(m, SpvOpTypeStruct, NO_VALUE, VALUES(first, second), NO_WORDS);
+}
+
 Value declare_variable(Module *m, uint32_t storage, Value type) {
   return declare_global(m, SpvOpVariable, type_pointer(m, storage, type), NO_VALUES,
                         WORDS(storage));
@@ -77,6 +81,18 @@ Value build_resize(Builder *b, Value type, Value integer, bool is_signed) {
 Value build_index(Builder *b, Value integer, bool is_signed) {
   if (type_width(b->m, type_of(b->m, integer)) == 32) return integer;
   return build_resize(b, type_word(b->m), integer, is_signed);
+}
+
+Value build_high_half(Builder *b, Value x, Value y, bool is_signed) {
+  Module *m = b->m;
+  Value type = type_of(m, x);
+  uint32_t width = type_width(m, type), opcode = is_signed ? SpvOpSMulExtended : SpvOpUMulExtended;
+  if (width >= 32)
+    return build_extract(
+        b, build_op(b, opcode, declare_pair(m, type, type), VALUES(x, y), NO_WORDS), 1);
+  x = build_index(b, x, is_signed);
+  Value product = build_word(b, SpvOpIMul, x, build_index(b, y, is_signed));
+  return build_resize(b, type, build_word_by(b, SpvOpShiftRightLogical, product, width), false);
 }
 
 Value build_extract(Builder *b, Value composite, uint32_t index) {

@@ -12,6 +12,7 @@ Value type_array(Module *m, Value element, Value length);
 
 // A declaration that is distinct from all equal ones.
 Value declare_global(Module *m, uint32_t opcode, Value type, Values args, Words literals);
+Value declare_pair(Module *m, Value first, Value second); // a struct
 Value declare_variable(Module *m, uint32_t storage, Value type);
 
 // Adds an OpDecorate, unless the value has it.
@@ -38,6 +39,9 @@ Value build_resize(Builder *b, Value type, Value integer, bool is_signed);
 
 // An integer as one of 32 bits, of either signedness.
 Value build_index(Builder *b, Value integer, bool is_signed);
+
+// The high half of the product of two integers.
+Value build_high_half(Builder *b, Value x, Value y, bool is_signed);
 
 Value build_extract(Builder *b, Value composite, uint32_t index);
 

@@ -6,6 +6,8 @@
 #include "ir/passes/legalize/expressions.h"
 #include "ir/transform/reshape.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 // ---- Before pointers are lowered ----
 
 // LLVM's translator writes debug info that is not valid, and that describes raw pointers. Source
@@ -178,10 +180,21 @@ static bool is_kernel_object(const Module *m, Value value) {
   return type_is(m, type_of(m, value), OP_HANDLE | OP_OPAQUE);
 }
 
+static bool lacks_doubles(const Module *m, const Node *call) {
+  Shape shape;
+  return node_literal(call, 0) >= GLSLstd450Radians && node_literal(call, 0) <= GLSLstd450Log2 &&
+         type_shape(m, type_of(m, call->result), &shape) && shape.width == 64;
+}
+
 const char *kernel_problem(const Legalizer *l, const Node *op) {
   Module *m = l->m;
   if (op->ext_set == SPV_SET_OPENCL)
     return format_text(m, "Vulkan has nothing like this call of %s", node_entry(op)->name);
+  if (op->ext_set == SPV_SET_GLSL && lacks_doubles(m, op))
+    return format_text(m, "Vulkan has no %s of doubles", node_entry(op)->name);
+  SpvCapabilities any = spv_capabilities(spv_instruction(op->opcode));
+  if (any.count == 1 && any.at[0] == SpvCapabilityGroups)
+    return format_text(m, "Vulkan has no %s across a workgroup", node_entry(op)->name);
   const Node *callee = def_of(m, node_arg(op, 0));
   if (op->opcode == SpvOpFunctionCall && function_is_imported(m, callee))
     return format_text(m, "this calls %s, which is not defined", describe_value(m, callee->result));

@@ -234,26 +234,10 @@ static Value build_glsl(const RecipeReader *r, uint32_t number, Value type, Valu
   return build_op(r->b, SpvOpExtInst, type, (Values){args, operands.count + 1}, WORDS(number));
 }
 
-static Value pair_type(Module *m, Value first, Value second) {
-  return declare_global(m, SpvOpTypeStruct, NO_VALUE, VALUES(first, second), NO_WORDS);
-}
-
 static Value build_frexp(const RecipeReader *r, Value x, uint32_t member) {
   Module *m = r->b->m;
-  Value type = pair_type(m, type_of(m, x), type_word(m));
+  Value type = declare_pair(m, type_of(m, x), type_word(m));
   return build_extract(r->b, build_glsl(r, GLSLstd450FrexpStruct, type, VALUES(x)), member);
-}
-
-static Value build_high_half(Builder *b, Value x, Value y, bool is_signed) {
-  Module *m = b->m;
-  Value type = type_of(m, x);
-  uint32_t width = type_width(m, type), opcode = is_signed ? SpvOpSMulExtended : SpvOpUMulExtended;
-  if (width >= 32)
-    return build_extract(b, build_op(b, opcode, pair_type(m, type, type), VALUES(x, y), NO_WORDS),
-                         1);
-  x = build_index(b, x, is_signed);
-  Value product = build_word(b, SpvOpIMul, x, build_index(b, y, is_signed));
-  return build_resize(b, type, build_word_by(b, SpvOpShiftRightLogical, product, width), false);
 }
 
 // Vulkan counts and finds bits in 32-bit integers only. The highest bit of 0 is -1.
