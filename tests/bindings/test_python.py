@@ -351,7 +351,7 @@ class RunningTest(unittest.TestCase):
         module = spvt.lower(COLLATZ)
         self.assertRaises(spvt.BadInputError, module.run, {0: bytes(4)}, groups=2)
         self.assertRaisesRegex(
-            spvt.BadInputError, "steps", module.run, {0: b"\x1b\0\0\0"}, step_limit=9
+            spvt.BadInputError, "^<input>: .*step", module.run, {0: b"\x1b\0\0\0"}, step_limit=9
         )
         self.assertEqual(module.run({0: b"\x1b\0\0\0"}), {0: b"\x6f\0\0\0"})
 

@@ -303,14 +303,14 @@ class Module(ModuleBuilding, ModuleRunning):
             return self._diagnostics_from(first)
 
 
-def lower(data: Buffer, name: str = "") -> Module:
+def lower(data: Buffer, name: str = "<input>") -> Module:
     """Reads SPIR-V. `name` is what diagnostics call it."""
     module, binary = Module(name), bytes_of(data)
     module._job("lower", binary, len(binary), name)
     return module
 
 
-def parse(text: str | bytes, name: str = "") -> Module:
+def parse(text: str | bytes, name: str = "<input>") -> Module:
     """Reads IR text."""
     module = Module(name)
     data = text.encode("utf-8", "surrogateescape") if isinstance(text, str) else bytes_of(text)

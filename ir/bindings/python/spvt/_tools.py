@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from ._running import Buffer
 
 
-def check(data: Buffer, target: str, features: Feature = Feature.NONE, *, name: str = "") -> None:
+def check(
+    data: Buffer, target: str, features: Feature = Feature.NONE, *, name: str = "<input>"
+) -> None:
     """The whole check of a binary, as `spvt check --target-env` makes it."""
     module, binary = Module(name), bytes_of(data)
     module.set_target(target, features)

@@ -5,8 +5,12 @@ use crate::passes::Observer;
 use crate::{sys, Diagnostic, Error, Node, Region, Result, Value};
 use crate::{DiffFlags, Form, Kind, LinkFlags, PrintFlags, TargetFlags};
 use std::cell::Cell;
+use std::ffi::CStr;
 use std::fmt;
 use std::ptr::{null, NonNull};
+
+/// What diagnostics call an input that was given no name.
+const UNNAMED: &CStr = c"<input>";
 
 /// A module of IR. It displays as its IR, even if that does not verify.
 ///
@@ -77,13 +81,13 @@ impl Module {
     /// Reads SPIR-V, in either byte order.
     pub fn lower(words: &[u32]) -> Result<Self> {
         let module = Self::new()?;
-        job!(module, spvt_lower, words.as_ptr().cast(), size_of_val(words), null())?;
+        job!(module, spvt_lower, words.as_ptr().cast(), size_of_val(words), UNNAMED.as_ptr())?;
         Ok(module)
     }
 
     /// Reads IR text.
     pub fn parse(text: &str) -> Result<Self> {
-        Self::read(text.as_bytes(), "")
+        Self::read(text.as_bytes(), &UNNAMED.to_string_lossy())
     }
 
     /// Reads the bytes of a file in either form. `name` is what diagnostics call it.
@@ -223,5 +227,6 @@ impl fmt::Debug for Module {
 pub fn check(words: &[u32], environment: &str, flags: TargetFlags) -> Result<()> {
     let module = Module::new()?;
     module.set_target(Some(environment), flags)?;
-    job!(module, spvt_check_whole_binary, words.as_ptr().cast(), size_of_val(words), null(), 0)
+    let (start, size) = (words.as_ptr().cast(), size_of_val(words));
+    job!(module, spvt_check_whole_binary, start, size, UNNAMED.as_ptr(), 0)
 }
