@@ -19,23 +19,38 @@ from pathlib import Path
 
 import support
 
-SOURCES = ("ir/passes/**/*.c", "ir/analysis/*.c", "ir/transform/*.c")
+SOURCES = ("ir/passes/**/*.c", "ir/analysis/**/*.c", "ir/transform/*.c")
 SOURCES += ("ir/eval/integers.c", "ir/eval/floats.c")
 LEFT_OUT = "ir/passes/legalize"
 MEMORY_LIMIT = 3 << 30
-FILE_TEST_SECONDS, CTEST_SECONDS = 90, 120
+FILE_TEST_SECONDS, CTEST_SECONDS = 120, 240
 # The ctest names that run after the file tests, cheapest first.
 QUICK_TESTS = (
-    "unit/(analyses|changes|dominators|footprints|type_layout)$",
-    "unit/api_(analyses|passes|specialize|transforms)$",
+    "unit/(analyses|changes|dominators|elementary|footprints|range_arithmetic|type_layout)$",
+    "unit/api_(analyses|passes|reduce|specialize|transforms|uniformity)$",
     "cli/(pass_limits|specialize)$",
 )
 SLOW_TESTS = (
-    "cli/(debug_info|divergence|link|limits)$",
+    "cli/(entry_points|next_stage|optimize|reduce|spirv_opt)$",
+    "cli/(debug_info|divergence|link|limits|lint)$",
     "unit/(evaluation|identities)$",
     "generated/(optimize|inexact|debug|link-random-passes)$",
     "cli/(legalize|expressions)$",
 )
+# The tests that are tried first for a file or folder, unless they have its own name.
+TOPICS = {
+    "evaluate": "evaluation",
+    "floats": "evaluation",
+    "integers": "evaluation",
+    "layout": "(footprints|type_layout)",
+    "pick_entry_point": "entry_points",
+    "private": "promote-private",
+    "range_rules": "range_arithmetic",
+    "ranges": "fold-ranges",
+    "signatures": "trim-signatures",
+    "slice": "dead-code",
+    "stage_slots": "next_stage",
+}
 
 # Mistakes in an expression: a pattern, and what replaces its match.
 SLIPS = (
@@ -96,6 +111,11 @@ class Fault:
         identity = self.path, functions[-1:], self.changed_line()
         return hashlib.sha1(repr(identity).encode()).hexdigest()[:8]
 
+    def topic(self):
+        """A pattern for the names of the tests that most likely catch it."""
+        names = Path(self.path).with_suffix("").parts[2:]
+        return "|".join(TOPICS.get(name, name.replace("_", "[-_]")) for name in names)
+
     def __str__(self):
         line = self.text.count("\n", 0, self.start) + 1
         return f"{self.name()} {self.path}:{line}: {self.changed_line()}"
@@ -149,6 +169,8 @@ def drawn(faults, seed):
 
 
 def limit_resources():
+    """A group of its own lets a timeout end all that a test has started."""
+    os.setpgrp()
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
@@ -182,8 +204,8 @@ class Scratch:
         """The output of a command that fails or takes too long, else None."""
         environment = os.environ | {"SPVT": self.build / "spvt", "SPVT_BUILD_DIR": self.build}
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
-        limits = {"start_new_session": True, "preexec_fn": limit_resources}
-        with subprocess.Popen(command, env=environment, **streams, **limits) as process:
+        start = {"env": environment, "preexec_fn": limit_resources, "stdin": subprocess.DEVNULL}
+        with subprocess.Popen(command, **start, **streams) as process:
             try:
                 output, _ = process.communicate(timeout=seconds)
             except subprocess.TimeoutExpired:
@@ -194,16 +216,25 @@ class Scratch:
     def make(self, *targets):
         return self.run("ninja", "-C", self.build, *targets) is None
 
-    def failing_test(self, patterns):
-        filetest = sys.executable, self.tree / "tests" / "filetest.py", "--quick"
-        if output := self.run(*filetest, seconds=FILE_TEST_SECONDS):
-            return re.search(r"files/[\w./-]+|$", output)[0] or "files/"
-        self.make(*self.units)
-        for pattern in patterns:
-            limits = "--stop-on-failure", "--timeout", str(CTEST_SECONDS)
-            if output := self.run("ctest", "--test-dir", self.build, *limits, "-R", pattern):
-                return re.search(r"\d+ - (\S+)", output)[1]
-        return None
+    def failing_file_test(self, topic):
+        folders = [f for f in (self.tree / "tests/files").iterdir() if re.fullmatch(topic, f.name)]
+        filetest = sys.executable, self.tree / "tests" / "filetest.py", "--quick", *folders
+        output = folders and self.run(*filetest, seconds=FILE_TEST_SECONDS)
+        return output and (re.search(r"files/[\w./-]+|$", output)[0] or "files/")
+
+    def failing_ctest(self, pattern):
+        self.make(*(unit for unit in self.units if re.match(pattern, unit.replace("_", "/", 1))))
+        limits = "--stop-on-failure", "--timeout", str(CTEST_SECONDS)
+        output = self.run("ctest", "--test-dir", self.build, *limits, "-R", pattern)
+        return output and re.search(r"\d+ - (\S+)", output)[1]
+
+    def failing_test(self, patterns, topic="none"):
+        return (
+            self.failing_file_test(topic)
+            or self.failing_ctest(f"(unit|cli)/({topic})$")
+            or self.failing_file_test(".*")
+            or next(filter(None, map(self.failing_ctest, patterns)), None)
+        )
 
     def judge(self, fault, patterns):
         """The outcome, and the test that caught the fault. A survivor's program is kept."""
@@ -212,7 +243,7 @@ class Scratch:
         try:
             if not self.make("spvt"):
                 return "unbuildable", ""
-            if test := self.failing_test(patterns):
+            if test := self.failing_test(patterns, fault.topic()):
                 return "caught", f" by {test}"
             shutil.copy(self.build / "spvt", self.survivors / fault.name())
             return "survived", ""

@@ -180,7 +180,83 @@ def such_loops_in_a_large_function(n):
     return loops_that_each_wait_for_the_last(n, other_nodes=4096)
 
 
+@shape("-p hoist-invariants", 64, "    %q")
+def hoisted_ops(n):
+    return module(*counted_loop(2, *(f"%q{i} = UDiv {i}u32, %x : u32" for i in range(n))))
+
+
+@shape("-p hoist-invariants", 64, "    %q")
+def inputs_searched_for_a_first_value(n):
+    inputs = ", ".join(f"%i{i}: u32 = 0" for i in range(n))
+    test = f"%done = IEqual %i{n - 1}, 1u32 : bool", "break if %done"
+    repeat = f"repeat ({', '.join(['1'] * n)})"
+    return module(f"loop ({inputs}) {{", *test, "%q = UDiv 1u32, %x : u32", repeat, "}")
+
+
 # ---- Memory ----
+
+
+def global_array(array):
+    return f"@table = Variable Private : {pointer(array, 'Private')}"
+
+
+@shape("-p read-in-place", 5, "CompositeExtract")
+def members_read_from_twenty(n):
+    uses = (f"CompositeExtract %whole, {i} : u32" for i in range(n))
+    array = "array<u32, 20>"
+    return module(f"%whole = Load @table : {array}", *uses, before=global_array(array))
+
+
+@shape("-p read-in-place", 3, "CompositeExtract")
+def members_fewer_than_twenty(n):
+    """A load of 64 bytes stays."""
+    return members_read_from_twenty(2).replace("20>", f"{20 - n}>")
+
+
+@shape("-p read-in-place", 16, "CompositeExtract")
+def levels_of_a_member_read_in_place(n):
+    whole = f"%whole = Load @table : {nested_array(n)}"
+    member = f"CompositeExtract %whole{', 0' * n} : u32"
+    return module(whole, member, before=global_array(nested_array(n)))
+
+
+def copied(array, *lines):
+    """The lines make %v a copy of %whole, and %last a pointer into it."""
+    start = f"%v = Variable Function : {pointer(array)}", f"%whole = Load @table : {array}"
+    return module(*start, *lines, "Load %last : u32", before=global_array(array))
+
+
+@shape("-p read-in-place", 16, "Load %last")
+def levels_of_a_copy(n):
+    return copied(nested_array(n), "Store %v, %whole", deep_member(n, "%last"))
+
+
+@shape("-p read-in-place", 256, "Load %last")
+def writes_behind_a_copy(n):
+    return copied(nested_array(1), "Store %v, %whole", *[STORE] * (n - 1), deep_member(1, "%last"))
+
+
+@shape("-p read-in-place", 15, "Load %last")
+def steps_from_a_copy(n):
+    steps = chain(n, "%v", lambda i, p: f"AccessChain {p}{'' if i else ', %x'} : {pointer('u32')}")
+    return copied(nested_array(1), "Store %v, %whole", *steps)
+
+
+@shape("-p read-in-place", 15, "Load %last")
+def copies_of_a_value_on_its_way(n):
+    array = nested_array(1)
+    steps = (f"%c{i + 1} = CopyLogical %c{i} : {array}" for i in range(n))
+    return copied(array, *steps, f"Store %v, %c{n}", deep_member(1, "%last")).replace(
+        "%c0", "%whole"
+    )
+
+
+@shape("-p read-in-place", 4095 // 2, "Load %last")
+def members_of_a_constructed_copy(n):
+    array = f"array<u32, {n}>"
+    members = (f"%m{i} = CompositeExtract %whole, {i} : u32" for i in range(n))
+    whole = f"%all = CompositeConstruct {', '.join(f'%m{i}' for i in range(n))} : {array}"
+    return copied(array, *members, whole, "Store %v, %all", deep_member(1, "%last"))
 
 
 @shape("-p split-aggregates", 32, "%whole")
@@ -351,6 +427,72 @@ def operands_searched_for_poison(n):
     return module(*steps, *test, before="@k = SpecConstant 1 : u32 [SpecId(0)]")
 
 
+@shape("-p dead-lanes", 16, "%x,")
+def lanes_of_which_one_is_read(n):
+    vector = f"vec{n}<u32>"
+    whole = f"%v = CompositeInsert %x, null<{vector}>, 0 : {vector}"
+    return module(whole, f"CompositeExtract %v, {n - 1} : u32", header=KERNEL)
+
+
+@shape("-p fold-ranges", 4, "IEqual")
+def levels_of_a_condition(n):
+    tests = chain(n - 1, "%small", lambda _, value: f"LogicalAnd {value}, %c : bool")
+    return module(
+        "%small = ULessThan %x, 4u32 : bool", *tests, "if %last { IEqual %x, 4u32 : bool }"
+    )
+
+
+@shape("-p fold-ranges", 8, "IEqual")
+def ranges_of_one_value(n):
+    test = "%low = BitwiseAnd %x, 3u32 : u32", "%small = ULessThan %low, 2u32 : bool"
+    exits = ["scope { break if %small }"] * (n - 1)
+    return module(*test, *exits, "IEqual %low, 4u32 : bool")
+
+
+@shape("-p fold-ranges", 3, "Store @out, %same")
+def inputs_that_change_one_after_another(n, other_nodes=0):
+    inputs = "".join(f", %i{i}: u32 = 0" for i in range(n))
+    repeat = f"repeat (%same, %x{''.join(f', %i{i}' for i in range(n - 1))}) if %c"
+    loop = f"loop (%same: u32 = 5{inputs}) {{", "Store @out, %same", repeat, "}"
+    return module(*loop, *[FENCE] * other_nodes)
+
+
+@shape("-p fold-ranges", 4095, "Store @out, %same")
+def nodes_of_a_function_whose_loops_have_ranges(n):
+    return inputs_that_change_one_after_another(1, other_nodes=n - 6)
+
+
+@shape("-p fast-math", 16, ", 1.0f32")
+def terms_of_a_sum(n):
+    """Its two constants are the first term and the last."""
+    steps = chain(n - 2, "1f32", lambda _, value: f"FAdd {value}, %x : f32")
+    lines = "func @f(%x: f32) -> f32 {", *steps, "%r = FAdd %last, 1f32 : f32", "return %r }"
+    return "\n".join(["spvt 1", SHADER, *lines])
+
+
+# ---- Signatures ----
+
+
+@shape("-p trim-signatures", 8, "call @callee(%v)")
+def members_passed_by_value(n):
+    callee = f"func @callee(%p: {pointer('@S')}) {{ Load %p : @S\n{FENCE} }}"
+    struct = "@S = struct {" + "\nu32" * n + " }\n"
+    variable = f"%v = Variable Function : {pointer('@S')}"
+    return module(variable, "call @callee(%v)", before=struct + callee)
+
+
+@shape("-p trim-signatures", 16, "call @callee(%v)")
+def steps_from_a_pointer_passed_by_value(n):
+    callee = "\n".join([f"func @callee(%v: {pointer('u32')}) {{", *pointer_steps(n), FENCE, "}"])
+    return module(f"%v = Variable Function : {pointer('u32')}", "call @callee(%v)", before=callee)
+
+
+@shape("-p trim-signatures", 255, "%p0")
+def unused_parameters(n):
+    callee = f"func @callee({', '.join(f'%p{i}: u32' for i in range(n))}) {{ {FENCE} }}"
+    return module(f"call @callee({', '.join(['%x'] * n)})", before=callee)
+
+
 # ---- Inlining ----
 
 
@@ -380,6 +522,33 @@ def nodes_of_a_callee_that_gets_constants(n):
 @shape("-O", 2 * 5 + 32, "call @")
 def nodes_of_a_callee_that_gets_variables(n):
     return calls(2, n, pointer("u32"), "%local")
+
+
+def calls_that_choose(*lines):
+    """Ten calls, each with another constant %p. A callee with all of SKIPPED would stay."""
+    callee = "\n".join(["func @callee(%p: u32, %c: bool) {", *lines, "}"])
+    return module(*(f"call @callee({i}u32, %c)" for i in range(10)), before=callee)
+
+
+SKIPPED = "\n".join([FENCE] * 40)
+
+
+@shape("-O", 10, "call @")
+def nodes_in_the_arm_that_a_constant_chooses(n):
+    test = "%never = IEqual %p, 99u32 : bool"
+    return calls_that_choose(test, f"if %never {{ {SKIPPED} }} else {{", *[FENCE] * n, "}")
+
+
+@shape("-O", 10, "call @")
+def nodes_in_a_chosen_arm_that_returns(n):
+    test = "%always = INotEqual %p, 99u32 : bool"
+    return calls_that_choose(test, "if %always {", *[FENCE] * n, "return }", SKIPPED)
+
+
+@shape("-O", 7, "call @")
+def nodes_in_an_if_in_the_case_that_a_constant_chooses(n):
+    cases = f"case 99 {{ {SKIPPED} }}", "default { if %c {", *[FENCE] * n, "} }"
+    return calls_that_choose("switch %p {", *cases, "}")
 
 
 @shape("-p inline", 256, "call @")
