@@ -3,6 +3,7 @@
 #include "ir/api/runner.h"
 
 #include "ir/api/jobs.h"
+#include "ir/passes/legalize/kernels/kernels.h"
 
 enum { DEFAULT_SUBGROUP_SIZE = 32 };
 
@@ -226,12 +227,25 @@ typedef struct {
   spvt_status status; // of the guards within the outermost
 } CompareRequest;
 
+static IdMap *find_push_offsets(Module *m) {
+  IdMap *offsets = idmap_take(m);
+  KernelPlans plans = plan_kernels(m);
+  FOR_EACH (const KernelPlan, plan, plans) {
+    FOR_EACH (const KernelArgument, argument, *plan) {
+      if (argument->kind == ARGUMENT_PUSH_CONSTANT)
+        idmap_set(offsets, argument->parameter.id, 1 + argument->offset);
+    }
+  }
+  return offsets;
+}
+
 static void compare_job(Module *before, void *context) {
   const CompareRequest *request = context;
   const spvt_runner *runner = request->run.runner;
   CharVec text = {0};
+  IdMap *offsets = is_kernel_made_shader(before, request->after) ? find_push_offsets(before) : NULL;
   *request->verdict = compare_behaviour(before, request->after, &runner->settings, runner->seeds,
-                                        request->run.name, &text);
+                                        offsets, request->run.name, &text);
   hand_over(request->after, &text, &request->run);
 }
 

@@ -152,6 +152,30 @@ class Stages(DiffCase):
         }}"""
         self.assert_verdict(1, "the buffer of argument 0, byte 8", old, old.replace("IAdd", "ISub"))
 
+    def test_a_kernel_and_the_shader_made_of_it(self):
+        old = f"""{KERNEL}EntryPoint Kernel, @k, "k", @id
+        @id = Variable Input : ptr<Input, vec3<u64>> [BuiltIn(LocalInvocationId)]
+        func @k(%n: u32, %out: ptr<CrossWorkgroup, u32>, %v: vec2<u32>,
+                %room: ptr<Workgroup, u32>) {{
+          %ids = Load @id : vec3<u64>
+          %i = CompositeExtract %ids, 0 : u64
+          %y = CompositeExtract %v, 1 : u32
+          %x = IAdd %n, %y : u32
+          %own = PtrAccessChain %room, %i : ptr<Workgroup, u32>
+          Store %own, %x
+          ControlBarrier 2u32, 2u32, 0x210u32
+          %first = Load %room : u32
+          %p = PtrAccessChain %out, %i : ptr<CrossWorkgroup, u32>
+          Store %p, %first
+        }}"""
+        new = support.spvt("opt", "--legalize", "--target-env", "vulkan1.3", stdin=old)
+        self.assert_verdict(0, "^k: no difference.* 100% of OLD's", old, new)
+        self.assert_verdict(1, "binding 0.1, byte 0", old.replace("%v, 1", "%v, 0"), new)
+
+    def test_a_compute_shader_that_panics_only_ends(self):
+        old = HEAD + 'EntryPoint GLCompute, @main, "main"\nfunc @main() { Kill }'
+        self.assert_verdict(0, "no difference", old, old.replace("Kill", "return"))
+
     def test_an_array_of_images_that_is_loaded_whole(self):
         image = "image<f32, 2D, 0, 0, 0, 1, Unknown>"
         body = f"""%all = Load @images : array<{image}, 2>

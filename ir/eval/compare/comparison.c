@@ -10,7 +10,7 @@ enum { MAX_SHOWN_INPUTS = 24, CAPABILITY_COOPERATIVE_MATRIX = 6022 };
 // An entry point or an exported function.
 typedef struct {
   const char *name;
-  uint32_t model; // SpvExecutionModelMax for an export
+  uint32_t model; // SpvExecutionModelMax for an export, and GLCompute for a kernel too
   const Node *node;
 } Subject;
 
@@ -33,15 +33,22 @@ static int order_subjects(const void *first, const void *second) {
   return a->model != b->model ? (a->model < b->model ? -1 : 1) : strcmp(a->name, b->name);
 }
 
-static Subjects list_subjects(Module *m) {
+bool is_kernel_made_shader(Module *before, Module *after) {
+  return module_has_capability(before, SpvCapabilityKernel) &&
+         !module_has_capability(after, SpvCapabilityKernel);
+}
+
+static Subjects list_subjects(Module *m, bool with_exports) {
   Subjects subjects = {0};
   FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpEntryPoint)
-      PUSH(m, subjects, (Subject){entry_point_name(node), node_literal(node, 0), node});
+    if (node->opcode != SpvOpEntryPoint) continue;
+    uint32_t model = node_literal(node, 0);
+    if (model == SpvExecutionModelKernel) model = SpvExecutionModelGLCompute;
+    PUSH(m, subjects, (Subject){entry_point_name(node), model, node});
   }
   FOR_FUNCTIONS (m, function) {
     const char *name = linkage_name(m, function->result);
-    if (name) PUSH(m, subjects, (Subject){name, SpvExecutionModelMax, function});
+    if (name && with_exports) PUSH(m, subjects, (Subject){name, SpvExecutionModelMax, function});
   }
   return subjects;
 }
@@ -81,12 +88,30 @@ static uint32_t full_subgroup_size(Module *m, uint32_t size) {
 // a shader is only meant to run with that id set, so both get the greater value.
 static void note_default(BehaviourComparison *comparison, const Node *constant, uint32_t id) {
   Module *m = comparison->before;
+  *pairmap_at(m, &comparison->specs, id, SPEC_IS_IN_OLD) = true;
   if (constant->opcode != SpvOpSpecConstant || constant->literal_count != 1) return;
   uint32_t own = node_literal(constant, 0),
-           *greatest = pairmap_at(m, &comparison->specs, id, SPEC_GREATEST_DEFAULT);
+           *greatest = pairmap_at(m, &comparison->specs, id, SPEC_DEFAULT);
   bool is_another = *greatest && *greatest != own;
   *greatest = MAX(*greatest, own);
-  *pairmap_at(m, &comparison->specs, id, SPEC_HAS_SEVERAL_DEFAULTS) |= is_another;
+  *pairmap_at(m, &comparison->specs, id, SPEC_HAS_NEW_DEFAULT) |= is_another;
+}
+
+// The shader of a kernel has new constants: 0 to 2 for the size of a workgroup, and then the
+// lengths of the arrays that stand for pointers to workgroup memory.
+static void set_kernel_sizes(BehaviourComparison *comparison, const uint32_t local_size[3]) {
+  Module *m = comparison->before;
+  FOR_NODES (comparison->after, node, comparison->after->globals) {
+    Words literals;
+    if (!value_decoration(comparison->after, node->result, SpvDecorationSpecId, &literals))
+      continue;
+    uint32_t id = literals.at[0];
+    if (pairmap_get(&comparison->specs, id, SPEC_IS_IN_OLD)) continue;
+    *pairmap_at(m, &comparison->specs, id, SPEC_DEFAULT) =
+        id < 3 ? local_size[id] : LOCAL_ARGUMENT_BYTES;
+    *pairmap_at(m, &comparison->specs, id, SPEC_HAS_NEW_DEFAULT) = true;
+    *pairmap_at(m, &comparison->specs, id, SPEC_IS_FIXED) = true;
+  }
 }
 
 // Seeds may not change those that shape a type or the workgroup. Returns whether there are any.
@@ -214,25 +239,38 @@ static spvt_verdict sum_up(BehaviourComparison *comparison, const char *name) {
   return counts[SPVT_VERDICT_UNKNOWN] || !total ? SPVT_VERDICT_UNKNOWN : SPVT_VERDICT_SAME;
 }
 
+static void create_trials(BehaviourComparison *comparison, const IdMap *push_offsets) {
+  Trial *trials[] = {[TRIAL_OLD] = &comparison->old,
+                     [TRIAL_NEW] = &comparison->new,
+                     [TRIAL_NOISY] = &comparison->noisy};
+  bool old_has_specs = study_specs(comparison, comparison->before);
+  bool new_has_specs = study_specs(comparison, comparison->after);
+  for (TrialRole role = TRIAL_OLD; role < LENGTH(trials); role++) {
+    bool is_new = role == TRIAL_NEW;
+    trial_create(trials[role], is_new ? comparison->after : comparison->before, &comparison->inputs,
+                 role);
+    trials[role]->push_offsets = push_offsets;
+    if (is_new ? new_has_specs : old_has_specs)
+      trial_vary_constants(trials[role], &comparison->specs);
+  }
+}
+
 spvt_verdict compare_behaviour(Module *before, Module *after, const RunSettings *settings,
-                               SeedSettings seeds, const char *name, CharVec *text) {
+                               SeedSettings seeds, const IdMap *push_offsets, const char *name,
+                               CharVec *text) {
   BehaviourComparison *comparison = TEMP(before, BehaviourComparison, 1);
   comparison->before = before;
   comparison->after = after;
   comparison->text = text;
   comparison->inputs = (SeededInputs){.m = before, .has_tolerance = seeds.tolerance > 0};
-  trial_create(&comparison->old, before, &comparison->inputs, TRIAL_OLD);
-  trial_create(&comparison->noisy, before, &comparison->inputs, TRIAL_NOISY);
-  trial_create(&comparison->new, after, &comparison->inputs, TRIAL_NEW);
-  if (study_specs(comparison, before)) {
-    trial_vary_constants(&comparison->old, &comparison->specs);
-    trial_vary_constants(&comparison->noisy, &comparison->specs);
-  }
-  if (study_specs(comparison, after)) trial_vary_constants(&comparison->new, &comparison->specs);
-  Subjects olds = list_subjects(before), news = list_subjects(after);
-  if (news.count) qsort(news.at, news.count, sizeof(Subject), order_subjects);
+  create_trials(comparison, push_offsets);
   RunSettings fitted = *settings;
   fitted.subgroup_size = full_subgroup_size(before, settings->subgroup_size);
+  if (!fitted.local_size[0])
+    memcpy(fitted.local_size, (uint32_t[]){MADE_UP_GROUP_SIZE, 1, 1}, sizeof fitted.local_size);
+  if (push_offsets) set_kernel_sizes(comparison, fitted.local_size);
+  Subjects olds = list_subjects(before, !push_offsets), news = list_subjects(after, true);
+  if (news.count) qsort(news.at, news.count, sizeof(Subject), order_subjects);
   SeedSearch search = {.old = &comparison->old,
                        .new = &comparison->new,
                        .noisy = &comparison->noisy,

@@ -20,7 +20,7 @@ enum { SLOWDOWN = 16 };
 // How often the old module runs with other rounding errors, to learn if they explain a difference.
 enum { NOISY_RUNS = 24 };
 
-enum { SAMPLED_INVOCATIONS = 4, MADE_UP_GROUP_SIZE = 8 };
+enum { SAMPLED_INVOCATIONS = 4 };
 
 // ---- Coverage ----
 
@@ -81,10 +81,8 @@ static bool prepare(SeedSearch *search, Trial *trial, const Node *target) {
 
 // A kernel may leave its size open, and the other stages get a few neighbours if they ask for them.
 static void choose_group_size(const SeedSearch *search, Launch *launch, bool is_cooperative) {
-  const uint32_t *given = search->settings->local_size;
   if (launch->model == SpvExecutionModelKernel && !launch->has_local_size) {
-    const uint32_t made_up[] = {MADE_UP_GROUP_SIZE, 1, 1};
-    memcpy(launch->local_size, given[0] ? given : made_up, sizeof made_up);
+    memcpy(launch->local_size, search->settings->local_size, sizeof launch->local_size);
   } else if (is_cooperative && !launch_shares_outputs(launch) &&
              launch->model != SpvExecutionModelMax) {
     launch->local_size[0] = MIN(MADE_UP_GROUP_SIZE, launch->subgroup_size);

@@ -4,6 +4,8 @@
 #include "ir/eval/compare/comparison.h"
 #include "ir/eval/compare/trial.h"
 
+enum { MADE_UP_GROUP_SIZE = 8 }; // where a module says none
+
 // How many of the ops that a launch can reach have run, on seeds that were compared.
 typedef struct {
   uint32_t run, total;

@@ -5,7 +5,7 @@
 #include "ir/eval/ops/handlers.h"
 
 // Addresses that the module makes up lead to memory in pieces of this size.
-enum { ADDRESS_PIECE_BYTES = 1 << 16, LOCAL_ARGUMENT_BYTES = 1 << 14 };
+enum { ADDRESS_PIECE_BYTES = 1 << 16 };
 
 // ---- Inputs ----
 
@@ -73,9 +73,9 @@ static void vary_constant(Machine *vm) {
   if (!value_decoration(vm->m, vm->step->node->result, SpvDecorationSpecId, &id) ||
       !format_is_number(value.format) || value.format->depth)
     return;
-  if (pairmap_get(trial->specs, id.at[0], SPEC_HAS_SEVERAL_DEFAULTS))
-    value.at->bits = truncate_bits(pairmap_get(trial->specs, id.at[0], SPEC_GREATEST_DEFAULT),
-                                   value.format->width);
+  if (pairmap_get(trial->specs, id.at[0], SPEC_HAS_NEW_DEFAULT))
+    value.at->bits =
+        truncate_bits(pairmap_get(trial->specs, id.at[0], SPEC_DEFAULT), value.format->width);
   uint64_t weather = mix(trial->inputs->current.weather, RESOURCE_SPEC_CONSTANT);
   if (!vm->has_begun || trial->inputs->is_cautious || weather % 2 ||
       mix(weather, id.at[0]) % 4 == 0 || pairmap_get(trial->specs, id.at[0], SPEC_IS_FIXED))
@@ -93,8 +93,10 @@ void trial_vary_constants(Trial *trial, const PairMap *specs) {
 // ---- Effects ----
 
 // Nobody else can see an atomic on the invocation's own memory.
+// A kernel and its shader spell scopes and semantics differently, so there only memory counts.
 static void note_effect(Machine *vm) {
   const Step *step = vm->step;
+  if (trial_of(vm)->push_offsets) return;
   if (is_atomic(step->opcode)) {
     const Allocation *origin = pointer_origin(vm, *step_operand(vm, 0).at);
     if (origin && !origin->resource.kind && origin->storage_class != SpvStorageClassWorkgroup)
@@ -117,8 +119,34 @@ static Cell pointer_argument(Machine *vm, uint32_t index, Value type) {
   uint32_t storage = type_storage_class(vm->m, type);
   if (storage == SpvStorageClassWorkgroup && vm->launch.model == SpvExecutionModelKernel)
     return pointer_to(workgroup_allocation(vm, LOCAL_ARGUMENT_BYTES, FILL_UNDEFINED));
+  if (trial_of(vm)->push_offsets)
+    return pointer_to(
+        resource_allocation(vm, (ResourceKey){RESOURCE_DESCRIPTOR, {0, index}}, storage, NO_VALUE));
   ResourceKey key = {RESOURCE_PARAMETER, {index, true}};
   return pointer_to(resource_allocation(vm, key, storage, type_pointee(vm->m, type)));
+}
+
+// False unless the shader that was made of the kernel has the argument among its push constants.
+static bool pass_push_constant(Trial *trial, uint32_t index, Cells argument, uint32_t *scalar) {
+  Machine *vm = &trial->vm;
+  const Node *kernel = vm->launch.function;
+  Value parameter = region_inputs(first_region(vm->m, kernel)).at[index];
+  uint32_t place = trial->push_offsets && trial->role != TRIAL_NEW
+                       ? idmap_get(trial->push_offsets, parameter.id)
+                       : 0;
+  if (!place) return false;
+  ResourceKey key = {RESOURCE_STORAGE_CLASS, {SpvStorageClassPushConstant}};
+  if (argument.format->kind == KIND_POINTER) {
+    Allocation *constants = resource_allocation(vm, key, SpvStorageClassFunction, NO_VALUE);
+    *argument.at = pointer_plus(pointer_to(constants), place - 1);
+    return true;
+  }
+  Leaves leaves = pointee_leaves(vm, cell_of(0), argument.format);
+  for (uint32_t i = 0; i < leaves.count; i++) {
+    Leaf leaf = {place - 1 + leaves.at[i].offset, leaves.at[i].format};
+    argument.at[i] = inputs_read(trial->inputs, key, leaf, site_of(trial, kernel, (*scalar)++));
+  }
+  return true;
 }
 
 static void pass_arguments(Trial *trial) {
@@ -126,6 +154,7 @@ static void pass_arguments(Trial *trial) {
   uint32_t scalar = 0;
   for (uint32_t i = 0; i < first_region(vm->m, vm->launch.function)->input_count; i++) {
     Cells argument = launch_argument(vm, i);
+    if (pass_push_constant(trial, i, argument, &scalar)) continue;
     if (argument.format->kind == KIND_POINTER) {
       *argument.at = pointer_argument(vm, i, argument.format->type);
       continue;

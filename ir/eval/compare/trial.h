@@ -7,6 +7,9 @@
 // A texel of a storage image is an allocation of its own.
 enum { TEXEL_LANE_BYTES = 8, TEXEL_LANES = 4 };
 
+// What lies behind a kernel's pointer to workgroup memory.
+enum { LOCAL_ARGUMENT_BYTES = 1 << 14 };
+
 // A scalar that the world sees. The key is that of an output or of the result. For an operand of an
 // effect, it has no kind, and the numbers of the operand and of the scalar in it.
 typedef struct {
@@ -26,8 +29,9 @@ typedef struct {
 // What a PairMap says of each SpecId, by the second number of its key.
 typedef enum {
   SPEC_IS_FIXED, // seeds must not change it
-  SPEC_GREATEST_DEFAULT,
-  SPEC_HAS_SEVERAL_DEFAULTS,
+  SPEC_IS_IN_OLD,
+  SPEC_HAS_NEW_DEFAULT, // the next one, in place of what the modules say
+  SPEC_DEFAULT,
 } SpecFact;
 
 typedef enum {
@@ -40,7 +44,8 @@ typedef struct {
   Machine vm;
   SeededInputs *inputs;
   TrialRole role;
-  const PairMap *specs; // see SpecFact
+  const PairMap *specs;      // see SpecFact
+  const IdMap *push_offsets; // see compare_behaviour()
 
   // The keys of the scalars in the entry point's inputs and outputs.
   VEC(ResourceKey) ports;

@@ -170,12 +170,13 @@ static void run_demote(Machine *vm) {
   vm->invocation->is_helper = true;
 }
 
+// A front end may panic with OpKill in any stage. Where there is no fragment, that only ends it.
 static void run_abort(Machine *vm) {
   uint32_t opcode = vm->step->opcode;
-  if (opcode == SpvOpKill || opcode == SpvOpTerminateInvocation)
-    run_demote(vm);
-  else
+  if (opcode != SpvOpKill && opcode != SpvOpTerminateInvocation)
     machine_note_effect(vm);
+  else if (!launch_has_workgroups(&vm->launch))
+    run_demote(vm);
   trace_step(vm);
   while (vm->invocation->frame) pop_frame(vm);
   vm->invocation->has_aborted = true;
