@@ -289,8 +289,24 @@ static void read_phis(FunctionReader *f) {
   graph_free(&entries);
 }
 
+// spirv-val takes a function that has fewer parameters than its type. Calls go by the type.
+static void add_missing_parameters(Module *m, const Node *function) {
+  enum { MOST_PARAMETERS = 255 };
+  const Node *type = def_of(m, function->args[0]);
+  Region *body = first_region(m, function);
+  if (type->opcode != SpvOpTypeFunction || type->arg_count <= body->input_count + 1 ||
+      type->arg_count > MOST_PARAMETERS + 1)
+    return;
+  report(m, SPVT_WARNING, node_spot(function),
+         "this function declares %u of the %u parameters of its type; the others are added",
+         body->input_count, type->arg_count - 1);
+  FOR_EACH (const Value, missing, values_from(node_args(type), body->input_count + 1))
+    region_add_input(m, body, *missing);
+}
+
 static void finish_function(FunctionReader *f) {
   Reader *r = f->r;
+  add_missing_parameters(f->m, f->function);
   if (f->early.count) fail_outside_block(f, f->early.at[0]->origin);
   uint32_t labels = f->cfg->blocks.count;
   if (labels) {

@@ -380,6 +380,19 @@ class BinaryTest(unittest.TestCase):
         self.assertIn("the result of FAdd must be float", messages)
         self.assertIn("Kill is not for compute shaders", messages)
 
+    def test_a_missing_parameter_is_a_warning_and_is_added(self):
+        callee = """
+            %takes = OpTypeFunction %void %int
+            %f = OpFunction %void None %takes
+            %body = OpLabel
+            OpReturn
+            OpFunctionEnd"""
+        call = "%r = OpFunctionCall %void %f {}\nOpReturn".format
+        self.assertIn(
+            "warning: this function declares 0 of the 1", self.judge(callee, call("%one"))
+        )
+        self.assertIn("error:", self.judge(callee, call("")))
+
     def test_a_label_twice_is_a_warning_and_hides_nothing(self):
         switch = "OpSelectionMerge %end None\nOpSwitch %one %end 0 %a 0 %b\n"
         cases = "%a = OpLabel\nOpBranch %end\n%b = OpLabel\n{}\n%end = OpLabel\nOpReturn"
