@@ -156,9 +156,9 @@ def values_that_leave_through_as_many_exits(n):
     return module(*counted_loop(1, *negations(n), *exits), *uses, "Store @out, %last")
 
 
-@shape("-O", 6 * 4, "loop")
+@shape("-O", 7 * 4, "loop")
 def loops_that_each_wait_for_the_last(n, other_nodes=1000):
-    """-O has six rounds, and unroll four in each."""
+    """-O reshapes in seven rounds, and unroll has four of its own in each."""
     lines, bound = [], "1u32"
     for i in range(n):
         lines += (
@@ -171,12 +171,12 @@ def loops_that_each_wait_for_the_last(n, other_nodes=1000):
             f"%bound{i} = Load @out : u32",
         )
         bound = f"%bound{i}"
-    return module(*lines, *[FENCE] * other_nodes)
+    return module(*lines, *[FENCE] * other_nodes, "Load @out, Volatile : u32")
 
 
-@shape("-O", 2 * 4, "loop")
+@shape("-O", 4, "loop")
 def such_loops_in_a_large_function(n):
-    """Its second round barely changes its size, and so is its last."""
+    """Its first round barely changes its size, and so it is not reshaped again."""
     return loops_that_each_wait_for_the_last(n, other_nodes=4096)
 
 
