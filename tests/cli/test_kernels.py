@@ -91,6 +91,16 @@ class Memory(KernelTest):
             b[i] = sum + (wide >> 7) + ((ulong)wide >> 45);"""
         self.assertEqual(capabilities(self.check(kernel(body))), ["Shader"])
 
+    def test_pixels_demand_no_capability(self):
+        body = """b[i] *= 0x9e3779b9; global uchar4 *image = (global uchar4 *)b;
+            uchar4 p = image[i], q = convert_uchar4_sat(convert_float4(p) * 1.5f);
+            if (i & 1) q = max(q.wzyx, p) + (uchar)3;
+            image[i] = q; b[i + 64] = as_uint(clamp(as_char4(p), (char)-9, (char)70));"""
+        for level in ("-O0", "-O2"):
+            shader = self.check(kernel(body), level)
+            self.assertEqual(capabilities(shader), ["Shader"])
+            self.assertNotIn("Atomic", text_of(shader))
+
     def test_each_version_of_vulkan(self):
         module = compile_kernel(self.STRINGS)
         for version in ("1.0", "1.1", "1.2", "1.4"):

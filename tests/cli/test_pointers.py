@@ -281,6 +281,14 @@ class PointersAsData(PointerTest):
             %x = Select %none, 1u32, 2u32 : u32; Store %out, %x""",
         )
 
+    def test_null_is_tested_as_an_integer(self):
+        self.check(
+            7,
+            """%p = Select %yes, null<S<u32>>, %at1 : S<u32>; %n = ConvertPtrToU %p : u64
+            %zero = ConvertPtrToU null<S<u32>> : u64; %none = IEqual %n, %zero : bool
+            %x = Select %none, 7u32, 8u32 : u32; Store %out, %x""",
+        )
+
     def test_an_address_is_aligned_and_tagged_as_an_integer(self):
         for integer in ("u32", "u64"):
             with self.subTest(integer):

@@ -156,6 +156,13 @@ class RawPointerProgram:
             f"PtrAccessChain {self.cast(pointer, pointee)}, {count}", f"ptr<Generic, {pointee}>"
         )
 
+    def are_equal(self, *pointers: str) -> str:
+        """LLVM compares pointers as integers."""
+        if self.random.random() < 0.5:
+            return self.op(f"PtrEqual {', '.join(pointers)}", "bool")
+        numbers = [self.op(f"ConvertPtrToU {pointer}", self.address) for pointer in pointers]
+        return self.op(f"IEqual {', '.join(numbers)}", "bool")
+
     def into_object(self) -> str:
         name = self.random.choice(self.objects)
         members = {"%grid": f"{self.below(2)}, 0u32", "%mixed": f"1u32, {self.below(3)}"}
@@ -204,7 +211,7 @@ class RawPointerProgram:
 
     def optional(self, depth: int) -> str:
         maybe = self.op(f"Select {self.condition()}, {self.window(depth)}, null<P>", "P")
-        is_null = self.op(f"PtrEqual {maybe}, null<P>", "bool")
+        is_null = self.are_equal(maybe, "null<P>")
         return self.op(f"Select {is_null}, {self.window(depth)}, {maybe}", "P")
 
     # ---- Memory that holds a window ----
@@ -287,8 +294,9 @@ class RawPointerProgram:
         self.lines.append(f"repeat ({following})\n}}")
 
     def compare(self) -> None:
-        differ = self.op(f"PtrNotEqual {self.window()}, {self.window()}", "bool")
-        self.mix(self.op(f"Select {differ}, 3u32, 5u32", "u32"))
+        self.mix(
+            self.op(f"Select {self.are_equal(self.window(), self.window())}, 3u32, 5u32", "u32")
+        )
 
     def atomic(self) -> None:
         opcode = self.random.choice(["AtomicIAdd", "AtomicUMax", "AtomicSMin", "AtomicExchange"])

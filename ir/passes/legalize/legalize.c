@@ -73,6 +73,8 @@ static void narrow_integers(Legalizer *l) {
     idmap_set(functions, function->self.id, true);
   }
   pass_run_on(l->pm, pass_promote, functions, NULL);
+  if (l->is_kernel && run_step(l, function_split_member_phis, functions))
+    pass_run_on(l->pm, pass_promote, functions, NULL);
   tidy_functions(l, functions);
   if (run_step(l, function_narrow_integers, functions)) {
     pass_run_on(l->pm, pass_promote, functions, NULL);
@@ -132,6 +134,7 @@ bool pass_legalize(PassManager *pm) {
   changed |= module_remove_leftovers(m, needs);
   fail_on_problems(&l);
   module_verify(m, SPVT_FORM_OPEN);
+  if (l.is_kernel) kernels_drop_features(m);
   if (module_targets_vulkan(m) ||
       (l.lowered->keys.count && !module_has_capability(m, SpvCapabilityKernel)))
     changed |= module_declare_requirements(m);

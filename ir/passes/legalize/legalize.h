@@ -187,6 +187,9 @@ bool op_wants_constant(const Module *m, const Node *op);
 void kernels_begin(Legalizer *l);
 void kernels_end(Legalizer *l);
 
+// Removes all capabilities and extensions, so that just those which the shader needs come back.
+void kernels_drop_features(Module *m);
+
 // What is wrong with an op of a kernel that is left, or null.
 const char *kernel_problem(const Legalizer *l, const Node *op);
 
@@ -200,6 +203,16 @@ bool op_is_atomic(const Node *op);
 // Vulkan has no atomics on an invocation's own memory. There they become loads and stores.
 bool function_unshare_atomics(Legalizer *l, Node *function);
 
+// ---- member_phis.c ----
+
+// A vector of 8- or 16-bit integers.
+bool type_has_narrow_lanes(const Module *m, Value type);
+LegalizeStep function_split_member_phis;
+
+// ---- widths/: see shadows.h ----
+
+LegalizeStep function_narrow_integers;
+
 // ---- requirements.c ----
 
 // Kernel, Addresses, and those that imply either.
@@ -208,7 +221,6 @@ bool module_declare_requirements(Module *m);
 
 // ---- One file each ----
 
-LegalizeStep function_narrow_integers;
 bool module_return_from_aborts(Legalizer *l);
 bool module_remove_zero_sized(Legalizer *l);
 bool module_strip_local_layouts(Legalizer *l);

@@ -163,15 +163,25 @@ static void translate_declarations(Module *m, const Region *root) {
   }
 }
 
-// What the shader needs is declared again in the end.
+void kernels_drop_features(Module *m) {
+  FOR_NODES (m, node, m->header) {
+    if (node->opcode == SpvOpCapability || node->opcode == SpvOpExtension) node_remove(m, node);
+  }
+}
+
+// Without these capabilities, passes would take narrow numbers for ones that may only be stored,
+// and fold nothing on them.
 void kernels_end(Legalizer *l) {
+  static const uint32_t for_now[] = {SpvCapabilityShader, SpvCapabilityInt8, SpvCapabilityInt16,
+                                     SpvCapabilityFloat16};
   Module *m = l->m;
   translate_declarations(m, m->globals);
   translate_declarations(m, m->functions);
   module_split_wide_vectors(l);
-  FOR_NODES (m, node, m->header) {
-    if (node->opcode == SpvOpCapability || node->opcode == SpvOpExtension) node_remove(m, node);
-  }
+  kernels_drop_features(m);
+  Builder b = builder_before(m, node_at(m, m->header->first));
+  for (size_t i = 0; i < LENGTH(for_now); i++)
+    build_op(&b, SpvOpCapability, NO_VALUE, NO_VALUES, WORDS(for_now[i]));
 }
 
 // ---- What is left ----

@@ -1,5 +1,7 @@
 // Vectors of 8 and 16 lanes become arrays. Ops that compute on them are first done lane by lane;
 // those that only move them take an array as well.
+//
+// Ops on vectors of narrow integers are split too, since a scalar can be computed in a word.
 #include "ir/core/globals.h"
 #include "ir/passes/legalize/expressions.h"
 #include "ir/passes/legalize/kernels/kernels.h"
@@ -10,14 +12,18 @@ static bool is_wide(const Module *m, Value type) {
   return opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_SHADER_LANES;
 }
 
+static bool wants_split(const Module *m, Value value) {
+  return is_wide(m, type_of(m, value)) || type_has_narrow_lanes(m, type_of(m, value));
+}
+
 static bool can_split(const Module *m, const Node *op) {
-  bool has_wide = is_wide(m, type_of(m, op->result));
+  bool is_wanted = wants_split(m, op->result);
   uint32_t most_lanes = lanes_of(m, op->result);
   FOR_EACH (const Value, arg, node_args(op)) {
-    has_wide |= is_wide(m, type_of(m, *arg));
+    is_wanted |= wants_split(m, *arg);
     most_lanes = MAX(most_lanes, lanes_of(m, *arg));
   }
-  return has_wide && most_lanes <= MAX_KERNEL_LANES && op->kind == NODE_OP && op->result.id;
+  return is_wanted && most_lanes <= MAX_KERNEL_LANES && op->kind == NODE_OP && op->result.id;
 }
 
 // The words of all lanes, with narrow lanes packed as they would lie in memory.

@@ -32,6 +32,11 @@ static RawAddress address_of(const OpLowerer *o, Value pointer) {
   return number ? o->addresses.at[number - 1] : address_of_root(o->p, pointer);
 }
 
+static void record_address(OpLowerer *o, Value value, RawAddress address) {
+  PUSH(o->m, o->addresses, address);
+  idmap_set(o->address_of, value.id, o->addresses.count);
+}
+
 // All the offsets that a pointer can have, in whichever object.
 static OffsetSet reach_of(const PointerLowering *p, Value pointer) {
   const Referent *first = first_referent(p, pointer);
@@ -47,8 +52,7 @@ static void set_address(OpLowerer *o, Value pointer, RawAddress address) {
   if (first && !first->next && object_of(o->p, first)->tag_count == 1)
     address.tag = const_u32(o->m, object_of(o->p, first)->tag);
   if (offsets_are_constant(offsets)) address.offset = (ByteOffset){.constant = offsets.low};
-  PUSH(o->m, o->addresses, address);
-  idmap_set(o->address_of, pointer.id, o->addresses.count);
+  record_address(o, pointer, address);
 }
 
 // Two offsets as numbers of the largest unit that measures both.
@@ -182,7 +186,8 @@ static bool lower_cast_to_number(OpLowerer *o, Builder *b, Node *op) {
   RawAddress address = address_of(o, op->args[0]);
   Value number = address_to_number(o->p, b, address, type);
   node_set_inst(o->m, op, (Inst){SpvOpCopyObject, VALUES(number), NO_WORDS});
-  if (shape.width >= (o->p->packed_offset_bits ? 32 : 64)) set_address(o, op->result, address);
+  // The referents of a number leave out null, so they must not narrow its address.
+  if (shape.width >= (o->p->packed_offset_bits ? 32 : 64)) record_address(o, op->result, address);
   return true;
 }
 

@@ -14,7 +14,7 @@ static bool simplify_functions(Legalizer *l, const IdMap *functions) {
     pass_run_on(l->pm, pass_dead_code, functions, NULL);
     changed = true;
   }
-  changed |= run_step(l, function_split_pointer_structs, functions);
+  changed |= run_step(l, function_split_member_phis, functions);
   changed |= promote_all_variables(l, functions);
   changed |= run_step(l, function_sink_casts, functions);
   return tidy_functions(l, functions) || changed;

@@ -77,10 +77,6 @@ LegalizeStep function_sink_casts;
 // What a pointer was before its casts.
 Value pointer_before_casts(const Legalizer *l, Value pointer);
 
-// ---- pointer_structs.c ----
-
-LegalizeStep function_split_pointer_structs;
-
 // ---- copies.c ----
 
 LegalizeStep function_expand_fixed_copies;

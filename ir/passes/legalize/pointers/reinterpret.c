@@ -201,6 +201,25 @@ static void store_scalar(AccessBuilder *a, Builder *b, ObjectPart part, Value va
   }
 }
 
+// Whether a vector of narrow numbers goes into wider ones in whole words.
+static bool fills_words(Legalizer *l, const ObjectPart *part, Value type) {
+  return opcode_of(l->m, type) == SpvOpTypeVector && type_contains(l, type, CONTENT_NARROW) &&
+         filled_extent_of(l, type) % WORD == 0 && !type_contains(l, part->type, CONTENT_NARROW);
+}
+
+// Lane by lane, each store to shared memory would take two atomics.
+static void store_in_words(AccessBuilder *a, Builder *b, ObjectPart part, Value type, Value value) {
+  uint32_t width = type_width(b->m, type_member(b->m, type, 0));
+  Value word = NO_VALUE;
+  for (uint32_t i = 0, bit = 0; i < type_member_count(b->m, type); i++, bit += width) {
+    Value lane = build_bits(b, build_extract(b, value, i));
+    lane = build_word_by(b, SpvOpShiftLeftLogical, lane, bit % 32);
+    word = bit % 32 ? build_word(b, SpvOpBitwiseOr, word, lane) : lane;
+    if ((bit + width) % 32 == 0)
+      access_bits(a, b, part_shift(part, (int64_t)(bit / 32) * WORD), (BitsAccess){WORD, word});
+  }
+}
+
 // How many members to access one by one. None for a type that cannot be taken apart.
 static uint32_t members_to_access(AccessBuilder *a, Value type) {
   Legalizer *l = a->p->l;
@@ -241,6 +260,10 @@ void part_store(AccessBuilder *a, Builder *b, ObjectPart part, Value type, Value
   }
   if (scalar_size(l, type)) {
     store_scalar(a, b, part, value, scalar_size(l, type));
+    return;
+  }
+  if (fills_words(l, &part, type)) {
+    store_in_words(a, b, part, type, value);
     return;
   }
   IndexStep member;

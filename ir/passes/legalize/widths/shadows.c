@@ -1,6 +1,8 @@
 // Makes the shadow of an op from those of its operands.
 #include "ir/passes/legalize/widths/shadows.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 uint32_t integer_width_of(const Module *m, Value value) {
   Value type = type_of(m, value);
   return opcode_of(m, type) == SpvOpTypeInt && def_of(m, value)->kind != NODE_FUNCTION
@@ -205,6 +207,24 @@ static Shadow shadow_of_lane(Narrower *n, Builder *b, const Node *op) {
   return result;
 }
 
+// A minimum, a maximum or a clamp gives one of its operands.
+static Shadow shadow_of_bound(Narrower *n, Builder *b, const Node *op) {
+  uint32_t number = node_literal(op, 0);
+  bool is_signed =
+      number == GLSLstd450SMin || number == GLSLstd450SMax || number == GLSLstd450SClamp;
+  if (!is_signed && number != GLSLstd450UMin && number != GLSLstd450UMax &&
+      number != GLSLstd450UClamp)
+    return (Shadow){0};
+  uint32_t extension = is_signed ? SIGN_EXTENDED : ZERO_EXTENDED;
+  Value word = type_word(n->m), args[4] = {op->args[0]};
+  for (uint32_t i = 1; i < op->arg_count; i++) {
+    args[i] = shadow_exact_word(n, b, op->args[i], extension);
+    if (!args[i].id) return (Shadow){0};
+  }
+  return (Shadow){build_op(b, SpvOpExtInst, word, (Values){args, op->arg_count}, WORDS(number)),
+                  NO_VALUE, extension};
+}
+
 Shadow shadow_make(Narrower *n, Builder *b, const Node *op) {
   Module *m = n->m;
   if (op->opcode == SpvOpSelect) return shadow_of_select(n, b, op);
@@ -214,9 +234,10 @@ Shadow shadow_make(Narrower *n, Builder *b, const Node *op) {
   if ((op->opcode == SpvOpConvertFToU || op->opcode == SpvOpConvertFToS) &&
       integer_width_of(m, op->result) < 32)
     return (Shadow){build_folded(b, op->opcode, type_word(m), node_args(op)), NO_VALUE, 0};
-  FOR_EACH (const Value, arg, node_args(op)) {
+  FOR_EACH (const Value, arg, op_operands(op)) {
     if (!has_odd_width(m, *arg) && integer_width_of(m, *arg) != 32) return (Shadow){0};
   }
+  if (op->ext_set == SPV_SET_GLSL) return shadow_of_bound(n, b, op);
   switch (op->opcode) {
   case SpvOpUConvert:
   case SpvOpSConvert: return shadow_of_conversion(n, b, op);

@@ -1,19 +1,28 @@
-// Hands on the members of a small struct one by one, where it holds a pointer and goes through a
-// phi or a select. A slice is such a struct. By itself, its pointer needs no bits: it can become an
-// index, or nothing at all.
+// Hands on the members of a small composite one by one, where it goes through a phi or a select.
+//
+// A slice is a struct with a pointer. By itself, that pointer needs no bits: it can become an
+// index, or nothing at all. And by itself, a lane of a kernel's uchar4 can be computed in a word.
 #include "ir/analysis/edges.h"
 #include "ir/core/globals.h"
 #include "ir/passes/legalize/expressions.h"
-#include "ir/passes/legalize/pointers/pointers.h"
+#include "ir/passes/legalize/legalize.h"
 
 enum { MAX_MEMBERS = 8 };
 
+bool type_has_narrow_lanes(const Module *m, Value type) {
+  Shape shape;
+  return type_shape(m, type, &shape) && shape.lanes > 1 && shape.opcode == SpvOpTypeInt &&
+         shape.width < 32;
+}
+
 // 0 for a value that stays whole.
 static uint32_t members_to_split(const Legalizer *l, Value value) {
-  const Node *type = def_of(l->m, type_of(l->m, value));
-  bool splits = type->opcode == SpvOpTypeStruct && type->arg_count <= MAX_MEMBERS &&
-                type_is_restricted(l, type->result) && type_is_computable(l->m, type->result);
-  return splits ? type->arg_count : 0;
+  Module *m = l->m;
+  Value type = type_of(m, value);
+  bool splits = (opcode_of(m, type) == SpvOpTypeStruct && type_is_restricted(l, type) &&
+                 type_is_computable(m, type)) ||
+                (l->is_kernel && type_has_narrow_lanes(m, type));
+  return splits && type_member_count(m, type) <= MAX_MEMBERS ? type_member_count(m, type) : 0;
 }
 
 // Folding makes no null or undefined pointers.
@@ -54,7 +63,7 @@ static void split_phi(Module *m, Node *function, const Edges *edges, const Regio
   }
 }
 
-bool function_split_pointer_structs(Legalizer *l, Node *function) {
+bool function_split_member_phis(Legalizer *l, Node *function) {
   Module *m = l->m;
   bool changed = false;
   const Edges *edges = function_edges(m, function);
@@ -68,7 +77,9 @@ bool function_split_pointer_structs(Legalizer *l, Node *function) {
   }
   const Region *body = first_region(m, function);
   FOR_TREE (m, op, body) {
-    if (op->opcode != SpvOpSelect || !members_to_split(l, op->result)) continue;
+    if (op->opcode != SpvOpSelect || lanes_of(m, op->args[0]) > 1 ||
+        !members_to_split(l, op->result))
+      continue;
     split_select(m, op, members_to_split(l, op->result));
     changed = true;
   }
