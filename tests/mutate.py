@@ -28,7 +28,7 @@ FILE_TEST_SECONDS, CTEST_SECONDS = 120, 240
 QUICK_TESTS = (
     "unit/(analyses|changes|dominators|elementary|footprints|range_arithmetic|type_layout)$",
     "unit/api_(analyses|passes|reduce|specialize|transforms|uniformity)$",
-    "cli/(pass_limits|specialize)$",
+    "cli/(fast_math|pass_limits|specialize)$",
 )
 SLOW_TESTS = (
     "cli/(entry_points|next_stage|optimize|reduce|spirv_opt)$",

@@ -1,6 +1,7 @@
 """spvt reduce: what is left of a module, and how the user's command is run."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -44,6 +45,36 @@ func @2() {
   return
 }
 """
+VALUES = """spvt 1
+Capability Shader
+MemoryModel Logical, GLSL450
+EntryPoint GLCompute, @main, "main"
+EntryPoint GLCompute, @other, "other"
+ExecutionMode @main, LocalSize(1, 1, 1)
+ExecutionMode @other, LocalSize(2, 1, 1)
+@words = array<u32> [ArrayStride(4)]
+@Data = struct [Block] { u32 [Offset(0)]\n@words [Offset(4)] }
+@Three = struct { f32\nvec2<u32>\nmat2x2<f32> }
+@data = Variable StorageBuffer : ptr<StorageBuffer, @Data> [DescriptorSet(0), Binding(0)]
+@own = Variable Private : ptr<Private, u32>
+func @other() { }
+func @main() {
+  %length = ArrayLength @data, 1 : u32
+  %pair = CompositeConstruct %length, %length : vec2<u32>
+  %three = CompositeConstruct 1f32, %pair, null<mat2x2<f32>> : @Three
+  %changed = CompositeInsert %pair, %three, 1 : @Three
+  %member = CompositeExtract %changed, 1 : vec2<u32>
+  %quotient = UDiv %pair, %member : vec2<u32>
+  %count = BitCount %length : u32
+  %more = IEqual %count, 1u32 : bool
+  %last: u32 = loop (%i: u32 = %count, %j: u32 = 0) control(DontUnroll) {
+    %reversed = BitReverse %i : u32
+    Store @own, %j
+    repeat (%i, %i) if %more else (%j)
+  }
+  Store @own, %last
+}
+"""
 
 
 class ReduceTest(unittest.TestCase):
@@ -63,10 +94,10 @@ class ReduceTest(unittest.TestCase):
         self.assertEqual(list(self.scratch.iterdir()), [])
         return done
 
-    def keeping(self, *words):
+    def keeping(self, *words, module=SHADER):
         """What is left of the text for a test that needs these words."""
         test = self.script(" && ".join(f'grep -q {shlex.quote(word)} "$1"' for word in words))
-        done = self.reduce(test, "--emit", "text")
+        done = self.reduce(test, "--emit", "text", module=module)
         self.assertEqual(done.returncode, 0, done.stderr)
         support.validate(support.spvt("lift", stdin=done.stdout), "vulkan1.1")
         return done.stdout.decode()
@@ -81,6 +112,22 @@ class ReduceTest(unittest.TestCase):
 
     def test_a_call_loses_its_parameters_and_its_result(self):
         self.assertRegex(self.keeping("call ", "Sqrt"), r"\n  call @\d\(\)\n")
+
+    def test_the_members_that_stay_get_new_indices(self):
+        words = "ArrayLength", "Construct.*@", "CompositeInsert", "CompositeExtract"
+        text = self.keeping(*words, module=VALUES)
+        self.assertNotRegex(text, "f32|Offset.0")
+        self.assertEqual(len(re.findall(r"(?:Length|Insert|Extract) .*, 0 :", text)), 3, text)
+
+    def test_a_divisor_becomes_one_and_the_entry_points_shrink(self):
+        text = self.keeping("UDiv", module=VALUES)
+        self.assertRegex(text, r"UDiv null<vec2<u32>>, vec2<u32>\(1, 1\)")
+        self.assertEqual((text.count("EntryPoint"), text.count("ExecutionMode")), (1, 1), text)
+        self.assertNotIn("Variable", text)
+
+    def test_a_loop_loses_its_inputs_and_its_control(self):
+        text = self.keeping("loop", "BitCount", "BitReverse %", module=VALUES)
+        self.assertRegex(text, r"(?s)(%\d) = BitCount 0u32.* loop \{.*BitReverse \1 ")
 
     def test_a_name_stays_if_the_test_needs_it(self):
         text = self.keeping("@total")
