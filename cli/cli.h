@@ -44,11 +44,19 @@ typedef struct {
   char *bytes;
   size_t size;
   bool is_mapped;
+  bool has_more; // on standard input
 } File;
 
 bool is_standard_stream(const char *path);
 Status file_read(File *file, const char *path);
 void file_close(File *file);
+
+// file_read() in two steps. The first reads only the start of a long pipe on standard input.
+Status file_read_start(File *file, const char *path);
+Status file_read_rest(File *file);
+
+// Says why a file could not be read, unless `error` is 0.
+Status file_report_read(File *file, int error);
 
 // Replaces a regular file all at once or not at all. Refuses to write a binary to a terminal.
 Status file_write(const char *path, const void *bytes, size_t size, bool is_binary);

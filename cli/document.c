@@ -41,11 +41,44 @@ Status document_load(Document *document, const File *file) {
                                        : spvt_parse(module, file->bytes, file->size, file->name));
 }
 
+typedef struct {
+  const File *start;
+  size_t taken; // of the start
+  int error;
+} TextPipe;
+
+static size_t read_pipe(char *buffer, size_t capacity, void *context) {
+  TextPipe *pipe = context;
+  size_t count = pipe->start->size - pipe->taken;
+  if (count > capacity) count = capacity;
+  memcpy(buffer, pipe->start->bytes + pipe->taken, count);
+  pipe->taken += count;
+  if (!count && !pipe->error) pipe->error = system_read(STANDARD_INPUT, buffer, capacity, &count);
+  return pipe->error ? 0 : count;
+}
+
+// Parses while the program before it in a pipeline still prints. After an error the rest is read
+// anyway, or that program would fail too.
+static Status parse_pipe(Document *document, File *start) {
+  if (document_create(document)) return STATUS_TROUBLE;
+  TextPipe pipe = {.start = start};
+  spvt_status parsed = spvt_parse_stream(document->module, read_pipe, &pipe, start->name);
+  if (pipe.error) return file_report_read(start, pipe.error);
+  Status status = parsed ? file_read_rest(start) : STATUS_OK;
+  return status ? status : document_report(document, parsed);
+}
+
 Status document_open(Document *document, const char *path) {
+  static const char text_start[] = "spvt ";
   *document = (Document){0};
   File file;
-  Status status = file_read(&file, path);
-  if (!status) status = document_load(document, &file);
+  Status status = file_read_start(&file, path);
+  if (!status && file.has_more && memcmp(file.bytes, text_start, strlen(text_start)) == 0) {
+    status = parse_pipe(document, &file);
+  } else {
+    if (!status) status = file_read_rest(&file);
+    if (!status) status = document_load(document, &file);
+  }
   file_close(&file);
   return status;
 }

@@ -26,12 +26,15 @@ bool is_standard_stream(const char *path) {
 
 // ---- Reading ----
 
-static int read_stream(File *file, int descriptor, size_t first_capacity) {
-  for (size_t capacity = 0; file->size <= SPVT_MAX_INPUT_BYTES;) {
+// With `may_pause`, stops when the first buffer is full.
+static int read_stream(File *file, int descriptor, size_t first_capacity, bool may_pause) {
+  for (size_t capacity = file->size; file->size <= SPVT_MAX_INPUT_BYTES;) {
     if (file->size == capacity) {
+      if (capacity) expect_large_stream(descriptor);
+      file->has_more = capacity && may_pause;
+      if (file->has_more) return 0;
       capacity = capacity ? 2 * capacity : first_capacity;
       if (capacity > SPVT_MAX_INPUT_BYTES) capacity = SPVT_MAX_INPUT_BYTES + 1;
-      if (file->size) expect_large_stream(descriptor);
       char *grown = realloc(file->bytes, capacity);
       if (!grown) return ENOMEM;
       file->bytes = grown;
@@ -44,17 +47,17 @@ static int read_stream(File *file, int descriptor, size_t first_capacity) {
   return EFBIG;
 }
 
-static int read_descriptor(File *file, int descriptor) {
+static int read_descriptor(File *file, int descriptor, bool may_pause) {
   EntryFacts facts;
   int error = system_describe_open(descriptor, &facts);
   if (error) return error;
   if (facts.kind != ENTRY_FILE || facts.size < LEAST_MAPPED_SIZE)
-    return read_stream(file, descriptor, FIRST_BUFFER_SIZE);
+    return read_stream(file, descriptor, FIRST_BUFFER_SIZE, may_pause);
   if (facts.size > SPVT_MAX_INPUT_BYTES) return EFBIG;
   size_t size = (size_t)facts.size;
   char *bytes = system_map(descriptor, size);
-  if (!bytes) return read_stream(file, descriptor, size + 1); // with room to find the end
-  *file = (File){file->name, bytes, size, true};
+  if (!bytes) return read_stream(file, descriptor, size + 1, false); // with room to find the end
+  *file = (File){file->name, bytes, size, .is_mapped = true};
   return 0;
 }
 
@@ -67,18 +70,31 @@ static int close_after(int descriptor, int error) {
 static int read_path(File *file, const char *path) {
   int descriptor = -1;
   int error = system_open(path, false, &descriptor);
-  return error ? error : close_after(descriptor, read_descriptor(file, descriptor));
+  return error ? error : close_after(descriptor, read_descriptor(file, descriptor, false));
 }
 
-Status file_read(File *file, const char *path) {
-  bool is_standard = is_standard_stream(path);
-  *file = (File){.name = is_standard ? "<stdin>" : path};
-  int error = is_standard ? read_descriptor(file, STANDARD_INPUT) : read_path(file, path);
+Status file_report_read(File *file, int error) {
   if (!error) return STATUS_OK;
   file_close(file);
   if (error != EFBIG) return complain("cannot read '%s': %s", file->name, system_error_text(error));
   complain("'%s' is over the limit of %d bytes", file->name, SPVT_MAX_INPUT_BYTES);
   return STATUS_BAD_INPUT;
+}
+
+Status file_read_start(File *file, const char *path) {
+  bool is_standard = is_standard_stream(path);
+  *file = (File){.name = is_standard ? "<stdin>" : path};
+  return file_report_read(file, is_standard ? read_descriptor(file, STANDARD_INPUT, true)
+                                            : read_path(file, path));
+}
+
+Status file_read_rest(File *file) {
+  return file_report_read(file, file->has_more ? read_stream(file, STANDARD_INPUT, 0, false) : 0);
+}
+
+Status file_read(File *file, const char *path) {
+  Status status = file_read_start(file, path);
+  return status ? status : file_read_rest(file);
 }
 
 void file_close(File *file) {

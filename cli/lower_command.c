@@ -39,7 +39,22 @@ static LowerSettings read_options(Arguments *arguments) {
   return settings;
 }
 
+static spvt_status write_piece(const char *text, size_t size, void *context) {
+  Status *written = context;
+  *written = file_write(NULL, text, size, false);
+  return *written ? SPVT_MISUSE : SPVT_OK;
+}
+
+// The next program in a pipeline can then start on the text at once.
+static Status stream_text(Document *document, uint32_t flags) {
+  Status written = STATUS_OK;
+  spvt_status status = spvt_print_stream(document->module, flags, write_piece, &written);
+  return written ? written : document_report(document, status);
+}
+
 static Status write_text(Document *document, LowerSettings settings) {
+  if (!settings.function && is_standard_stream(settings.output))
+    return stream_text(document, settings.flags);
   const char *text = NULL;
   size_t size = 0;
   spvt_module *module = document->module;

@@ -85,8 +85,8 @@ static Status run_unless_larger(Document *document, const char *pass, const OptS
   Status status = document_report(document, spvt_lift(document->module, &words, &old_count));
   if (status) return status;
   size_t old_instructions = count_instructions(words, old_count);
-  File old = {"the input of -Os", allocate(old_count, sizeof *words), old_count * sizeof *words,
-              false};
+  File old = {"the input of -Os", allocate(old_count, sizeof *words),
+              .size = old_count * sizeof *words};
   memcpy(old.bytes, words, old.size);
   status = run_pass(document, pass);
   if (!status) status = document_report(document, spvt_lift(document->module, &words, &count));

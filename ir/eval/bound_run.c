@@ -17,14 +17,6 @@ static const RunSettings *settings_of(const Machine *vm) {
   return ((const BoundRun *)vm->host_context)->settings;
 }
 
-void sink_write(Module *m, TextSink sink, const CharVec *text) {
-  spvt_status status =
-      sink.write && text->count ? sink.write(text->at, text->count, sink.context) : SPVT_OK;
-  if (status == SPVT_OK) return;
-  report(m, SPVT_ERROR, (Spot){0}, "the run was stopped, since its text could not be written");
-  give_up(m, status);
-}
-
 // ---- The host ----
 
 static BoundBuffer *find_buffer(const Machine *vm, ResourceKey key) {
@@ -91,7 +83,7 @@ static void print_or_refuse(Machine *vm) {
   format_printf(vm, &text);
   bool ends_line = text.count && LAST(text) == '\n';
   if (step->set != SPV_SET_OPENCL && !ends_line) PUSH(m, text, '\n'); // each is a message
-  sink_write(m, settings_of(vm)->output, &text);
+  sink_write(m, settings_of(vm)->output, text.at, text.count);
   VEC_FREE(text);
   if (step->result.format->cells) *step_result(vm).at = cell_of(0);
 }

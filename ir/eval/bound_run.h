@@ -1,6 +1,7 @@
 // Runs a module on buffers and arguments that the user gives.
 #pragma once
 
+#include "ir/core/text_sink.h"
 #include "ir/eval/machine/machine.h"
 
 typedef struct {
@@ -12,14 +13,6 @@ typedef struct {
 static inline bool buffers_are_one(const BoundBuffer *a, const BoundBuffer *b) {
   return a->bytes == b->bytes && a->size == b->size;
 }
-
-typedef struct {
-  spvt_text_sink write;
-  void *context;
-} TextSink;
-
-// Ends the public call if the sink asks for that.
-void sink_write(Module *m, TextSink sink, const CharVec *text);
 
 typedef struct {
   uint32_t groups[3];

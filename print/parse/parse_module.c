@@ -193,52 +193,51 @@ static void parse_item(Parser *p) {
   memset(p->files, 0, sizeof p->files);
 }
 
-static void check_encoding(Module *m, const char *text, size_t size) {
-  if (size > MAX_INPUT_BYTES) fail(m, "the input is over %d bytes", MAX_INPUT_BYTES);
-  bool has_mark =
-      size >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
-  if (has_mark ||
-      (size >= 4 && !text[0] == !text[2] && !text[1] == !text[3] && !text[0] != !text[1]))
-    fail(m, "the input is UTF-16: save it as UTF-8");
-  const char *nul = size ? memchr(text, 0, size) : NULL;
-  if (nul)
-    fail(m, "this is not SPIR-V, for it lacks the magic number, nor text, for byte %zu is a NUL",
-         (size_t)(nul - text));
-}
-
-// Without a byte order mark, and with a last newline.
-static void set_text(Module *m, const char *text, size_t size) {
-  size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-  m->input.text_size = size - mark;
-  if (size > mark && text[size - 1] == '\n') {
-    m->input.text = text + mark;
-    return;
-  }
-  char *copy = TEMP(m, char, size - mark + 1);
-  if (size) memcpy(copy, text + mark, size - mark);
-  copy[m->input.text_size++] = '\n';
-  m->input.text = copy;
-}
-
-static void parse_job(Module *m, void *context) {
-  const Input *input = context;
-  if (!input->text && input->text_size) fail_misuse(m, "spvt_parse: the input is null");
-  module_begin_input(m, input->name, true);
-  check_encoding(m, input->text, input->text_size);
-  set_text(m, input->text, input->text_size);
-
-  const char *text = m->input.text;
-  Parser p = {.m = m, .start = text, .end = text + m->input.text_size, .line = 1, .b.m = m};
-  p.numbered = idmap_take(m);
-  p.strings = idmap_take(m);
-  PUSH(m, p.frames, (Frame){0});
-  advance(&p, text);
-  parse_text_version(&p);
-  while (*p.at) parse_item(&p);
-  resolve_globals(&p);
+static void parse_text(Parser *p) {
+  Module *m = p->m;
+  p->line = 1;
+  p->b.m = m;
+  p->numbered = idmap_take(m);
+  p->strings = idmap_take(m);
+  PUSH(m, p->frames, (Frame){0});
+  advance(p, p->start);
+  parse_text_version(p);
+  while (*p->at) parse_item(p);
+  resolve_globals(p);
   module_verify(m, SPVT_FORM_OPEN);
 }
 
+typedef struct {
+  const char *name, *text;
+  size_t size;
+  spvt_text_source reader; // in place of the text
+  void *context;
+} ParseRequest;
+
+static void parse_job(Module *m, void *context) {
+  const ParseRequest *request = context;
+  if (!request->text && request->size) fail_misuse(m, "spvt_parse: the input is null");
+  module_begin_input(m, request->name, true);
+  Parser p = {.m = m};
+  input_take_text(&p, request->text, request->size);
+  parse_text(&p);
+}
+
+static void parse_stream_job(Module *m, void *context) {
+  const ParseRequest *request = context;
+  if (!request->reader) fail_misuse(m, "spvt_parse_stream: the reader is null");
+  module_begin_input(m, request->name, true);
+  Parser p = {.m = m};
+  input_take_stream(&p, request->reader, request->context);
+  parse_text(&p);
+}
+
 spvt_status spvt_parse(spvt_module *module, const char *text, size_t size, const char *name) {
-  return module_change(module, parse_job, &(Input){.name = name, .text = text, .text_size = size});
+  return module_change(module, parse_job, &(ParseRequest){name, .text = text, .size = size});
+}
+
+spvt_status spvt_parse_stream(spvt_module *module, spvt_text_source reader, void *context,
+                              const char *name) {
+  return module_change(module, parse_stream_job,
+                       &(ParseRequest){name, .reader = reader, .context = context});
 }

@@ -33,9 +33,24 @@ typedef struct {
   uint32_t result_end;        // in the parser's results
 } Frame;
 
+// A block of memory with the text from its start on.
+typedef struct {
+  char *bytes;
+  size_t size, capacity;
+} TextBuffer;
+
+// Text that is still arriving. When it outgrows a buffer, it is copied to a larger one. The old one
+// stays, since tokens point into it.
+typedef struct {
+  spvt_text_source reader; // null once the text has ended
+  void *context;
+  VEC(TextBuffer) buffers;
+} TextStream;
+
 typedef struct {
   Module *m;
-  // The text ends in a newline, at which every scan stops. Behind that, `at` goes to a NUL
+  TextStream stream;
+  // The text so far ends in a newline, at which every scan stops. Behind that, `at` goes to a NUL
   // elsewhere.
   const char *start, *end;
   const char *at; // never at a space or a comment
@@ -65,6 +80,18 @@ typedef struct {
   VEC(uint64_t) case_labels;
 } Parser;
 
+// ---- text_input.c ----
+
+// One of these two gives a parser its text.
+void input_take_text(Parser *p, const char *text, size_t size);
+void input_take_stream(Parser *p, spvt_text_source reader, void *context);
+
+// Waits for at least one more line. Returns its start, or null at the end of the text.
+const char *input_more(Parser *p);
+
+// Where the text that a token points at is now.
+const char *input_locate(const Parser *p, const char *at);
+
 // ---- scan.c ----
 
 PRINTF_LIKE(3) _Noreturn void syntax_error(Parser *p, Token token, const char *format, ...);
@@ -78,7 +105,7 @@ static inline Token position(const Parser *p) {
 }
 
 static inline void rewind_to(Parser *p, Token token) {
-  p->at = token.text;
+  p->at = input_locate(p, token.text);
   p->line = token.line;
 }
 

@@ -11,6 +11,7 @@ void syntax_error(Parser *p, Token token, const char *format, ...) {
   const char *message = format_list(p->m, format, args);
   va_end(args);
   if (token.text == end_of_text) token = (Token){p->end - 1, 0, token.line - 1};
+  token.text = input_locate(p, token.text);
   const char *line = token.text;
   while (line > p->start && line[-1] != '\n') line--;
   Spot spot = {.origin = token.line, .column = (uint32_t)(token.text - line) + 1};
@@ -41,10 +42,8 @@ void skip_lines(Parser *p) {
     const char *at = p->at + 1;
     // Most of a deeply nested function is indentation.
     while (p->end - at > 8 && memcmp(at, "        ", 8) == 0) at += 8;
-    if (at == p->end)
-      p->at = end_of_text;
-    else
-      advance(p, at);
+    if (at == p->end) at = input_more(p);
+    advance(p, at ? at : end_of_text);
   }
 }
 

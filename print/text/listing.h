@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/core/ir.h"
+#include "ir/core/text_sink.h"
 
 typedef enum {
   STYLE_PLAIN,
@@ -66,6 +67,7 @@ typedef struct {
   bool without_unused; // types and constants
   bool marks_divergence;
   uint32_t line_limit; // with spans: no function gets further code after this many lines; 0 for all
+  TextSink sink;       // is given the text as it grows
 } ListingOptions;
 
 enum { HASH_TAG_BITS = 20 }; // such a tag is written as a decimal digit and then these bits

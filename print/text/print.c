@@ -76,6 +76,7 @@ typedef struct {
   uint32_t flags;
   const char **text;
   size_t *size;
+  TextSink sink; // in place of those two
 } PrintJob;
 
 static uint32_t *find_stable_tags(Module *m) {
@@ -103,7 +104,8 @@ static void render(Output *out, const Listing *listing, const PrintJob *job) {
 
 static void print_job(Module *m, void *context) {
   const PrintJob *job = context;
-  if (!job->text || !job->size) fail_misuse(m, "the place for the printed text is null");
+  if (!job->sink.write && (!job->text || !job->size))
+    fail_misuse(m, "the place for the printed text is null");
   if (job->flags & ~(uint32_t)KNOWN_FLAGS) fail_misuse(m, "unknown flags for printing");
   if ((job->flags & OTHER_FORMATS) == OTHER_FORMATS)
     fail_misuse(m, "the output cannot be both a page and a graph");
@@ -112,20 +114,28 @@ static void print_job(Module *m, void *context) {
   ListingOptions options = {.with_spans = !is_plain,
                             .tags = is_stable ? find_stable_tags(m) : NULL,
                             .tags_are_hashes = is_stable,
-                            .marks_divergence = job->flags & SPVT_PRINT_DIVERGENCE};
+                            .marks_divergence = job->flags & SPVT_PRINT_DIVERGENCE,
+                            .sink = is_plain ? job->sink : (TextSink){0}};
   Listing listing = listing_make(m, options);
   Output out = {m, is_plain ? listing.text : (CharVec){0}};
   if (!is_plain) render(&out, &listing, job);
-  output_finish(&out, job->text, job->size);
+  if (!job->sink.write) output_finish(&out, job->text, job->size);
+  if (!is_plain) sink_write(m, job->sink, out.text.at, out.text.count);
   if (is_plain) listing.text = (CharVec){0};
   listing_free(&listing);
 }
 
 spvt_status spvt_print(spvt_module *module, uint32_t flags, const char **text, size_t *size) {
-  return module_read(module, print_job, &(PrintJob){NULL, flags, text, size});
+  return module_read(module, print_job, &(PrintJob){NULL, flags, .text = text, .size = size});
+}
+
+spvt_status spvt_print_stream(spvt_module *module, uint32_t flags, spvt_text_sink sink,
+                              void *context) {
+  return module_read(module, print_job, &(PrintJob){NULL, flags, .sink = {sink, context}});
 }
 
 spvt_status spvt_print_function(spvt_module *module, const char *name, uint32_t flags,
                                 const char **text, size_t *size) {
-  return module_read(module, print_job, &(PrintJob){name ? name : "", flags, text, size});
+  return module_read(module, print_job,
+                     &(PrintJob){name ? name : "", flags, .text = text, .size = size});
 }

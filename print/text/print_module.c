@@ -2,7 +2,15 @@
 #include "ir/core/globals.h"
 #include "print/text/printer.h"
 
-enum { USUAL_LINE = 80 }; // bytes for a node: enough that the text is seldom moved
+enum {
+  USUAL_LINE = 80, // bytes for a node: enough that the text is seldom moved
+  PIECE_SIZE = 64 << 10,
+};
+
+static void write_piece(Printer *p) {
+  sink_write(p->m, p->options.sink, p->out.text.at + p->written, here(p) - p->written);
+  p->written = here(p);
+}
 
 void put_decimal(Printer *p, uint64_t number) {
   RESERVE(p->m, p->out.text, NUMBER_SIZE);
@@ -13,6 +21,7 @@ void begin_line(Printer *p, const Node *node) {
   uint32_t indent = indent_width(p->depth);
   if (p->remarks.count) print_remarks(p);
   if (here(p)) put(p, "\n");
+  if (here(p) - p->written >= PIECE_SIZE) write_piece(p);
   if (p->options.with_spans) {
     NodeId id = node ? node->self : (NodeId){0};
     PUSH(p->m, p->out.lines, (Line){here(p), p->out.spans.count, p->depth, id, LINE_CODE});
@@ -137,6 +146,7 @@ Listing listing_make(Module *m, ListingOptions options) {
   plan_values(&p);
   print_module(&p);
   begin_line(&p, NULL);
+  write_piece(&p);
   p.out.text.at[here(&p)] = '\0';
   for (size_t i = 0; i < LENGTH(maps); i++) idmap_return(*maps[i]);
   if (p.uniformity) uniformity_free(p.uniformity);

@@ -38,6 +38,7 @@ typedef struct {
   Module *m;
   ListingOptions options;
   Listing out;
+  uint32_t written; // bytes that the options' sink has been given
 
   ValuePlan *values;
   Value prefixed_sets[PREFIX_NONE];

@@ -66,7 +66,7 @@ static void trace_value(Tracer *tracer, Machine *vm, const Node *node, Value val
     add_value(vm, self, cells);
   }
   PUSH(vm->m, self->text, '\n');
-  sink_write(vm->m, self->sink, &self->text);
+  sink_write(vm->m, self->sink, self->text.at, self->text.count);
 }
 
 static Tracer *make_tracer(Module *m, TextSink sink) {

@@ -126,6 +126,16 @@ class RoundTrip(unittest.TestCase):
                 with self.subTest(name, file=path.name):
                     self.assertEqual(support.spvt("lower", stdin=variant), text)
 
+    def test_a_long_text_from_a_pipe_is_read_as_from_a_file(self):
+        text = support.spvt("lower", FILES / "control.spvt")
+        filler = b"// " + b"x" * 997 + b"\n"
+        padded = text.replace(b"\n", b"\n" + filler * (20_000 // text.count(b"\n")))
+        self.assertEqual(support.spvt("lower", stdin=padded.rstrip()), text)
+        done = support.run_spvt("lift", stdin=padded + b"func @f(\n" + filler * 5000 + b" ?")
+        self.assertEqual(done.returncode, 1)
+        line = padded.count(b"\n") + 5002
+        self.assertIn(f"<stdin>:{line}:2: error".encode(), done.stderr)
+
 
 class Errors(unittest.TestCase):
     def refusal(self, text):

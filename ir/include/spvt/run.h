@@ -11,7 +11,7 @@
 #ifndef SPVT_RUN_H
 #define SPVT_RUN_H
 
-#include "module.h"
+#include "text.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -55,9 +55,6 @@ SPVT_API spvt_status spvt_runner_push_constants(spvt_runner *runner, const void 
 // For a pointer it is the value pointed to, and for one to workgroup memory the number of bytes.
 // Null forgets all that were added.
 SPVT_API spvt_status spvt_runner_add_argument(spvt_runner *runner, const char *text);
-
-// Takes text as a run makes it. It must not use the module. Any status but SPVT_OK ends the run.
-typedef spvt_status (*spvt_text_sink)(const char *text, size_t size, void *context);
 
 // Where the module's printf writes, and where a line goes for each value that is computed. Null
 // turns them off.

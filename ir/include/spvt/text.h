@@ -15,6 +15,13 @@ extern "C" {
 SPVT_API spvt_status spvt_parse(spvt_module *module, const char *text, size_t size,
                                 const char *name);
 
+// Puts the next bytes of a text in `buffer`, and returns how many. 0 ends the text.
+typedef size_t (*spvt_text_source)(char *buffer, size_t capacity, void *context);
+
+// As spvt_parse(), for text that is still arriving, as from a pipe. It stops reading at an error.
+SPVT_API spvt_status spvt_parse_stream(spvt_module *module, spvt_text_source reader, void *context,
+                                       const char *name);
+
 typedef enum spvt_print_flag {
   SPVT_PRINT_COLOR = 1,        // with a terminal's escape sequences; only text has any
   SPVT_PRINT_STABLE_NAMES = 2, // with names that an edit elsewhere does not change
@@ -25,6 +32,14 @@ typedef enum spvt_print_flag {
 // Prints a module. Plain text parses back to the same one. `flags` combines spvt_print_flag values.
 SPVT_API spvt_status spvt_print(spvt_module *module, uint32_t flags, const char **text,
                                 size_t *size);
+
+// Takes text as it is made, with no NUL behind it. It must not use the module. Any status but
+// SPVT_OK ends the call that is making the text.
+typedef spvt_status (*spvt_text_sink)(const char *text, size_t size, void *context);
+
+// As spvt_print(), but hands the text over in pieces, so that a reader can start on it early.
+SPVT_API spvt_status spvt_print_stream(spvt_module *module, uint32_t flags, spvt_text_sink sink,
+                                       void *context);
 
 // Prints only the functions that have this name, in the module, as an entry point or in the text.
 // That is for reading, and does not parse. It is misuse if there is none.
