@@ -13,7 +13,7 @@ enum {
 
 // A value's range, where its stretch dominates.
 typedef struct {
-  Range range;
+  IntRange range;
   uint32_t stretch; // 0 for everywhere
   uint32_t earlier; // another of the same value, as an index + 1
 } KnownRange;
@@ -28,7 +28,7 @@ struct RangeFinder {
   bool is_live;      // some value can reach the place where the walk is
 
   // These last from walk to walk.
-  VEC(Range) assumed;
+  VEC(IntRange) assumed;
   IdMap *assumed_for; // a loop's input -> its index + 1
   bool is_hopeful, has_widened;
 };
@@ -40,7 +40,7 @@ uint32_t range_width(const Module *m, Value value) {
   return width >= 8 && width <= 64 ? width : 0;
 }
 
-Range range_here(const RangeFinder *f, Value value) {
+IntRange range_here(const RangeFinder *f, Value value) {
   uint32_t index = idmap_get(f->latest, value.id);
   for (int seen = 0; index && seen < MAX_NARROWINGS_SEEN; seen++) {
     const KnownRange *known = &f->known.at[index - 1];
@@ -49,12 +49,12 @@ Range range_here(const RangeFinder *f, Value value) {
   }
   uint64_t bits;
   bool truth;
-  if (const_get_int(f->m, value, &bits)) return (Range){bits, bits};
-  if (const_get_bool(f->m, value, &truth)) return (Range){truth, truth};
+  if (const_get_int(f->m, value, &bits)) return (IntRange){bits, bits};
+  if (const_get_bool(f->m, value, &truth)) return (IntRange){truth, truth};
   return range_of_all(range_width(f->m, value));
 }
 
-static void note_range(RangeFinder *f, Value value, Range range, uint32_t stretch) {
+static void note_range(RangeFinder *f, Value value, IntRange range, uint32_t stretch) {
   PUSH(f->m, f->known, (KnownRange){range, stretch, idmap_get(f->latest, value.id)});
   idmap_set(f->latest, value.id, f->known.count);
 }
@@ -68,28 +68,28 @@ static bool is_exact(const Module *m, Value value) {
 
 // The ranges of an op's operands. False unless they are all integers or bools, with the widths that
 // the op's rule counts on.
-static bool read_operands(const RangeFinder *f, const Node *op, Range ranges[3]) {
+static bool read_operands(const RangeFinder *f, const Node *op, IntRange ranges[3]) {
   Values operands = op_operands(op);
   if (!operands.count || operands.count > 3 || !is_exact(f->m, op->result)) return false;
   for (uint32_t i = 0; i < 3; i++) {
     if (i < operands.count && !range_width(f->m, operands.at[i])) return false;
-    ranges[i] = i < operands.count ? range_here(f, operands.at[i]) : (Range){0};
+    ranges[i] = i < operands.count ? range_here(f, operands.at[i]) : (IntRange){0};
   }
   return true;
 }
 
 static void visit_op(RangeFinder *f, Node *op) {
   uint32_t width = range_width(f->m, op->result);
-  Range operands[3];
+  IntRange operands[3];
   if (!width || !op_is_pure(op) || !read_operands(f, op, operands)) return;
-  Range range = range_of_op(op, operands, range_width(f->m, op_operands(op).at[0]), width);
+  IntRange range = range_of_op(op, operands, range_width(f->m, op_operands(op).at[0]), width);
   if (range.low || range.high < range_of_all(width).high) note_range(f, op->result, range, 0);
   f->visitor.visit(f, op, NULL, f->visitor.context);
 }
 
 // ---- Branches ----
 
-static void narrow(RangeFinder *f, Value value, Range range) {
+static void narrow(RangeFinder *f, Value value, IntRange range) {
   if (!value_is_global(f->m, value) && f->dominance.current)
     note_range(f, value, range, f->dominance.current);
 }
@@ -98,7 +98,7 @@ static void narrow(RangeFinder *f, Value value, Range range) {
 static void assume(RangeFinder *f, Value condition, bool truth, int depth) {
   const Node *def = def_of(f->m, condition);
   const SpvEntry *entry = spv_instruction(def->opcode);
-  Range operands[3];
+  IntRange operands[3];
   if (depth == MAX_CONDITION_DEPTH || range_width(f->m, condition) != 1 || !op_is_pure(def) ||
       !read_operands(f, def, operands))
     return;
@@ -116,37 +116,37 @@ static void assume(RangeFinder *f, Value condition, bool truth, int depth) {
 }
 
 static bool may_be(const RangeFinder *f, Value condition, bool truth) {
-  Range range = range_here(f, condition);
+  IntRange range = range_here(f, condition);
   return range.low <= truth && truth <= range.high;
 }
 
 // ---- Inputs ----
 
-static Range join(Range a, Range b) {
-  return (Range){MIN(a.low, b.low), MAX(a.high, b.high)};
+static IntRange join(IntRange a, IntRange b) {
+  return (IntRange){MIN(a.low, b.low), MAX(a.high, b.high)};
 }
 
 // A counter gets there in one step, and is then held back by the loop's test.
-static Range widen(Range assumed, Range seen, uint32_t width) {
+static IntRange widen(IntRange assumed, IntRange seen, uint32_t width) {
   uint64_t greatest = range_of_all(width).high;
   uint64_t high = seen.high <= greatest / 2 ? greatest / 2 : greatest;
-  return (Range){seen.low < assumed.low ? 0 : assumed.low,
-                 seen.high > assumed.high ? high : assumed.high};
+  return (IntRange){seen.low < assumed.low ? 0 : assumed.low,
+                    seen.high > assumed.high ? high : assumed.high};
 }
 
 // Returns the range that is assumed for a loop's input, once that allows for `seen`.
-static Range allow_for(RangeFinder *f, Value input, Range seen) {
+static IntRange allow_for(RangeFinder *f, Value input, IntRange seen) {
   uint32_t index = idmap_get(f->assumed_for, input.id);
   if (!index) {
     PUSH(f->m, f->assumed, seen);
     idmap_set(f->assumed_for, input.id, f->assumed.count);
     return seen;
   }
-  Range *assumed = &f->assumed.at[index - 1];
+  IntRange *assumed = &f->assumed.at[index - 1];
   return *assumed = widen(*assumed, seen, range_width(f->m, input));
 }
 
-static void give_input(RangeFinder *f, const Region *region, Value input, Range given,
+static void give_input(RangeFinder *f, const Region *region, Value input, IntRange given,
                        bool is_repeat) {
   if (region->kind != REGION_BODY) {
     bool is_first = !idmap_get(f->is_reached, region->self.id);
@@ -154,8 +154,8 @@ static void give_input(RangeFinder *f, const Region *region, Value input, Range 
   } else if (f->is_hopeful && !is_repeat) {
     note_range(f, input, allow_for(f, input, given), 0);
   } else if (f->is_hopeful) {
-    Range before = f->assumed.at[idmap_get(f->assumed_for, input.id) - 1],
-          after = allow_for(f, input, given);
+    IntRange before = f->assumed.at[idmap_get(f->assumed_for, input.id) - 1],
+             after = allow_for(f, input, given);
     f->has_widened |= before.low != after.low || before.high != after.high;
   }
 }

@@ -11,7 +11,7 @@
 // Of unsigned numbers, both ends included. A bool is 0 or 1.
 typedef struct {
   uint64_t low, high;
-} Range;
+} IntRange;
 
 typedef struct RangeFinder RangeFinder;
 
@@ -31,24 +31,25 @@ void function_find_ranges(Module *m, const Node *function, RangeVisitor visitor)
 uint32_t range_width(const Module *m, Value value);
 
 // For a visitor: the range of a value with such a width, where the walk is.
-Range range_here(const RangeFinder *finder, Value value);
+IntRange range_here(const RangeFinder *finder, Value value);
 
 // ---- range_rules.c ----
 
-Range range_of_all(uint32_t width);
+IntRange range_of_all(uint32_t width);
 
-static inline bool range_is_point(Range range) {
+static inline bool range_is_point(IntRange range) {
   return range.low == range.high;
 }
 
 // Whether it has no number that is negative as a signed one.
-static inline bool range_is_nonnegative(Range range, uint32_t width) {
+static inline bool range_is_nonnegative(IntRange range, uint32_t width) {
   return !(range.high >> (width - 1));
 }
 
 // The range of an op's result, from those of up to three operands. `width` is that of the first.
-Range range_of_op(const Node *op, const Range operands[3], uint32_t width, uint32_t result_width);
+IntRange range_of_op(const Node *op, const IntRange operands[3], uint32_t width,
+                     uint32_t result_width);
 
 // The part of `left` for which an integer comparison with some number in `right` holds. It may
 // give more, but no less.
-Range range_where(uint32_t comparison, Range left, Range right, uint32_t width);
+IntRange range_where(uint32_t comparison, IntRange left, IntRange right, uint32_t width);

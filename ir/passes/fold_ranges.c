@@ -23,7 +23,7 @@ typedef struct {
 
 static bool is_at_most(const RangeFinder *finder, Value a, Value b, bool is_signed,
                        uint32_t width) {
-  Range low = range_here(finder, a), high = range_here(finder, b);
+  IntRange low = range_here(finder, a), high = range_here(finder, b);
   return low.high <= high.low && (!is_signed || range_is_nonnegative(high, width));
 }
 
@@ -47,7 +47,7 @@ static Value chosen_operand(const Module *m, const RangeFinder *finder, const No
   if (op->ext_set == SPV_SET_GLSL)
     return chosen_by_glsl(finder, node_literal(op, 0), op->args + 1, range_width(m, op->result));
   if (op->opcode != SpvOpUMod && op->opcode != SpvOpBitwiseAnd) return NO_VALUE;
-  Range left = range_here(finder, op->args[0]), right = range_here(finder, op->args[1]);
+  IntRange left = range_here(finder, op->args[0]), right = range_here(finder, op->args[1]);
   bool is_low_mask = range_is_point(right) && !(right.low & (right.low + 1));
   bool keeps =
       op->opcode == SpvOpUMod ? left.high < right.low : is_low_mask && left.high <= right.low;
@@ -59,7 +59,7 @@ static void decide(const RangeFinder *finder, Node *op, Region *region, void *co
   Values values = op ? (Values){&op->result, 1} : region_inputs(region);
   for (uint32_t i = 0; i < values.count; i++) {
     if (!range_width(f->m, values.at[i])) continue;
-    Range range = range_here(finder, values.at[i]);
+    IntRange range = range_here(finder, values.at[i]);
     Value operand = op && !range_is_point(range) ? chosen_operand(f->m, finder, op) : NO_VALUE;
     if (operand.id || range_is_point(range))
       PUSH(f->m, f->decisions, (Decision){values.at[i], i, operand, range.low});

@@ -4,7 +4,7 @@
 #include "ir/analysis/slice.h"
 #include "ir/analysis/uses.h"
 #include "ir/core/constants.h"
-#include "ir/passes/signatures/signatures.h"
+#include "ir/passes/signatures/trim_signatures.h"
 
 enum { MAX_BY_VALUE_MEMBERS = 8, MAX_PARAMETERS = 255 };
 

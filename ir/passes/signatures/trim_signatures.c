@@ -1,6 +1,6 @@
 // Gives functions and their calls the signatures that survey.c has planned. A pointer that is now
 // passed by value leaves a variable on both sides, for promote.
-#include "ir/passes/signatures/signatures.h"
+#include "ir/passes/signatures/trim_signatures.h"
 
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"

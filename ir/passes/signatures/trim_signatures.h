@@ -1,6 +1,7 @@
 // trim-signatures: makes functions take and give no more than they need, and that by value.
 //
-// survey.c looks at each function and its calls, and decides. signatures.c then edits them all.
+// survey.c looks at each function and its calls, and decides. trim_signatures.c then edits them
+// all.
 #pragma once
 
 #include "ir/passes/manager.h"
