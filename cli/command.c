@@ -75,13 +75,32 @@ static void take_letter(Arguments *arguments) {
   take_option(arguments, index, takes_value ? rest : NULL);
 }
 
+// An abbreviation that a release took keeps its meaning when a later option starts the same way.
+static const char *kept_meaning(const Command *command, const char *name, size_t length) {
+  static const struct {
+    const Command *command;
+    const char *abbreviation, *meaning;
+  } kept[] = {
+      {&lower_command, "d", "dot"},       {&opt_command, "s", "spec"},
+      {&opt_command, "t", "time-report"}, {&opt_command, "e", "emit"},
+      {&link_command, "e", "emit"},       {&diff_command, "s", "stat"},
+  };
+  for (size_t i = 0; i < LENGTH(kept); i++) {
+    if (kept[i].command == command && strlen(kept[i].abbreviation) == length &&
+        memcmp(kept[i].abbreviation, name, length) == 0)
+      return kept[i].meaning;
+  }
+  return NULL;
+}
+
 // The start of a name will do, if no other name starts so.
 static void take_long_option(Arguments *arguments, char *word) {
   char *name = word + 2;
   size_t length = strcspn(name, "="), found = 0, matches = 0;
+  const char *meaning = kept_meaning(arguments->command, name, length);
   for (size_t i = 0; i <= arguments->command->option_count; i++) {
     const char *known = option_at(arguments->command, i)->name;
-    if (strncmp(known, name, length) != 0) continue;
+    if (meaning ? strcmp(known, meaning) != 0 : strncmp(known, name, length) != 0) continue;
     found = i;
     matches = known[length] ? matches + 1 : 1;
     if (!known[length]) break;

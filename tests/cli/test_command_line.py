@@ -25,6 +25,25 @@ class Help(unittest.TestCase):
             self.assertRegex(text.decode(), rf"(?s)Examples:\n.*spvt {command}")
             self.assertEqual(support.spvt("help", command), text)
 
+    def test_abbreviations_keep_the_meaning_that_they_were_released_with(self):
+        released = {
+            "lower": "output color function stable-names html dot help",
+            "lift": "output help",
+            "opt": "optimize legalize passes spec output out-dir jobs emit color list-passes "
+            "verify-each print-after html-report time-report help",
+            "check": "form help",
+            "diff": "unified stat ignore-debug html output color help",
+            "link": "output library partial emit color help",
+        }
+        for command, options in released.items():
+            names = options.split()
+            for name in names:
+                starts = (name[:length] for length in range(1, len(name)))
+                for start in (s for s in starts if sum(n.startswith(s) for n in names) == 1):
+                    # An empty value is misuse of any option, and the message names it.
+                    message = support.run_spvt(command, f"--{start}=").stderr.decode()
+                    self.assertIn(f"--{name} ", message, f"{command} --{start}")
+
     def test_version(self):
         self.assertRegex(support.spvt("--version"), rb"^spvt \d+\.\d+\.\d+ \(SPIR-V 1\.")
 
