@@ -17,8 +17,12 @@ static bool has_member_count(const Module *m, Value composite) {
 static bool expect_composite(Validator *v, const RuledOp *op) {
   Module *m = v->m;
   bool is_composite = has_member_count(m, op->type) || member_type(m, op->type, 0).id;
-  if (type_is(m, op->type, OP_KNOWN) &&
-      (!is_composite || opcode_of(m, op->type) == SpvOpTypeRuntimeArray))
+  if (opcode_of(m, op->type) == SpvOpTypeRuntimeArray) {
+    (op->entry->flags & SPV_IS_CONSTANT ? caution : fault)(
+        v, "%s has no fixed size, and cannot be constructed", spell(v, op->type));
+    return false;
+  }
+  if (type_is(m, op->type, OP_KNOWN) && !is_composite)
     fault_type(v, name_result(v, op), "a composite", op->type);
   return is_composite;
 }

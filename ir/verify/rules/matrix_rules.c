@@ -29,23 +29,23 @@ static void expect_one_extent(Validator *v, Value a, uint32_t a_index, Value b, 
     fault(v, "%s and %s do not agree in %s", spell(v, a), spell(v, b), what);
 }
 
-static void expect_use(Validator *v, Value type, uint64_t wanted) {
+static void expect_use(Validator *v, Value type, uint64_t wanted, Complaint *complain) {
   static const char *const names[] = {"MatrixA (0)", "MatrixB (1)", "MatrixAccumulator (2)"};
   uint64_t use = 0;
   if (const_get_int(v->m, node_arg(def_of(v->m, type), MATRIX_USE), &use) && use != wanted)
-    fault(v, "the use of %s must be %s here", spell(v, type), names[wanted]);
+    complain(v, "the use of %s must be %s here", spell(v, type), names[wanted]);
 }
 
 // An M x K matrix times a K x N one, plus an M x N one.
 void validate_matrix_product(Validator *v, const RuledOp *op) {
   Value a = operand_type(v, op, 0), b = operand_type(v, op, 1);
   const Value sums[] = {operand_type(v, op, 2), op->type};
-  expect_use(v, a, USE_A);
-  expect_use(v, b, USE_B);
+  expect_use(v, a, USE_A, fault);
+  expect_use(v, b, USE_B, fault);
   expect_one_extent(v, a, MATRIX_COLUMNS, b, MATRIX_ROWS, "K");
   expect_one_extent(v, a, MATRIX_SCOPE, b, MATRIX_SCOPE, "scope");
   for (size_t i = 0; i < LENGTH(sums); i++) {
-    expect_use(v, sums[i], USE_ACCUMULATOR);
+    expect_use(v, sums[i], USE_ACCUMULATOR, i ? caution : fault);
     expect_one_extent(v, a, MATRIX_ROWS, sums[i], MATRIX_ROWS, "M");
     expect_one_extent(v, b, MATRIX_COLUMNS, sums[i], MATRIX_COLUMNS, "N");
     expect_one_extent(v, a, MATRIX_SCOPE, sums[i], MATRIX_SCOPE, "scope");
@@ -115,8 +115,8 @@ static bool is_halved(const Module *m, Value whole, Value half, uint32_t index) 
 void validate_matrix_reduction(Validator *v, const RuledOp *op) {
   enum { BY_ROW = 1, BY_COLUMN = 2, BY_SQUARES = 4 };
   Value matrix = operand_type(v, op, 0), function = operand_at(op, 1);
-  expect_use(v, matrix, USE_ACCUMULATOR);
-  expect_use(v, op->type, USE_ACCUMULATOR);
+  expect_use(v, matrix, USE_ACCUMULATOR, fault);
+  expect_use(v, op->type, USE_ACCUMULATOR, fault);
   expect_one_extent(v, matrix, MATRIX_SCOPE, op->type, MATRIX_SCOPE, "scope");
   if (literal_at(op, 0) == BY_ROW)
     expect_one_extent(v, matrix, MATRIX_ROWS, op->type, MATRIX_ROWS, "rows");
