@@ -26,6 +26,7 @@ endfunction()
 
 add_subdirectory(fuzz)
 add_subdirectory(../samples/custom_pass ${PROJECT_BINARY_DIR}/samples/custom_pass)
+add_subdirectory(../samples/kernel ${PROJECT_BINARY_DIR}/samples/kernel)
 add_subdirectory(../samples/tiny ${PROJECT_BINARY_DIR}/samples/tiny)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)

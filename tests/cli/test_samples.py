@@ -1,13 +1,17 @@
 """The samples, as the build made them from the public API."""
 
+import json
 import math
+import struct
 import unittest
 from pathlib import Path
 
 import support
+from cli.test_kernels import capabilities, compile_kernel
 
 TINY = support.BUILD / "samples" / "tiny" / "tiny"
 CUSTOM_PASS = support.BUILD / "samples" / "custom_pass" / "custom_pass"
+KERNEL_TO_SHADER = support.BUILD / "samples" / "kernel" / "kernel_to_shader"
 SOURCES = support.ROOT / "samples" / "tiny"
 
 PRODUCTS = """#version 450
@@ -80,6 +84,32 @@ class Tiny(unittest.TestCase):
     def test_an_error_in_the_source_has_its_line(self):
         with self.assertRaisesRegex(support.ToolError, "a.tiny:2: error: 'away' is not defined"):
             self.compile("a", "fn f() {\ngoto away;\n}")
+
+
+class Kernel(unittest.TestCase):
+    def test_the_shader_does_what_the_c_says(self):
+        lines = ["a pointer is an offset", "walk through memory", "because", "left alone"]
+        wanted = ["a POINTER is an offset", "walk through MEMORY", "because", "left alone"]
+        source = (support.ROOT / "samples" / "kernel" / "words.cl").read_text()
+        folder = support.temporary_folder(self)
+        for level in ("-O0", "-O2"):
+            with self.subTest(level):
+                (folder / "kernel").write_bytes(compile_kernel(source, level))
+                (folder / "text").write_text("".join(line.ljust(32) for line in lines))
+                (folder / "lengths").write_bytes(bytes(16))
+                (folder / "push").write_bytes(struct.pack("i", 3))
+                places = support.output(KERNEL_TO_SHADER, "kernel", "shader", cwd=folder)
+                arguments = json.loads(places)["kernels"][0]["arguments"]
+                self.assertEqual([a.get("binding") for a in arguments], [0, 1, None])
+                shader = (folder / "shader").read_bytes()
+                support.validate(shader, "vulkan1.1")
+                self.assertEqual(capabilities(shader), ["Shader"])
+                files = ("0.0=text", "0.1=lengths")
+                flags = [f"--{use}={file}" for use in ("bind", "save") for file in files]
+                support.spvt("run", "--groups=4", "--push=push", *flags, "shader", cwd=folder)
+                text = (folder / "text").read_text()
+                self.assertEqual(text, "".join(line.ljust(32) for line in wanted))
+                self.assertEqual((folder / "lengths").read_bytes(), struct.pack("4I", 7, 6, 0, 0))
 
 
 class CustomPass(unittest.TestCase):

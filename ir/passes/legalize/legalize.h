@@ -205,8 +205,8 @@ bool function_unshare_atomics(Legalizer *l, Node *function);
 
 // ---- member_phis.c ----
 
-// A vector of 8- or 16-bit integers.
-bool type_has_narrow_lanes(const Module *m, Value type);
+// A vector of integers of another width than 32 bits.
+bool type_has_odd_lanes(const Module *m, Value type);
 LegalizeStep function_split_member_phis;
 
 // ---- widths/: see shadows.h ----

@@ -9,10 +9,10 @@
 
 enum { MAX_MEMBERS = 8 };
 
-bool type_has_narrow_lanes(const Module *m, Value type) {
+bool type_has_odd_lanes(const Module *m, Value type) {
   Shape shape;
   return type_shape(m, type, &shape) && shape.lanes > 1 && shape.opcode == SpvOpTypeInt &&
-         shape.width < 32;
+         shape.width != 32;
 }
 
 // 0 for a value that stays whole.
@@ -21,7 +21,7 @@ static uint32_t members_to_split(const Legalizer *l, Value value) {
   Value type = type_of(m, value);
   bool splits = (opcode_of(m, type) == SpvOpTypeStruct && type_is_restricted(l, type) &&
                  type_is_computable(m, type)) ||
-                (l->is_kernel && type_has_narrow_lanes(m, type));
+                (l->is_kernel && type_has_odd_lanes(m, type));
   return splits && type_member_count(m, type) <= MAX_MEMBERS ? type_member_count(m, type) : 0;
 }
 

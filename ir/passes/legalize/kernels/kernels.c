@@ -114,7 +114,9 @@ void kernels_begin(Legalizer *l) {
     function_replace_library_calls(l, function, glsl);
     function_hoist_variables(m, function);
   }
-  module_sort_declarations(m);
+  run_step_on_all(l, function_split_vector_ops);
+  module_replace_vector_types(m, true);
+  rules_restrict(l, l->restriction);
 }
 
 // ---- Afterwards ----
@@ -177,7 +179,8 @@ void kernels_end(Legalizer *l) {
   Module *m = l->m;
   translate_declarations(m, m->globals);
   translate_declarations(m, m->functions);
-  module_split_wide_vectors(l);
+  run_step_on_all(l, function_split_vector_ops);
+  module_replace_vector_types(m, false);
   kernels_drop_features(m);
   Builder b = builder_before(m, node_at(m, m->header->first));
   for (size_t i = 0; i < LENGTH(for_now); i++)

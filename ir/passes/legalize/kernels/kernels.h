@@ -107,4 +107,7 @@ LegalizeStep function_translate_synchronization;
 
 // ---- wide_vectors.c ----
 
-void module_split_wide_vectors(Legalizer *l);
+LegalizeStep function_split_vector_ops;
+
+// The others are aligned unlike arrays, so they must stay until pointers are lowered.
+void module_replace_vector_types(Module *m, bool only_of_pointers);

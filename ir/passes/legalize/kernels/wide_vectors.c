@@ -1,19 +1,23 @@
-// Vectors of 8 and 16 lanes become arrays. Ops that compute on them are first done lane by lane;
-// those that only move them take an array as well.
+// Vectors that a shader cannot have become arrays: those of 8 and 16 lanes, and those of pointers,
+// which LLVM's vectorizer makes. Ops that compute on them are first done lane by lane; those that
+// only move them take an array as well.
 //
-// Ops on vectors of narrow integers are split too, since a scalar can be computed in a word.
+// Ops on vectors of 8-, 16- and 64-bit integers are split too, since a scalar of those can often be
+// computed in a word.
 #include "ir/core/globals.h"
 #include "ir/passes/legalize/expressions.h"
 #include "ir/passes/legalize/kernels/kernels.h"
 
 enum { MAX_OPERANDS = 4, MAX_WORDS = 2 * MAX_KERNEL_LANES };
 
-static bool is_wide(const Module *m, Value type) {
-  return opcode_of(m, type) == SpvOpTypeVector && type_member_count(m, type) > MAX_SHADER_LANES;
+static bool must_go(const Module *m, Value type) {
+  return opcode_of(m, type) == SpvOpTypeVector && (type_member_count(m, type) > MAX_SHADER_LANES ||
+                                                   type_is_pointer(m, type_member(m, type, 0)));
 }
 
 static bool wants_split(const Module *m, Value value) {
-  return is_wide(m, type_of(m, value)) || type_has_narrow_lanes(m, type_of(m, value));
+  Value type = type_of(m, value);
+  return must_go(m, type) || type_has_odd_lanes(m, type);
 }
 
 static bool can_split(const Module *m, const Node *op) {
@@ -24,6 +28,14 @@ static bool can_split(const Module *m, const Node *op) {
     most_lanes = MAX(most_lanes, lanes_of(m, *arg));
   }
   return is_wanted && most_lanes <= MAX_KERNEL_LANES && op->kind == NODE_OP && op->result.id;
+}
+
+// As type_shape(), but lanes may be pointers too. Their width is 0.
+static bool shape_of(const Module *m, Value value, Shape *shape) {
+  Value type = type_of(m, value);
+  Value lane = lanes_of(m, value) > 1 ? type_member(m, type, 0) : type;
+  *shape = (Shape){lane, opcode_of(m, lane), 0, lanes_of(m, value)};
+  return shape->lanes && (type_is_pointer(m, lane) || type_shape(m, type, shape));
 }
 
 // The words of all lanes, with narrow lanes packed as they would lie in memory.
@@ -89,7 +101,8 @@ static Value build_result_lane(Builder *b, const Node *op, uint32_t lane, Value 
   default: break;
   }
   bool scales = op->opcode == SpvOpVectorTimesScalar;
-  if ((!op_is(op, OP_LANEWISE) && !scales) || op->arg_count > MAX_OPERANDS) return NO_VALUE;
+  bool is_lanewise = op_is(op, OP_LANEWISE) || op_is_cast(op) || scales;
+  if (!is_lanewise || op->arg_count > MAX_OPERANDS) return NO_VALUE;
   Value args[MAX_OPERANDS];
   for (uint32_t i = 0; i < op->arg_count; i++) args[i] = build_lane(b, op->args[i], lane);
   Value result = build_op(b, scales ? SpvOpFMul : op->opcode, type, (Values){args, op->arg_count},
@@ -99,7 +112,8 @@ static Value build_result_lane(Builder *b, const Node *op, uint32_t lane, Value 
 }
 
 static bool build_result_lanes(Builder *b, const Node *op, Shape shape, Value *lanes) {
-  if (op->opcode == SpvOpBitcast) return rebuild_bits(b, op->args[0], shape, lanes);
+  if (op->opcode == SpvOpBitcast && lanes_of(b->m, op->args[0]) != shape.lanes)
+    return rebuild_bits(b, op->args[0], shape, lanes);
   if (op->opcode == SpvOpCompositeConstruct) return flatten_construction(b, op, shape, lanes);
   for (uint32_t i = 0; i < shape.lanes; i++) {
     lanes[i] = build_result_lane(b, op, i, shape.lane);
@@ -115,7 +129,7 @@ static bool needs_lane_conditions(const Module *m, const Node *op) {
          lanes_of(m, op->result) <= MAX_SHADER_LANES;
 }
 
-static bool split_ops(Legalizer *l, Node *function) {
+bool function_split_vector_ops(Legalizer *l, Node *function) {
   Module *m = l->m;
   const Region *body = first_region(m, function);
   FOR_TREE (m, op, body) {
@@ -123,18 +137,17 @@ static bool split_ops(Legalizer *l, Node *function) {
     Value type = type_of(m, op->result), lanes[MAX_KERNEL_LANES];
     Builder b = builder_before(m, op);
     Shape shape;
-    if ((can_split(m, op) || needs_lane_conditions(m, op)) && type_shape(m, type, &shape) &&
+    if ((can_split(m, op) || needs_lane_conditions(m, op)) && shape_of(m, op->result, &shape) &&
         build_result_lanes(&b, op, shape, lanes))
       node_replace(m, op, build_from_lanes(&b, type, lanes));
   }
   return true;
 }
 
-void module_split_wide_vectors(Legalizer *l) {
-  Module *m = l->m;
-  run_step_on_all(l, split_ops);
+void module_replace_vector_types(Module *m, bool only_of_pointers) {
   FOR_NODES (m, type, m->globals) {
-    if (!is_wide(m, type->result)) continue;
+    if (!must_go(m, type->result) || (only_of_pointers && !type_is_pointer(m, type->args[0])))
+      continue;
     Values args = VALUES(type->args[0], const_u32(m, node_literal(type, 0)));
     node_set_inst(m, type, (Inst){SpvOpTypeArray, args, NO_WORDS});
   }

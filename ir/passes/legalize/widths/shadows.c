@@ -191,22 +191,6 @@ static Shadow shadow_of_division(Narrower *n, Builder *b, const Node *op) {
   return (Shadow){build_on_exact_words(n, b, op, type_word(n->m), extension), NO_VALUE, extension};
 }
 
-// get_global_id() with a dimension that is no constant.
-static Shadow shadow_of_lane(Narrower *n, Builder *b, const Node *op) {
-  const Node *vector = def_of(n->m, op->args[0]);
-  if (vector->opcode != SpvOpCompositeConstruct || vector->arg_count != lanes_of(n->m, op->args[0]))
-    return (Shadow){0};
-  Shadow result = shadow_of(n, b, vector->args[0]);
-  Value index = shadow_of(n, b, op->args[1]).low;
-  for (uint32_t i = 1; i < vector->arg_count; i++) {
-    Shadow lane = shadow_of(n, b, vector->args[i]);
-    Value is_this = build_test(b, SpvOpIEqual, index, const_u32(n->m, i));
-    result = (Shadow){build_select(b, is_this, lane.low, result.low), NO_VALUE,
-                      lane.extensions & result.extensions};
-  }
-  return result;
-}
-
 // A minimum, a maximum or a clamp gives one of its operands.
 static Shadow shadow_of_bound(Narrower *n, Builder *b, const Node *op) {
   uint32_t number = node_literal(op, 0);
@@ -228,7 +212,6 @@ static Shadow shadow_of_bound(Narrower *n, Builder *b, const Node *op) {
 Shadow shadow_make(Narrower *n, Builder *b, const Node *op) {
   Module *m = n->m;
   if (op->opcode == SpvOpSelect) return shadow_of_select(n, b, op);
-  if (op->opcode == SpvOpVectorExtractDynamic) return shadow_of_lane(n, b, op);
   if (op->opcode == SpvOpBitcast || op->opcode == SpvOpCopyObject)
     return shadow_of_bitcast(n, b, op->args[0]);
   if ((op->opcode == SpvOpConvertFToU || op->opcode == SpvOpConvertFToS) &&
