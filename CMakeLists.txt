@@ -90,32 +90,32 @@ endif()
 # the public names are local and cannot clash with a user's.
 set(archive_objects $<TARGET_OBJECTS:spvt_internal>)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
-  set(join_flags -Wl,--force-group-allocation)
-  set(hide_flags --localize-hidden)
-elseif(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
-       AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-  set(hide_flags --wildcard --keep-global-symbol=spvt_*)
-  # The default reaches data through pointers that the linker merges by name with a user's.
-  target_compile_options(spvt_internal PRIVATE -mcmodel=small)
-endif()
-if(hide_flags)
   set(archive_objects ${PROJECT_BINARY_DIR}/libspvt-$<CONFIG>.o)
   separate_arguments(c_flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
   target_compile_options(spvt_internal PRIVATE -fno-lto) # objcopy cannot see into such objects
-  # Their names are too many for a command line on Windows.
+  # Their paths can be too long for a command line.
   file(GENERATE OUTPUT ${archive_objects}.rsp
        CONTENT "\"$<JOIN:$<TARGET_OBJECTS:spvt_internal>,\"\n\">\"\n")
   add_custom_command(
     OUTPUT ${archive_objects}
     COMMAND ${CMAKE_C_COMPILER} ${c_flags} -fno-lto -fno-sanitize=all -nostdlib -r
-            ${join_flags} @${archive_objects}.rsp -o ${archive_objects}
-    COMMAND ${CMAKE_OBJCOPY} ${hide_flags} ${archive_objects}
+            -Wl,--force-group-allocation @${archive_objects}.rsp -o ${archive_objects}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${archive_objects}
     DEPENDS spvt_internal $<TARGET_OBJECTS:spvt_internal>
     COMMENT "Joining the objects of libspvt"
     COMMAND_EXPAND_LISTS VERBATIM)
 endif()
 
 add_library(spvt STATIC ${archive_objects})
+# Joining would corrupt Windows' unwind tables, which longjmp() reads, so there the names are changed.
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  # The default model reaches data through pointers that the linker merges by name with a user's.
+  target_compile_options(spvt_internal PRIVATE -mcmodel=small)
+  add_custom_command(TARGET spvt POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY} -DARCHIVE=$<TARGET_FILE:spvt>
+            -P ${PROJECT_SOURCE_DIR}/cli/package/prefix_names.cmake
+    VERBATIM)
+endif()
 add_library(spvt_shared SHARED $<TARGET_OBJECTS:spvt_internal>)
 add_library(spvt::spvt ALIAS spvt)
 add_library(spvt::shared ALIAS spvt_shared)

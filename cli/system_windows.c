@@ -392,10 +392,11 @@ int system_create(const char *path, const char *replaced, int *descriptor) {
     if (error == EACCES) return error;
     if (!error) CloseHandle(handle);
     wchar_t *native = native_path(replaced);
-    security.lpSecurityDescriptor = read_access_list(native);
     attributes = GetFileAttributesW(native);
+    bool is_writable = !(attributes & FILE_ATTRIBUTE_READONLY);
+    if (is_writable) security.lpSecurityDescriptor = read_access_list(native);
     free(native);
-    if (attributes & FILE_ATTRIBUTE_READONLY) attributes = 0;
+    if (!is_writable) return EACCES;
     attributes &= FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM | FILE_ATTRIBUTE_ENCRYPTED;
   }
   int error = open_handle(path, GENERIC_WRITE, CREATE_NEW, attributes, &security, &handle);
@@ -428,13 +429,15 @@ static DWORD transfer_size(size_t size) {
   return size < LARGEST_TRANSFER ? (DWORD)size : LARGEST_TRANSFER;
 }
 
-// A pipe ends with an error. An empty write to it is read as no bytes, while it is still open.
+// A pipe ends with an error, and gives no bytes for an empty write, which is passed over. Only a
+// few in a row are, since Wine ends a pipe of its host that way.
 int system_read(int descriptor, void *bytes, size_t size, size_t *count) {
   HANDLE handle = handle_of(descriptor);
   DWORD done = 0;
   int error = 0;
-  do error = error_unless(ReadFile(handle, bytes, transfer_size(size), &done, NULL));
-  while (!error && !done && PeekNamedPipe(handle, NULL, 0, NULL, NULL, NULL));
+  for (int tries = GetFileType(handle) == FILE_TYPE_PIPE ? 64 : 1; tries && !error && !done;
+       tries--)
+    error = error_unless(ReadFile(handle, bytes, transfer_size(size), &done, NULL));
   *count = done;
   return error == EPIPE ? 0 : error;
 }

@@ -124,28 +124,28 @@ static Value evaluate_op(Module *m, const Node *op, Values given) {
 
 spvt_value spvt_node_evaluate(spvt_module *m, spvt_node op, const spvt_value *args, size_t count) {
   volatile Value result = NO_VALUE;
-  fenv_t users_floats;
+  SavedFloats users_floats;
   reset_floats(&users_floats);
   QUESTION(m) {
     finish_annotating(m);
     const Node *node = need_node(m, op);
     result = evaluate_op(m, node, need_values(m, args, count));
   }
-  (void)fesetenv(&users_floats);
+  restore_floats(&users_floats);
   return result;
 }
 
 spvt_value spvt_evaluate(spvt_module *m, uint32_t opcode, spvt_value type, const spvt_value *args,
                          size_t arg_count, const uint32_t *literals, size_t literal_count) {
   volatile Value result = NO_VALUE;
-  fenv_t users_floats;
+  SavedFloats users_floats;
   reset_floats(&users_floats);
   QUESTION(m) {
     finish_annotating(m);
     Inst given = need_arrays(m, opcode, args, arg_count, literals, literal_count);
     result = fold_constant(m, need_code_inst(m, given, type), type);
   }
-  (void)fesetenv(&users_floats);
+  restore_floats(&users_floats);
   return result;
 }
 

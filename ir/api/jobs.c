@@ -40,28 +40,43 @@ bool spvt_module_is_readable(const spvt_module *module) {
   return !module->is_broken || (module->failure == SPVT_BAD_INPUT && module->editor->failed_whole);
 }
 
-void reset_floats(fenv_t *saved) {
-  (void)fegetenv(saved);
-  (void)fesetenv(FE_DFL_ENV);
-#if defined(__MINGW32__) && defined(__SSE2__) // there that call resets the x87 unit alone
-  __builtin_ia32_ldmxcsr(0x1F80);
+// mingw-w64's fesetenv() sets the x87 unit alone, though SSE does the computing.
+#if defined(__MINGW32__) && defined(__SSE2__)
+#define READ_SSE() __builtin_ia32_stmxcsr()
+#define WRITE_SSE(settings) __builtin_ia32_ldmxcsr(settings)
+#else
+#define READ_SSE() 0
+#define WRITE_SSE(settings) (void)(settings)
 #endif
+
+enum { DEFAULT_SSE = 0x1F80 };
+
+void reset_floats(SavedFloats *saved) {
+  saved->sse = READ_SSE();
+  (void)fegetenv(&saved->environment);
+  (void)fesetenv(FE_DFL_ENV);
+  WRITE_SSE(DEFAULT_SSE);
+}
+
+void restore_floats(const SavedFloats *saved) {
+  (void)fesetenv(&saved->environment);
+  WRITE_SSE(saved->sse);
 }
 
 static spvt_status guard_with_default_floats(Module *m, Job *job, void *context) {
-  fenv_t users_floats;
-  fenv_t *outer = m->editor->users_floats;
+  SavedFloats users_floats;
+  SavedFloats *outer = m->editor->users_floats;
   m->editor->users_floats = &users_floats;
   reset_floats(&users_floats);
   spvt_status status = module_guard(m, job, context);
-  (void)fesetenv(&users_floats);
+  restore_floats(&users_floats);
   m->editor->users_floats = outer;
   return status;
 }
 
 void callback_begin(Module *m) {
   m->editor->knows_what_is_gone = false;
-  (void)fesetenv(m->editor->users_floats);
+  restore_floats(m->editor->users_floats);
 }
 
 void callback_end(Module *m) {

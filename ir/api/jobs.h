@@ -20,6 +20,11 @@ typedef struct {
   uint64_t edits;
 } AnalysisHold;
 
+typedef struct {
+  fenv_t environment;
+  uint32_t sse; // x86's MXCSR, where the C library leaves that out
+} SavedFloats;
+
 // What the public API keeps between calls.
 typedef struct Editor {
   EditCursor cursor;
@@ -42,7 +47,7 @@ typedef struct Editor {
   struct ListedAnswers *lists;         // lasting, as are the next three
   struct DecorationIndex *decorations;
   struct DraftText *draft_text;
-  fenv_t *users_floats; // saved by the innermost job that is running
+  SavedFloats *users_floats; // saved by the innermost job that is running
   const struct UserPass *user_passes;
   spvt_pass_observer observer;
   void *observer_context;
@@ -73,7 +78,8 @@ spvt_status module_inspect(Module *m, Job *job, void *context);
 
 // Saves the thread's float environment, flags included. Then sets the default one: rounding to
 // nearest, denormals kept, and no traps.
-void reset_floats(fenv_t *saved);
+void reset_floats(SavedFloats *saved);
+void restore_floats(const SavedFloats *saved);
 
 // Zeroed memory that lasts as long as the module.
 #define LASTING(m, Type) ((Type *)memset(ARENA(m, &(m)->heap.arena, Type, 1), 0, sizeof(Type)))
