@@ -1,8 +1,13 @@
 #include "ir/support/memory.h"
 
+#include "ir/support/huge_pages.h"
+
 #include <stdlib.h>
 
 enum { MIN_CHUNK = 4 << 10, MAX_CHUNK = 1 << 20, MIN_VEC_BYTES = 64 };
+
+// A huge page takes memory whole, which a module must be this large to justify.
+enum { HUGE_FROM = 4 << 20 };
 
 static Heap *heap_of(Module *m) {
   return (Heap *)m;
@@ -83,8 +88,12 @@ void temp_keep(Module *m, void *memory) {
 }
 
 void *arena_grow(Module *m, Arena *arena, size_t size) {
-  size_t room = MAX(size, MIN(MAX(arena->total, (size_t)MIN_CHUNK), (size_t)MAX_CHUNK));
-  void **chunk = resize(m, NULL, sizeof(uint64_t) + room, 1);
+  const size_t huge_room = HUGE_BLOCK_SIZE - sizeof(HeapBlock) - sizeof(uint64_t);
+  bool is_huge = arena->lasting && arena->total >= HUGE_FROM && size <= huge_room;
+  size_t room =
+      is_huge ? huge_room : MAX(size, MIN(MAX(arena->total, (size_t)MIN_CHUNK), (size_t)MAX_CHUNK));
+  void **chunk = is_huge ? link_block(m, &heap_of(m)->temporary, huge_page_allocate())
+                         : resize(m, NULL, sizeof(uint64_t) + room, 1);
   if (arena->lasting) temp_keep(m, chunk);
   *chunk = arena->chunk;
   char *start = (char *)chunk + sizeof(uint64_t);

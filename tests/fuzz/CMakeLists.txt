@@ -4,7 +4,7 @@ target_link_libraries(exercise PUBLIC spvt)
 add_executable(replay replay.c)
 target_link_libraries(replay PRIVATE exercise Threads::Threads)
 target_link_options(replay PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free)
 
 # Every build compiles the targets. Only run.sh links them, which needs clang's libFuzzer.
 option(SPVT_BUILD_FUZZERS "Link the libFuzzer targets" OFF)

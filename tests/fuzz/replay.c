@@ -6,6 +6,7 @@
 // it runs exercise_reducer() or exercise_interpreter() instead.
 #include "exercise.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +49,8 @@ static void *counted(void *memory) {
 void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
 void __real_free(void *memory), __wrap_free(void *memory);
 
 void *__wrap_malloc(size_t size) {
@@ -61,6 +64,12 @@ void *__wrap_calloc(size_t count, size_t size) {
 void *__wrap_realloc(void *memory, size_t size) {
   if (!memory) return __wrap_malloc(size);
   return next_fails() ? NULL : __real_realloc(memory, size);
+}
+
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
+  int error = next_fails() ? ENOMEM : __real_posix_memalign(memory, alignment, size);
+  heap.live += !error;
+  return error;
 }
 
 void __wrap_free(void *memory) {
