@@ -48,7 +48,7 @@ static char *printed(Module *m) {
 
 // A later step of -O may undo an earlier one, and number-values may replace an input with no uses.
 static bool may_change_in_vain(const Pass *pass) {
-  return pass->on_module == pass_optimize || pass->on_function == pass_number_values;
+  return strstr(pass->name, "optimize") || pass->on_function == pass_number_values;
 }
 
 // Returns how many runs changed something. A pass may refuse a module, and so may the parser.
@@ -92,7 +92,7 @@ static void passes_say_what_they_did(void **unused) {
       assert_int_equal(fclose(file), 0);
       changes += check_pass(pass_at(p), paths.gl_pathv[i], text, size);
     }
-    assert_int_not_equal(changes, 0);
+    if (!changes) fail_msg("no file test has an input that %s changes", pass_at(p)->name);
   }
   globfree(&paths);
 }
