@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times spvt beside SPIRV-Tools, whole process, and prints a table of ratios and of peak memory.
 
-The two take turns, and each figure is a median. spirv-opt runs with its validation off.
+The two take turns, and each figure is a median. spirv-opt runs with its validation off,
+except in the rows with --target-env, where both validate.
 Every run writes into an empty folder. docs/testing.md says where to get large inputs.
 """
 
@@ -64,10 +65,15 @@ def heading(*cells):
     row(*["---"] * len(cells))
 
 
-def time_module(path, out, rounds):
-    for flags in ([], ["-O"]):
+def peer_command(flags):
+    validates = any(flag.startswith("--target-env") for flag in flags)
+    return ["spirv-opt", *flags] if validates else [*SPIRV_OPT, *flags]
+
+
+def time_module(path, out, rounds, checked):
+    for flags in ([], ["-O"], *checked):
         ours = [support.SPVT, "opt", *flags, path, "-o", out]
-        theirs = [*SPIRV_OPT, *flags, path, "-o", out]
+        theirs = [*peer_command(flags), path, "-o", out]
         job, peer = (f"`{' '.join([name, *flags])}`" for name in ("opt", "spirv-opt"))
         compare(job, path.name, [ours], peer, [theirs], out.parent, rounds)
     ours = [[support.SPVT, "lower", path], [support.SPVT, "lift", "-o", out]]
@@ -76,22 +82,24 @@ def time_module(path, out, rounds):
     compare(job, path.name, ours, peer, theirs, out.parent, rounds)
 
 
-def time_batch(folder, scratch, jobs, rounds):
+def time_batch(folder, scratch, jobs, rounds, flags):
     """Both get copies of the modules that spirv-opt takes, and write a file for each."""
     inputs, outputs, listing = scratch / "in", scratch / "out", scratch / "arguments"
     inputs.mkdir()
     paths = sorted(folder.rglob("*.spv"))
-    taken = [p for p in paths if not support.run(*SPIRV_OPT, "-O", p, "-o", os.devnull).returncode]
+    taken = [
+        p for p in paths if not support.run(*peer_command(flags), p, "-o", os.devnull).returncode
+    ]
     arguments = []
     for index, path in enumerate(taken):
         name = f"{index}.spv"
         (inputs / name).write_bytes(path.read_bytes())
         arguments += [str(inputs / name), "-o", str(outputs / name)]
     listing.write_text("\0".join(arguments))
-    ours = [[support.SPVT, "opt", "-O", "-j", jobs, "--out-dir", outputs, inputs]]
-    theirs = [["cat", listing], ["xargs", "-0", "-n", "3", "-P", jobs, *SPIRV_OPT, "-O"]]
+    ours = [[support.SPVT, "opt", *flags, "-j", jobs, "--out-dir", outputs, inputs]]
+    theirs = [["cat", listing], ["xargs", "-0", "-n", "3", "-P", jobs, *peer_command(flags)]]
     subject = f"{len(taken)} of {len(paths)} modules"
-    job, peer = f"batch `-O -j {jobs}`", f"`xargs -P {jobs} spirv-opt -O`"
+    job, peer = f"batch `{' '.join(flags)} -j {jobs}`", f"`xargs -P {jobs} spirv-opt`"
     compare(job, subject, ours, peer, theirs, outputs, rounds)
 
 
@@ -119,7 +127,9 @@ def main():
     add("--batch", type=Path, metavar="FOLDER", help="a folder with many .spv files")
     add("--jobs", type=int, default=os.cpu_count(), help="for --batch (default: one a core)")
     add("--rounds", type=int, default=3, help="runs of the peer (default %(default)s)")
+    add("--target-env", metavar="ENV", help="also time -O with validation; a batch only so")
     options = parser.parse_args()
+    checked = [["-O", f"--target-env={options.target_env}"]] if options.target_env else []
     if not options.modules and not options.batch:
         parser.error("name a module, or --batch")
     for program in (support.SPVT, "spirv-opt"):
@@ -130,9 +140,10 @@ def main():
         out.parent.mkdir()
         heading("job", "input", "spvt", "peer", "its time", "ratio")
         for path in options.modules:
-            time_module(path, out, options.rounds)
+            time_module(path, out, options.rounds, checked)
         if options.batch:
-            time_batch(options.batch, Path(folder), str(options.jobs), options.rounds)
+            flags = checked[0] if checked else ["-O"]
+            time_batch(options.batch, Path(folder), str(options.jobs), options.rounds, flags)
         if options.modules:
             heading("job", "input", "its size", "spvt's peak", "3 MB + 12x", "spirv-opt's peak")
         for path in options.modules:
