@@ -154,7 +154,8 @@ const ValueData *find_value(Module *m, Value value, const char *caller) {
 // ---- Edits ----
 
 CallGuard *call_begin(Module *m, CallGuard *call, const char *caller, EditKind kind) {
-  if (m) catch_up(m);
+  if (!m) return NULL;
+  catch_up(m);
   if (!spvt_module_is_readable(m) || (m->is_broken && kind != ONLY_ASKS)) return NULL;
   call->earlier_failure = m->failure;
   module_suspend_failure(m);
