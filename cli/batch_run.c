@@ -1,10 +1,10 @@
-// Runs a batch. Each thread takes the next task, largest first so that all finish at about one
-// time.
+// Runs a batch on several threads. Each thread takes the next task, largest first, so that all
+// finish at about the same time.
 //
 // Replacing a file means waiting for the disk, which can take far longer than converting it. So a
-// batch that replaces files has spare threads, and one that starts to wait hands its turn to
-// another. Only as many as the user allows convert at once, and the file system can serve all that
-// wait with one flush.
+// batch that replaces files starts spare threads, and a thread that begins to wait gives its turn
+// to another. No more threads convert at once than the user allows, and the file system can serve
+// all the waiting ones with one flush.
 #include "batch.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
-// spvt check: SPIR-V's control-flow rules on a binary, the verifier on text, and on either the
-// rules of an environment and the lint.
+// spvt check: checks a binary against SPIR-V's control-flow rules, or text with the IR's verifier.
+// On request it also checks either form against an environment's rules, and runs the lint.
 #include "target_options.h"
 
 enum { TARGET_ENV, SCALAR_LAYOUT, LIST_UNCHECKED, LINT, FORM };

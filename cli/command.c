@@ -1,4 +1,4 @@
-// Parses options, and prints help, from a command's table.
+// Parses a command's options and prints its help, both from the command's table of options.
 #include "command.h"
 
 #include <ctype.h>

@@ -1,5 +1,6 @@
-// Splits the file of -Oconfig into words. White space parts them, quotes hold one together, and a
-// word that starts with # begins a comment. A backslash is only special at the end of a line.
+// Splits the file that -Oconfig names into words. White space separates words, quotes hold one
+// together, and a word that starts with # begins a comment. A backslash is special only at the end
+// of a line.
 #include "opt_settings.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// Takes modules from files and to them, in either form.
+// Reads modules from files and writes them to files, as SPIR-V or as text.
 #include "cli.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 // Reads and writes whole files, and lists folders.
 //
-// A regular file is written beside its place and then renamed into it, so that a failure leaves
-// the old one as it was. Devices, pipes and open descriptors are written directly.
+// A regular file is written under a temporary name in the same folder and then renamed, so that a
+// failure leaves the old file as it was. Devices, pipes and open descriptors are written directly.
 //
 // A file system may store the rename before the contents, and then a power cut leaves an empty
-// file. So the contents are flushed first wherever they take the place of others.
+// file. So a file that replaces another is flushed to the disk before it is renamed.
 #include "cli.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-// What `spvt opt` does to one module.
+// What `spvt opt` does to one module: reads it, applies the options and passes, and writes it.
 #include "opt_settings.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// spvt reduce: shrinks a module while a command holds.
+// spvt reduce: shrinks a module for as long as the user's test command still accepts it.
 #include "target_options.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
-// The flags of spirv-opt: what each does here, or that it is refused. docs/spirv-opt.md has the
-// differences.
+// The table of spirv-opt's flags, which says for each what spvt does for it, or that spvt refuses
+// it. docs/spirv-opt.md lists the differences.
 #include "opt_settings.h"
 
 #include <ctype.h>

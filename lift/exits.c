@@ -1,5 +1,6 @@
-// The first half: an if that is left early gets a scope around it, and a continuing region that can
-// be left moves into the body.
+// The first step of function_rewrite_exits(). An if that is left early gets a scope around it,
+// since SPIR-V cannot break from an if. The code of a continuing region that has exits other than
+// the repeat test moves to the end of the loop's body. far_exits.c has the second step.
 #include "lift/exits.h"
 
 #include "ir/core/builder.h"

@@ -1,7 +1,10 @@
-// A break or continue that SPIR-V does not allow leaves the farthest node that it may leave
-// instead. That node gets one selector among its results, which says where control was really
-// going, and conditional exits behind it go on from there. Those may be too far in turn, and are
-// met next.
+// Rewrites the breaks and continues that leave more nodes than SPIR-V allows, such as a break from
+// two loops at once.
+//
+// Such a jump becomes a break from the outermost node that it may legally leave. That node gets a
+// selector among its results, which says where control was really going. Conditional exits after
+// the node test the selector and jump on. They may go too far in turn, and are then rewritten in
+// the same way when the walk reaches them.
 #include "ir/analysis/edges.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"

@@ -1,4 +1,4 @@
-// IR to SPIR-V: the module, section by section.
+// Lifts the IR to SPIR-V, one section of the module after the other.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
 #include "ir/core/globals.h"

@@ -1,8 +1,8 @@
-// Lays a function's tree out as blocks, in one walk.
+// Writes a function's tree as SPIR-V blocks, in one walk.
 //
-// A block starts only where SPIR-V needs a label, so none is needless. All jumps to a region but
-// `repeat` are written before it, so its phis are complete when it starts; those of a loop header
-// are patched at the repeat.
+// A new block starts only where SPIR-V needs a label. All jumps to a region, other than `repeat`,
+// are written before the region itself, so its phis are complete when its block starts. The phis of
+// a loop header are patched when the repeat is written.
 #include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"
 #include "lift/writer.h"

@@ -1,4 +1,5 @@
-// Lays out each type after its parts. Types can be nested to any depth, so that takes a stack.
+// Computes the layout of each type after those of its members. Types can be nested to any depth, so
+// it uses an explicit stack instead of recursion.
 #include "ir/analysis/layout.h"
 
 #include "ir/core/constants.h"

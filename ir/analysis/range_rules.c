@@ -1,4 +1,4 @@
-// Arithmetic on ranges.
+// Interval arithmetic: the range of an op's result, given the ranges of its operands.
 #include "ir/analysis/ranges.h"
 #include "ir/support/bits.h"
 

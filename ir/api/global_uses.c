@@ -1,4 +1,4 @@
-// A counting sort of the uses by their value.
+// Finds the uses of globals, and groups them by value with a counting sort.
 #include "ir/api/global_uses.h"
 
 #include "ir/api/handles.h"

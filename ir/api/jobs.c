@@ -1,4 +1,4 @@
-// The guards of jobs.h, and the public functions that make and end a module.
+// Implements the guarded jobs of jobs.h, and the public functions that create and destroy a module.
 #include "ir/api/jobs.h"
 
 #include "ir/api/accept.h"

@@ -1,4 +1,5 @@
-// The public queries. A blank record stands in for a bad handle, so each is one expression.
+// The public queries. A bad handle is looked up as a blank record, so no query needs a special case
+// for it.
 #include "ir/api/handles.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"

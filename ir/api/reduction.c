@@ -1,5 +1,5 @@
-// The public function that reduces. It owns the candidates, each a module of its own, so that a cut
-// which fails takes nothing else with it. No guard is open between the calls on those.
+// spvt_reduce(). Each candidate is a separate module, so a cut that fails loses only that
+// candidate. No guard is open between the calls that work on candidates.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
 #include "ir/passes/reduce/reducer.h"

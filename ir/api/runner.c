@@ -1,5 +1,5 @@
-// The public functions that run a module. A runner and all that it holds are lasting memory of its
-// module.
+// The public functions that run a module. A runner, and all that it holds, is allocated from its
+// module's lasting memory.
 #include "ir/api/runner.h"
 
 #include "ir/api/jobs.h"

@@ -1,7 +1,7 @@
 // The public functions for specialization constants.
 //
-// A user calls one once for each constant. So that all calls together take linear time, a series of
-// them shares one index and the analyses, and the work on the whole module waits for its end.
+// Users call these once for each constant. To keep the total time linear, consecutive calls share
+// one index and the analyses, and the work on the whole module is put off until the series ends.
 #include "ir/api/accept.h"
 #include "ir/api/jobs.h"
 #include "ir/passes/specialize/specialize.h"

@@ -1,4 +1,4 @@
-// Puts declarations back in order, for code that adds them wherever it is convenient.
+// Sorts declarations into a valid order, so that other code can add them wherever it is convenient.
 #include "ir/core/edit.h"
 #include "ir/core/globals.h"
 #include "ir/core/types.h"

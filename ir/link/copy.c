@@ -1,5 +1,6 @@
-// Copies one module into another. Values and regions are made when first mentioned, since uses may
-// come before definitions. Origins are left behind: they would not say which file they are in.
+// Copies one module into another. Values and regions are created when they are first mentioned,
+// since a use may come before its definition. Nodes lose their origins, because an offset alone
+// would not say which input file it is in.
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
 #include "ir/link/linker.h"

@@ -1,5 +1,6 @@
-// What an entry point may not have, although each input is valid by itself: it now reaches the code
-// and the variables of other inputs.
+// Checks each entry point after linking. It now reaches code and variables from other inputs, so it
+// can break a rule although every input was valid. For example, two inputs may each declare a
+// variable for the same built-in or location. Such variables are merged where that is possible.
 #include "ir/analysis/references.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"

@@ -1,4 +1,5 @@
-// What holds for a whole module, and so must hold for all inputs at once.
+// Merges the headers of the inputs. A setting such as the memory model applies to a whole module,
+// so it must suit all inputs at once.
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/core/edit.h"

@@ -1,4 +1,5 @@
-// Chooses one definition for each symbol, and replaces all its other mentions by that.
+// Resolves symbols: chooses one definition for each, and replaces its imports and other copies by
+// that definition.
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
 #include "ir/core/globals.h"

@@ -1,4 +1,5 @@
-// The result has the newest version of any input, and so must lack what that version has dropped.
+// Gives the output the newest SPIR-V version of any input. Whatever an older input uses that this
+// version has dropped must be rewritten or refused.
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
 #include "ir/core/types.h"

@@ -1,5 +1,6 @@
-// close: brings a function into the closed form, where a value is used only within the region that
-// defines it. Whatever is used further out is handed on through inputs and results.
+// close: brings a function into the closed form, in which a value is used only within the region
+// that defines it. A value that is used further out is passed there through new region inputs and
+// node results. This is loop-closed SSA, applied to every region.
 #include "ir/passes/manager.h"
 #include "ir/transform/flow.h"
 

@@ -1,5 +1,6 @@
-// dead-code: removes all that is not in the slice of a function's effects. Debug instructions
-// follow the fate of what they describe.
+// dead-code: removes all code that the function's effects do not depend on, which is everything
+// outside their backward slice (analysis/slice.h). Debug instructions keep nothing alive, and stay
+// or go with what they describe.
 #include "ir/analysis/slice.h"
 #include "ir/passes/manager.h"
 #include "ir/transform/debug_info.h"

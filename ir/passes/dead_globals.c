@@ -1,6 +1,7 @@
-// dead-globals: removes the functions and declarations that nothing needs, by marking and sweeping.
-// strip-unused-interface does the same, without sparing what only a host would look at.
-// trim-entry-points only takes unused variables off the lists of entry points.
+// Three passes that remove unused declarations:
+// - dead-globals removes the functions and declarations that nothing needs, by mark and sweep;
+// - strip-unused-interface does the same, and also removes those that only a host would look at;
+// - trim-entry-points only takes unused variables off the interface lists of entry points.
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"
 #include "ir/core/globals.h"

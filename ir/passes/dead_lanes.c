@@ -1,8 +1,8 @@
-// dead-lanes: cuts off what only feeds lanes of a vector that nothing reads.
+// dead-lanes: disconnects code that only computes vector lanes which nothing reads.
 //
-// A walk from the last op to the first finds the lanes of each vector that are read. An insertion
-// into another lane then goes, and so does a part of a construction or a side of a shuffle that
-// gives only such lanes. What they used is left to dead-code.
+// A walk from the last op to the first finds the live lanes of each vector. An insertion into a
+// dead lane is then dropped, and so is an operand of a construction or a shuffle that supplies only
+// dead lanes. dead-code removes the ops that computed them.
 #include "ir/analysis/facts.h"
 #include "ir/core/constants.h"
 #include "ir/passes/manager.h"

@@ -1,4 +1,4 @@
-// flatten-bindings: makes a bound array of arrays one array, since Vulkan allows only one
+// flatten-bindings: turns a bound array of arrays into a single array, since Vulkan allows only one
 // dimension.
 //
 //   textures[2][3], used as textures[i][j]   becomes   textures[6], used as textures[i * 3 + j]

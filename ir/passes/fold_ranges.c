@@ -1,6 +1,8 @@
-// fold-ranges: replaces what the ranges of integers decide (analysis/ranges.h). That is a value
-// with only one number in its range, such as a bounds check that always passes, and a minimum,
-// clamp, remainder or mask that leaves its operand as it is.
+// fold-ranges: simplifies integer code by value range analysis (analysis/ranges.h).
+//
+// A value whose range holds a single number becomes that constant, as does a bounds check that
+// always passes. A minimum, clamp, remainder or mask that cannot change its operand is replaced by
+// that operand.
 #include "ir/analysis/facts.h"
 #include "ir/analysis/ranges.h"
 #include "ir/core/constants.h"

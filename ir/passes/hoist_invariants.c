@@ -1,8 +1,9 @@
-// hoist-invariants: computes before a loop what is the same in each trip, where that is costly.
+// hoist-invariants: hoists costly loop-invariant ops out of their loop.
 //
 // A hoisted value takes a register for the whole loop, so a cheap op moves only as an operand of a
-// costly one. Only ops in the loop's own regions move, not those under further conditions. One that
-// may be undefined, such as a division or a load, moves only if the first trip is sure to run it.
+// costly one. Only ops directly in the loop's regions move, not those under further conditions. An
+// op that may have undefined behaviour, such as a division or a load, moves only if the first
+// iteration is sure to run it.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/analysis/loops.h"
@@ -70,7 +71,7 @@ static bool can_hoist(const Hoister *h, const Node *loop, const Node *op, bool i
   return true;
 }
 
-// Whether the first trip goes on past a conditional exit, as it does past `i < 4` from 0.
+// Whether the first iteration goes on past a conditional exit, as it does past `i < 4` from 0.
 static bool first_trip_passes(Module *m, const Node *loop, const Node *exit) {
   const Node *test = def_of(m, exit->args[0]);
   if (!op_is_pure(test) || test->arg_count > MAX_TEST_ARGS) return false;

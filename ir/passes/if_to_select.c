@@ -1,6 +1,8 @@
-// if-to-select: an if whose arms hold only a few ops that are safe to run either way becomes those
-// ops and a select for each result. In any other if, a result that is true from one arm and false
-// from the other becomes the condition.
+// if-to-select: if-conversion. Where the arms of an if hold only a few ops that are safe to
+// speculate, the if is replaced by those ops and a select for each result.
+//
+// In any other if, a result that is true from one arm and false from the other is replaced by the
+// condition.
 #include "ir/analysis/edges.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"

@@ -1,4 +1,4 @@
-// The table of passes, and running them.
+// The table of passes, and the pass manager that runs them.
 #include "ir/passes/manager.h"
 #include "ir/analysis/summary.h"
 #include "ir/core/diagnostic.h"

@@ -1,6 +1,6 @@
-// mark-forward-refs: makes just those non-semantic instructions OpExtInstWithForwardRefsKHR that
-// use something which comes later. A front end that orders its debug types last cannot know which
-// do.
+// mark-forward-refs: gives each non-semantic instruction the right opcode. That is
+// OpExtInstWithForwardRefsKHR if it uses something that is declared later, and OpExtInst otherwise.
+// A front end that sorts its debug types as a last step cannot know this when it builds them.
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"
 #include "ir/passes/manager.h"

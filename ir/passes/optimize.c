@@ -1,10 +1,10 @@
 // optimize: the pipeline of -O.
 //
-// After inlining, functions are simplified in rounds. A round cleans a function up and then
-// reshapes it, which gives the next round's cleaning new work. A function leaves once a round has
-// removed no variable and no control flow. A large one leaves sooner, once a round barely changes
-// its size. Then the passes that look across functions run, and what they change is simplified
-// again.
+// After inlining, functions are simplified in rounds. A round first cleans a function up and then
+// reshapes it, which gives the next round more to clean. A function is finished once a round has
+// removed no variable and no control flow. A large function is finished sooner, once a round barely
+// changes its size. Then the interprocedural passes run, and the functions that they change are
+// simplified again.
 #include "ir/analysis/summary.h"
 #include "ir/passes/inline/inline.h"
 

@@ -1,9 +1,12 @@
-// read-in-place: reads an element where it is, in place of copying the array or struct around it.
+// read-in-place: reads an element from where it is stored, instead of copying the array or struct
+// around it.
 //
-// A large composite is copied in two ways. It is loaded whole, and a few members are extracted:
-// those are loaded by themselves instead. Or it is stored in a local variable, so that it can be
-// indexed at run time: the loads from that variable go to the original, if nothing writes it
-// meanwhile. The copies are left to dead-code.
+// Front ends copy a large composite in two ways:
+// - They load it whole and extract a few members. The pass loads just those members.
+// - They store it in a local variable, so that it can be indexed at run time. The pass redirects
+//   the loads from that variable to the original, if nothing writes the original in between.
+//
+// dead-code then removes the copies.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/layout.h"
 #include "ir/analysis/positions.h"

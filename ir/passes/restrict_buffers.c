@@ -1,8 +1,8 @@
-// restrict-buffers: takes SPIR-V at its word, by which two buffers overlap only if both are
-// Aliased.
+// restrict-buffers: decorates every buffer that is not Aliased as Restrict.
 //
-// Hosts do bind one buffer twice without saying so, and so the other passes assume that any two may
-// overlap, unless one is Restrict. This pass makes each buffer that is not Aliased Restrict.
+// By SPIR-V's rules, two buffers overlap only if both are Aliased. But hosts do bind one buffer
+// twice without saying so. The other passes therefore assume that any two buffers may overlap
+// unless one is Restrict. Running this pass says that the host keeps the rule.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/edit.h"

@@ -1,6 +1,8 @@
-// share-tables: a local variable that only ever gets one constant has it from the start, and those
-// with the same constant become one. Compilers fill a look-up table anew before each use, since
-// only memory can be indexed at run time.
+// share-tables: where a local variable only ever holds one constant, makes that constant its
+// initializer and removes the stores. Variables with the same constant are then merged.
+//
+// This is for constant look-up tables. Only memory can be indexed at run time, so front ends copy
+// such a table into a variable again before each use.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/uses.h"
 #include "ir/core/constants.h"

@@ -1,6 +1,7 @@
-// split-aggregates: gives each member of a struct or array variable a variable of its own, where
-// every access chain into it starts with a constant. Members are then promoted one by one, even
-// beside an array that is indexed at run time. A member that is never touched gets no variable.
+// split-aggregates: scalar replacement of aggregates. It gives each member of a struct or array
+// variable a variable of its own, provided that every access chain into it starts with a constant
+// index. The members can then be promoted one by one, even if one of them is an array that is
+// indexed at run time. A member that is never accessed gets no variable.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"

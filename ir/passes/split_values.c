@@ -1,9 +1,10 @@
-// split-values: hands on the members of a struct or array one by one, where it is only put together
-// to pass through inputs and selects and be taken apart again. Rust's ranges and options come that
-// way, and hide a loop's counter and the flags that steer its branches.
+// split-values: splits a struct or array value into its members, where it is only built to pass
+// through region inputs and selects and be taken apart again. Rust's ranges and options look like
+// that, and they hide a loop's counter and the flags that steer its branches.
 //
-// Values that flow into each other form a web, which is split as a whole if that looks no larger.
-// Each becomes a construction of its members; fold and dead-code then remove what that cancels.
+// Values that flow into each other form a web (see Strand). A web is split as a whole, if the code
+// is not expected to grow by it. Each of its values becomes a construction from the separate
+// members. fold and dead-code then remove the constructions and extractions that cancel out.
 #include "ir/analysis/edges.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/builder.h"
@@ -13,7 +14,8 @@
 
 enum { MAX_MEMBERS = 8 };
 
-// One value of a web. The root of a web has the sums for all.
+// A web is a set of values that flow into each other through inputs, selects and inserts, kept as a
+// union-find. A strand is the entry for one value. The root strand holds the sums for its web.
 typedef struct {
   Value value;
   uint32_t parent;

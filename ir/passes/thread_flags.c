@@ -1,14 +1,17 @@
-// thread-flags: removes branches whose way is known at each jump that leads to them.
+// thread-flags: jump threading. It removes a branch whose outcome is known at each jump that leads
+// to it.
 //
 //     %f = if %c { a; yield true } else { yield false }        if %c { a; b }
 //     if %f { b }                                        ->
 //
-// The branch directly follows a node, but for a few ops on that node's results. At each jump to the
-// node's merge, those ops are evaluated with the jump's values, and the jump takes the chosen arm's
-// place: it goes where the arm goes, and gets the arm's code if it alone chooses that arm. A branch
-// on the same condition as the if before it is known in the same way.
+// The branch must directly follow a control node, apart from a few ops on that node's results. At
+// each jump to the node's merge, those ops are evaluated with the jump's values, which tells the
+// arm that the branch would take. The jump then goes straight to where that arm goes. If no other
+// jump chooses the arm, the arm's code moves to the jump too. A branch on the same condition as the
+// if before it is handled in the same way.
 //
-// The node's results no longer dominate what they did, so they are closed first.
+// Afterwards the node's results no longer dominate all their uses, so they are first brought into
+// the closed form.
 #include "ir/analysis/edges.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"

@@ -1,5 +1,6 @@
 // trim-capabilities: removes the capabilities that the module does not need, and the extensions
-// that only brought those. One that enumerants.txt does not list as judged always stays.
+// that were only there for those. A capability always stays unless enumerants.txt marks it as
+// `judged`, which means that the pass can tell whether it is needed.
 #include "ir/analysis/facts.h"
 #include "ir/core/builder.h"
 #include "ir/core/diagnostic.h"

@@ -1,5 +1,5 @@
 // unread-variables: removes the stores to each Workgroup or Private variable that nothing reads.
-// dead-code and dead-globals then remove what was stored, and the variable.
+// dead-code and dead-globals then remove the stored values and the variable.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/edit.h"

@@ -1,8 +1,9 @@
-// unroll: writes out a loop whose number of trips is constant, where its control asks for that or
-// the code shrinks by it.
+// unroll: fully unrolls a loop with a constant trip count, where its LoopControl asks for that or
+// the code gets smaller by it.
 //
-// The trips are found by running the loop's own top-level ops on constants, until a conditional
-// break is taken. The loop becomes a scope, so that its other breaks stay what they are.
+// The trip count is found by evaluating the ops directly in the loop on constants, iteration by
+// iteration, until a conditional break is taken. The loop then becomes a scope, so that its other
+// breaks need no change.
 #include "ir/analysis/loops.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
@@ -23,14 +24,14 @@ enum {
 
 typedef struct {
   Node *loop;
-  const Node *exit; // the conditional break that ends the last trip
+  const Node *exit; // the conditional break that ends the last iteration
   uint32_t trips;   // that one included
 } Plan;
 
 typedef struct {
   PassManager *pm;
   Module *m;
-  IdMap *known; // value -> its constant in the trip that is being run
+  IdMap *known; // value -> its constant in the current iteration
   IdMap *to_close;
   VEC(Plan) plans;
 } Unroller;
@@ -60,7 +61,7 @@ static void run_region(Unroller *u, const Node *loop, const Region *region, Trip
   }
 }
 
-// Starts a trip with what is known of `values`.
+// Starts an iteration with what is known of `values`.
 static void enter_trip(Unroller *u, const Region *body, Values values) {
   ValueVec inputs = {0};
   FOR_EACH (const Value, value, values) PUSH(u->m, inputs, known_constant(u->m, u->known, *value));
@@ -157,7 +158,7 @@ static void plan_loops(Unroller *u, const Loops *loops) {
 
 // ---- Copying ----
 
-// What stands for an input in one trip: its value, or a copy of that to carry NonUniform.
+// What stands for an input in one iteration: its value, or a copy of that to carry NonUniform.
 static Value stand_in(Builder *b, Value input, Value value) {
   if (value_can_stand_for(b->m, value, input)) return value;
   Value copy = build_op(b, SpvOpCopyObject, type_of(b->m, input), VALUES(value), NO_WORDS);
@@ -175,8 +176,8 @@ static void map_inputs(Cloner *cloner, Builder *b, const Region *region, Values 
   VEC_FREE(copies);
 }
 
-// Copies a region up to its terminator, or in the last trip to the exit. Returns whether it met
-// the exit.
+// Copies a region up to its terminator, or in the last iteration to the exit. Returns whether it
+// met the exit.
 static bool copy_region(Cloner *cloner, Builder *b, const Region *region, const Node *exit) {
   Module *m = b->m;
   FOR_NODES (m, node, region) {

@@ -1,11 +1,12 @@
-// vectorize: computes a vector with one op, where it was put together from equal ops on scalars.
+// vectorize: where a vector is constructed from the same op on scalars, computes it with one vector
+// op instead. This is a simple form of SLP vectorization.
 //
 //   construct(a0 + b0, a1 + b1, a2 + b2)   becomes   construct(a0, a1, a2) + construct(b0, b1, b2)
 //
-// Each lane gets the very operations it had, so floats stay bit-exact. The step is taken only if
-// the scalar ops have no other use, so it never adds an instruction. The new constructions fold
-// into constants or shuffles, or are treated in the same way. Lanes and rows that were extracted
-// one by one are likewise taken as whole vectors. What is no longer used is left to dead-code.
+// Each lane gets exactly the operations that it had, so floats stay bit-exact. The scalar ops must
+// have no other use, so the rewrite never adds an instruction. The new constructions fold into
+// constants or shuffles, or are vectorized in turn. Lanes and rows that were extracted one by one
+// are likewise taken as whole vectors. dead-code removes what is no longer used.
 #include "ir/analysis/facts.h"
 #include "ir/analysis/positions.h"
 #include "ir/analysis/uses.h"

@@ -1,4 +1,4 @@
-// One forward walk finds the unreachable code, since every jump but `repeat` goes forward.
+// Removes unreachable code. One forward walk finds it, since every jump but `repeat` goes forward.
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/transform/debug_info.h"

@@ -1,9 +1,10 @@
-// Hands values on to the uses that cannot see them.
+// Repairs SSA form: where a use can no longer see its value, passes the value to it through new
+// region inputs (phis).
 //
-// A walk collects those uses. For each, reach() finds the last join between definition and use: the
-// merge of the outermost node around the definition alone, or the continuing region of a loop
-// around both. That join gets an input, and each jump to it a value, found by reach() in turn. Only
-// the nodes that a value really leaves are touched.
+// A walk collects those uses. For each, reach() finds the last join between the definition and the
+// use. That is the merge of the outermost node which holds the definition but not the use, or the
+// continuing region of a loop around both. The join gets a new input, and each jump to it gets a
+// value, which reach() finds in turn. Only the nodes that a value really leaves are touched.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/edges.h"
@@ -186,7 +187,7 @@ static Value provide(Repair *r, Value value, Node *user) {
   return value;
 }
 
-// A round trip loses nothing, so there debug info has values handed on as code does.
+// A round trip loses nothing, so there a use by debug info is repaired like any other.
 static bool is_for_debug_stage(const Repair *r, BlindUse use) {
   return op_is_debug(use.node) && (r->closes_all || r->to_close);
 }

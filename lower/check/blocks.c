@@ -1,5 +1,6 @@
-// Splits a function into blocks and builds its graph, checking on the way where each instruction
-// may stand, what branches and merge instructions may name, and the order of the blocks.
+// Splits a function into blocks and builds its control-flow graph. On the way it checks where each
+// instruction may stand, which labels branches and merge instructions may name, and the order of
+// the blocks.
 #include "lower/check/checker.h"
 
 enum { VERSION_1_6 = 0x00010600 };

@@ -1,9 +1,9 @@
-// The rules for entering and leaving constructs.
+// The rules for entering and leaving SPIR-V's structured constructs.
 //
-// Whether a construct holds a block is a matter of dominance, which takes constant time. Each
-// construct is walked, but the walk steps over those nested in it: a branch that may leave the
-// inner one may also leave the outer one, or stays within it. So a block is seen about once,
-// however deep.
+// Whether a construct holds a block is a question of dominance, which takes constant time. Each
+// construct is walked, but the walk skips the constructs nested in it: a branch that may leave the
+// inner one either may leave the outer one too, or stays within it. So each block is visited about
+// once, however deeply it is nested.
 #include "lower/check/structure.h"
 
 typedef enum { SELECTION, LOOP, CONTINUE } ConstructKind;

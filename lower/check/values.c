@@ -1,5 +1,5 @@
-// The rules for values: each is defined, its definition dominates its uses, and a phi has one for
-// each predecessor. Dominance is not asked of code that no branch reaches.
+// The rules for values: each is defined, its definition dominates its uses, and a phi has one value
+// for each predecessor. Dominance is not checked in unreachable code.
 #include "lower/check/checker.h"
 
 // The ids among an instruction's operands, less the target of an annotation.

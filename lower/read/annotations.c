@@ -1,6 +1,9 @@
-// Names and decorations come before what they describe, so they wait in a list for each id.
-// Decoration groups are flattened: each target gets the group's decorations as its own. One
-// that it gets through several groups counts once, since SPIR-V forbids writing most of them twice.
+// Reads names and decorations. In SPIR-V they come before what they describe, so they wait in a
+// list for each id.
+//
+// Decoration groups are flattened: each target gets the group's decorations as its own. A
+// decoration that arrives through several groups counts once, since SPIR-V forbids repeating most
+// of them.
 #include "lower/read/reader.h"
 
 enum { MAX_ATTR_WORDS = 1 << 26 }; // groups multiply; all else is bounded by the input

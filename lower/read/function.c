@@ -1,6 +1,7 @@
-// Reads one function into a Cfg, and has it structurized.
+// Reads one function into a Cfg, and passes that to the structurizer.
 //
-// Edges and merges first hold label ids, and phis wait, until all blocks are known.
+// A branch may name a block that comes later. So edges and merges hold label ids at first, and phis
+// are put aside, until all blocks are known.
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "lower/read/reader.h"

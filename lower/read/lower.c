@@ -1,4 +1,4 @@
-// SPIR-V to IR: the module, section by section.
+// Lowers SPIR-V to the IR, one section of the module after the other.
 #include "ir/api/jobs.h"
 #include "ir/core/edit.h"
 #include "ir/core/globals.h"

@@ -1,5 +1,6 @@
-// Checks on the plain graph that definitions dominate their uses. Once edges are redirected, a
-// wrong use can no longer be told from one that only needs its value handed on.
+// Checks that definitions dominate their uses, on the graph as it was read. This must come before
+// edges are redirected. After that, an invalid use looks just like a valid one whose value needs a
+// new phi.
 #include "ir/core/diagnostic.h"
 #include "lower/structurize/shape.h"
 

@@ -1,9 +1,10 @@
-// Keeps nesting shallow where one block has very many joins, each of which would need a scope.
+// Keeps nesting shallow where one block has very many joins (placement.h), each of which would need
+// a scope.
 //
-// The joins are cut in two. All edges into the later half from outside it go through a dispatch
-// block, which is then one join and has the later half as its own. Repeating that takes a
-// logarithmic number of rounds. Joins never dominate each other, so every value stays visible where
-// it was.
+// The list of joins is cut in two. All edges into the later half from outside it are sent through a
+// new dispatch block. That block counts as a single join, and the later half become its own joins.
+// Repeating this takes a logarithmic number of rounds. Joins never dominate each other, so every
+// value stays visible where it was.
 #include "lower/structurize/placement.h"
 
 enum { MAX_JOINS = 8 };

@@ -1,9 +1,11 @@
-// spvt_structurize: turns the blocks and gotos that a front end has built into a Cfg.
+// spvt_structurize(): turns the blocks and gotos that a front end has built into a Cfg.
 //
-// Each region that jumps can reach becomes a block of the Cfg, and a conditional jump splits one.
-// A control node is taken apart only if something jumps out of it; the others stay whole, as code.
-// Making a Cfg changes no node, so a first one with every node taken apart serves to check that
-// definitions dominate their uses, which the structurizer takes for granted.
+// Each region that jumps can reach becomes a block of the Cfg, and a conditional jump splits a
+// block in two. A control node is taken apart only if something jumps out of it. The others stay
+// whole, as part of a block's code.
+//
+// The structurizer assumes that definitions dominate their uses. That is checked first, on a Cfg in
+// which every node is taken apart. Building a Cfg changes no node, so this one is then dropped.
 #include "ir/api/accept.h"
 #include "ir/api/handles.h"
 #include "ir/transform/flow.h"

@@ -1,10 +1,12 @@
 // Makes a graph reducible without copying any code.
 //
-// Let each block stand for all that it dominates. An edge that is no back edge then comes from the
-// target's dominator or from a sibling in the dominator tree, and the graph is irreducible exactly
-// where siblings form a cycle. All edges into the siblings of one strongly connected component are
-// sent through a dispatch block, which becomes the header of an ordinary loop. Siblings never
-// dominate each other, so every value stays visible where it was.
+// Think of each block as standing for all the blocks that it dominates. An edge that is not a back
+// edge then comes from its target's immediate dominator, or from a sibling in the dominator tree.
+// The graph is irreducible exactly where siblings form a cycle.
+//
+// All edges into the siblings of one strongly connected component are sent through a dispatch
+// block, which becomes the header of an ordinary loop. Siblings never dominate each other, so every
+// value stays visible where it was.
 #include "lower/structurize/shape.h"
 
 // For each edge, the sibling of its target that it comes from, or NO_VERTEX.

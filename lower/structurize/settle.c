@@ -1,7 +1,10 @@
-// Decides which declared merges to follow, and gives each undeclared loop one way out.
+// Decides which declared merges and continue targets to follow, and gives each undeclared loop a
+// single exit block.
 //
-// A declaration counts as an edge from the header, so a valid function takes one analysis. A wrong
-// one distorts that analysis for the others too; then they are first sifted on the plain graph.
+// Each declaration counts as an edge from its header. For a valid function, one dominator analysis
+// of that graph confirms them all. But one wrong declaration distorts the analysis for the others
+// too. In that case they are first checked on the plain graph, which has only the branches, and the
+// wrong ones are dropped.
 #include "ir/core/diagnostic.h"
 #include "lower/structurize/shape.h"
 

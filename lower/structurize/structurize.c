@@ -1,7 +1,8 @@
-// Builds the tree for a graph, by the plan of placement.h.
+// Builds the region tree for a graph, following the plan from placement.h.
 //
-// Placing a block makes the nodes for its branch, with empty regions, and so fixes the region that
-// each edge into a join or loop jumps to. What goes into those regions waits on a work list.
+// Placing a block builds the nodes for its branch, with empty regions. That fixes which region each
+// edge into a join or a loop will jump to. The blocks that belong in those regions wait on a
+// worklist.
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"
 #include "ir/core/diagnostic.h"

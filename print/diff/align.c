@@ -1,6 +1,9 @@
-// A patience diff with a bounded number of rounds. Each round pairs the equal ends of a gap, then
-// the longest ordered run of entries whose key is rare in it, and leaves the gaps between those
-// to the next round, which may use a looser key. Narrow gaps get the best alignment there is.
+// A patience diff with a bounded number of rounds.
+//
+// A gap is a range of entries that are not paired yet. Each round pairs the equal entries at both
+// ends of a gap, and then the longest ordered run of entries whose key is rare in it. The gaps
+// between those go to the next round, which may use a looser key. A narrow gap gets an optimal
+// alignment.
 #include "print/diff/align.h"
 
 enum {

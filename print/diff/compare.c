@@ -1,6 +1,8 @@
-// Gives the old module's values the names of their partners, and the others names that the new
-// module does not use. Then lines are equal exactly when their texts are, whatever was matched.
-// Indentation does not count, since the braces say the same.
+// Compares two modules line by line, once their values are matched.
+//
+// The old module is printed again. Each matched value gets the name of its partner in the new
+// module, and every other value a name that the new module does not use. Two lines are then equal
+// exactly when their texts are. Indentation is ignored, since the braces say the same.
 #include "print/diff/compare.h"
 
 #include "ir/core/attrs.h"

@@ -1,6 +1,7 @@
-// The public function for a diff of two modules.
+// spvt_diff(), which compares two modules.
 //
-// A comparison is a job on the old module's copy. Its text is then copied to a module that lasts.
+// The comparison runs as a job on a temporary copy of the old module. The resulting text is then
+// copied to the caller's module.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
 #include "print/diff/compare.h"

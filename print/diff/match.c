@@ -1,5 +1,6 @@
-// Matches items by ever weaker keys, and follows each match up: the lines of the two items are
-// paired, which matches the values that they define and use, and so further items.
+// Matches the items of two modules by ever weaker keys. Each match is followed up: the lines of the
+// two items are paired, which matches the values that those lines define and use, and that in turn
+// matches further items.
 #include "print/diff/matcher.h"
 
 void match_items(Matcher *s, uint32_t a, uint32_t b) {

@@ -1,7 +1,9 @@
 // Pairs the lines of two items by their hashes, and matches the locals that they define.
 //
-// Hashes see only a line's neighbours, and so confuse the lanes of unrolled code. Exact wiring has
-// the first word, at the two ends, and the last, wherever an alignment contradicts it.
+// A hash covers only a line's neighbours in the data flow, so it confuses the lookalike lines of
+// unrolled code. Wiring, which is exactly which values a line uses, is more reliable. So it is used
+// before the hashes, to pair the equal lines at both ends of the items. It is used again
+// afterwards, to correct the pairs that contradict it.
 #include "print/diff/matcher.h"
 
 // ---- Aligning ----

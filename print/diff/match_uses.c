@@ -1,5 +1,5 @@
-// The values that paired lines use vote for each other. So a call matches its callee and a load its
-// variable, with or without names.
+// Matches values by their uses. Each pair of lines is a vote that the values which they use are
+// partners. So a call matches its callee and a load its variable, with or without names.
 #include "print/diff/matcher.h"
 
 #include <stdlib.h>

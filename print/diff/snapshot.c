@@ -1,4 +1,4 @@
-// Copies a module through its text, which keeps everything, and makes the copy canonical.
+// Copies a module by printing and parsing it, which loses nothing, and makes the copy canonical.
 #include "ir/api/jobs.h"
 #include "ir/core/attrs.h"
 #include "ir/core/diagnostic.h"

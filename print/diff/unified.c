@@ -1,4 +1,4 @@
-// A comparison as a unified diff, or as counts of lines.
+// Prints a comparison as a unified diff, or as counts of changed lines.
 #include "print/diff/compare.h"
 
 static const char *const signs[] = {[OLD] = "-", [NEW] = "+"};

@@ -1,5 +1,5 @@
-// The region tree for Graphviz. Functions and control nodes are filled, regions are plain boxes,
-// and a dashed arrow is a jump other than to what follows anyway.
+// Prints the region tree for Graphviz. Functions and control nodes are filled boxes, and regions
+// are plain ones. A dashed arrow shows a jump, unless it only goes to what follows anyway.
 #include "print/html/render.h"
 
 typedef struct {

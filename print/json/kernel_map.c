@@ -1,4 +1,4 @@
-// The plan for a module's kernels, as JSON for the host.
+// Prints as JSON how the host must pass the arguments of a module's kernels.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
 #include "ir/passes/legalize/kernels/kernels.h"

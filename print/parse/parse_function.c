@@ -272,7 +272,7 @@ static void parse_switch(Parser *p, Node *node) {
   if (fallthrough) fail_on(m, fallthrough, "no case follows this fallthrough");
 }
 
-// A continuing region that the text leaves out hands on what `continue` gives it.
+// A continuing region that the text leaves out repeats with the values that `continue` gives it.
 static void add_implied_continuing(Parser *p, const Region *body, Region *continuing) {
   Module *m = p->m;
   for (uint32_t i = 0; i < body->input_count; i++)

@@ -1,4 +1,4 @@
-// Parses instructions by their grammar, and the directives that give nodes their places.
+// Parses instructions by their grammar, and the directives that set source locations.
 #include "ir/core/constants.h"
 #include "ir/core/operands.h"
 #include "print/parse/parser.h"

@@ -1,4 +1,4 @@
-// Parses a module's items, and recognises text that is not ours.
+// Parses a module's top-level items, and recognises input that is not spvt's text form.
 #include "ir/api/jobs.h"
 #include "ir/core/globals.h"
 #include "ir/verify/verify.h"

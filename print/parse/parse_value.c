@@ -1,6 +1,7 @@
 // Parses values: names, and types and constants in their inline spelling.
 //
-// A global may be mentioned before its declaration, and then stands for a reserved value.
+// A global may be mentioned before its declaration. A value is then reserved for it, which the
+// declaration defines later.
 #include "ir/core/constants.h"
 #include "ir/core/globals.h"
 #include "print/parse/parser.h"

@@ -1,7 +1,8 @@
-// The public functions that print IR as it stands, or a part of it.
+// The public functions that print unverified IR as it stands, whole or in part.
 //
-// One listing of the module, made with the props of draft_props.h, is rewritten into a text that
-// lasts until the next edit. Each node is a range of that, and each value's spelling follows it.
+// The module is printed once, with the placeholder nodes of draft_props.h, and that listing is
+// rewritten into a text that lasts until the next edit. The text of each node is a range within it.
+// The spelling of each value is stored after it.
 #include "ir/api/accept.h"
 #include "ir/api/handles.h"
 #include "print/html/render.h"

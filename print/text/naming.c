@@ -1,7 +1,8 @@
-// Decides which values are spelled out where they are used, and what the others are called.
+// Decides which values are spelled out inline where they are used, and names the others.
 //
-// An interned type or constant is inline unless that would make the text grow faster than the
-// module, or make the parser intern it before its operands are declared.
+// An interned type or constant is inline, with two exceptions: where the text would then grow
+// faster than the module, and where the parser would then intern it before its operands are
+// declared.
 #include "ir/core/constants.h"
 #include "print/text/printer.h"
 

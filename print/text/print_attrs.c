@@ -1,8 +1,8 @@
-// Prints attributes, and structs, whose members show their own.
+// Prints attributes, and structs, whose members show their own attributes.
 //
-// Names keep their order among names, and decorations among decorations: SPIR-V has a section for
-// each. So a member takes its attributes only while they come in the order of the members. Those
-// that are left follow the struct in full.
+// A round trip keeps the order among names and the order among decorations, since SPIR-V has a
+// section for each. So attributes are printed beside their members only for as long as they come in
+// the order of the members. The rest are written out after the struct.
 #include "print/text/printer.h"
 
 static bool is_name(Inst attr) {

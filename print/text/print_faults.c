@@ -1,5 +1,5 @@
-// spvt_check() and spvt_lint(): they run the validator and the linter, and spell for them the types
-// and lines that their messages quote. The module is printed only once there is a message.
+// spvt_check() and spvt_lint(). They run the validator and the linter, and supply the text form of
+// the types and lines that messages quote. The module is not printed until a message needs it.
 #include "ir/api/jobs.h"
 #include "ir/core/diagnostic.h"
 #include "ir/verify/hazards.h"

@@ -1,4 +1,4 @@
-// Prints instructions by their grammar, and the directives that give nodes their places.
+// Prints instructions by their grammar, and the directives that set source locations.
 #include "ir/core/constants.h"
 #include "ir/core/operands.h"
 #include "print/text/printer.h"

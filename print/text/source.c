@@ -1,5 +1,6 @@
-// Numbers the lines of embedded sources as a preprocessor would, without running one. Whether a
-// `#line` within an `#if` holds is then unknown, so a line may have several possible numbers.
+// Numbers the lines of embedded source files as a preprocessor would, without running one. It
+// cannot tell whether a `#line` inside an `#if` takes effect, so a line may have several possible
+// numbers.
 #include "print/text/source.h"
 
 #include "ir/core/attrs.h"

@@ -1,10 +1,11 @@
-// Stable names: a value's tag is a hash of the line that defines it, so that it stays when other
-// lines come and go.
+// Stable names: a value's tag is a hash of the line that defines it, so the tag stays the same when
+// other lines come and go.
 //
-// If an earlier value has that hash, more goes into it, step by step: the lines that it uses and
-// follows, then the region that it stands in, and at last a count. Each step ties the name to more
-// of its surroundings, but keeps a change from renaming its equals all over the function.
-// Variables stand far from their meaning, so they are named after the line that first uses them.
+// If an earlier value already has that hash, more context is mixed in, step by step: the lines that
+// it uses and follows, then the region that it stands in, and finally a counter. Each step makes
+// the name depend on more of its surroundings. But a plain counter would let one edit rename equal
+// lines all over the function. The declaration of a variable says little about it, so a variable is
+// named after the line that first uses it.
 #include "print/text/outline.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
-// The parts of a run that go by the names in the module's text: a trace with a line for each value,
-// and the call of a function.
+// The parts of running a module that need the names from its text form: the trace, which has a line
+// for each computed value, and calling a function by name.
 #include "ir/api/runner.h"
 #include "print/text/function_names.h"
 

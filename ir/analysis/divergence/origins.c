@@ -1,4 +1,5 @@
-// What differs between invocations in the first place: inputs, some memory, and some ops.
+// The sources of divergence: the inputs, kinds of memory and ops whose values differ between
+// invocations even when all operands are uniform.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/divergence/tracer.h"
 #include "ir/core/attrs.h"

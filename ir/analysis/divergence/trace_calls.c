@@ -1,6 +1,8 @@
-// A function is traced once, however often it is called. Each of its parameters, and each part of
-// what they point to, has a bit, and the bits that reach a result say which arguments it depends
-// on.
+// Follows divergence through calls.
+//
+// A function is traced once, however often it is called. Each of its parameters has a bit, and so
+// has each part of what a parameter points to. The bits are propagated through the function, and
+// those that reach a result say which arguments that result depends on at each call.
 #include "ir/analysis/divergence/tracer.h"
 #include "ir/core/types.h"
 

@@ -1,6 +1,8 @@
-// Follows control flow. A branch on a divergent condition parts the invocations, and they meet
-// again at the end of the frame that they jump to. Until then the control flow is divergent, and
-// from then on whatever depends on the way that each has come.
+// Follows divergence through control flow.
+//
+// A branch on a divergent condition separates the invocations. They reconverge at the end of the
+// frame that they jump to (see ControlFrame in tracer.h). Up to that point the control flow is
+// divergent. After it, a value is divergent if it depends on the path taken, as a phi does.
 #include "ir/analysis/divergence/tracer.h"
 
 // A jump across more frames counts all branches since the start of the function.

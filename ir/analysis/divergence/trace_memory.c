@@ -1,8 +1,12 @@
-// Follows the content of the variables that each invocation has for itself.
+// Follows divergence through the variables that each invocation has for itself.
 //
-// Phis for all of them would cost variables times joins. Instead, a load sees the last store that
-// dominates it, all stores behind that one in the text, and those further on in the loops that have
-// begun since. A global variable is simpler still: each load sees every store.
+// Building SSA form for them would take a phi for each variable at each join. Instead, a load is
+// taken to see these stores:
+// - the last store that dominates it;
+// - every store between that one and the load, in the order of the text;
+// - the stores further on in any loop that has begun since, which reach it through the back edge.
+//
+// A global variable is simpler still: each load sees every store.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/divergence/tracer.h"
 #include "ir/analysis/facts.h"

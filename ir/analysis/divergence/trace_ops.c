@@ -1,7 +1,8 @@
-// What the result of an op depends on, and what it stores.
+// Follows divergence through ops: what each result depends on, and what each op stores.
 //
-// The members of a small struct or vector are told apart while it is only built, stored, loaded and
-// taken apart, since front ends gather uniform and divergent inputs in one.
+// Front ends often gather uniform and divergent inputs in one struct or vector. So the members of a
+// small composite are tracked separately, for as long as it is only built, stored, loaded and taken
+// apart.
 #include "ir/analysis/divergence/tracer.h"
 #include "ir/core/types.h"
 

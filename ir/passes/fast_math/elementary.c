@@ -1,4 +1,4 @@
-// Each function reduces its argument to a small one, and sums a fixed number of terms of its
+// Each function reduces its argument to a small range, and then sums a fixed number of terms of a
 // series.
 #include "ir/passes/fast_math/elementary.h"
 

@@ -1,4 +1,4 @@
-// fast-math: the order of its steps, and the one that folds ops one at a time.
+// fast-math: runs the steps that fast_math.h lists, and holds the step that folds single ops.
 #include "ir/passes/fast_math/fast_math.h"
 
 #include "ir/analysis/facts.h"

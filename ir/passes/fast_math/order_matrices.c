@@ -1,9 +1,9 @@
-// Orders chains of matrix products by cost. (A * B) * v takes 80 multiplications for 4 by 4, and
-// A * (B * v) takes 32.
+// Orders chains of matrix products by cost. For 4 by 4 matrices, (A * B) * v takes 80
+// multiplications, and A * (B * v) takes 32.
 //
-// The walk goes from the last op to the first, so when it comes to a matrix it knows all its uses.
-// If they are all products with a vector, and few enough, each becomes products with the matrix's
-// own factors. Those stand earlier, and so get their turn later.
+// The walk goes from the last op to the first, so it knows all uses of a matrix when it reaches it.
+// If these are all products with a vector, and there are few enough, each is rewritten as products
+// with the matrix's own factors. The factors are defined earlier, so the walk reaches them later.
 #include "ir/analysis/uses.h"
 #include "ir/core/attrs.h"
 #include "ir/core/builder.h"

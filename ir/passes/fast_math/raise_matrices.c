@@ -1,9 +1,9 @@
-// Finds the products of a matrix and a vector in sums of scaled columns, as Rust-GPU writes them:
+// Recognizes a matrix-vector product that is written as a sum of scaled columns, as Rust-GPU does:
 //
 //   m.x * v0 + m.y * v1 + m.z * v2 + m.w  ->  matrix(m.x, m.y, m.z, m.w) * (v0, v1, v2, 1)
 //
-// That is done where the columns are members of one composite, or products with one matrix in turn.
-// order_matrices.c can then see the chain.
+// It applies where the columns are members of one composite, or are themselves products with one
+// matrix. order_matrices.c can then see the chain of products.
 #include "ir/analysis/uses.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"

@@ -1,7 +1,7 @@
-// Regroups sums and products, so that the terms which change least are combined first: constants,
-// then what is invariant in more loops, and among those what is the same for all invocations. In a
-// product, scalars are combined before they scale a vector. A tree is only rebuilt if that is
-// cheaper.
+// Regroups sums and products, so that the terms which change least are combined first. Constants
+// come first. Then come the terms that are invariant in the most loops, and among those the uniform
+// ones. In a product, scalars are multiplied together before they scale a vector. An expression is
+// rebuilt only if that makes it cheaper.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/uses.h"
 #include "ir/core/attrs.h"
@@ -74,7 +74,7 @@ static void note_inputs(Reassociator *r, const Region *region) {
   FOR_EACH (const Value, input, region_inputs(region)) note_rank(r, *input, r->depth);
 }
 
-// Counts each loop as four trips, and uniform work as half.
+// Counts each loop as four iterations, and uniform work as half.
 static uint32_t cost_of(Rank rank, uint32_t lanes) {
   return rank ? lanes * (2 - rank % 2) << 2 * MIN(loops_of(rank), (Rank)MAX_WEIGHED_DEPTH) : 0;
 }

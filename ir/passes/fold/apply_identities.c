@@ -1,4 +1,4 @@
-// Matches an op against its rows in identities.c, and builds the result of the first that holds.
+// Matches an op against its rows in identities.c, and builds the result of the first row that fits.
 #include "ir/analysis/poison.h"
 #include "ir/passes/fold/identities.h"
 #include "ir/passes/fold/rules.h"

@@ -1,4 +1,4 @@
-// Chains of conversions, which undo each other or are one.
+// Folds a conversion of a conversion, where the two cancel out or can be done as one.
 #include "ir/passes/fold/rules.h"
 
 static bool is_numeric(const Module *m, Value value, Shape *shape) {

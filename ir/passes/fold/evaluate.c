@@ -1,4 +1,5 @@
-// Evaluates instructions on constants: composites here, and their lanes through scalars.h.
+// Evaluates instructions on constants. This file handles composites, and eval/scalars.h computes
+// each lane.
 #include "ir/eval/scalars.h"
 #include "ir/passes/fold/rules.h"
 #include "ir/support/float_bits.h"

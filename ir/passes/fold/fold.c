@@ -1,7 +1,8 @@
-// fold: simplifies each op by what its operands are, in one forward walk.
+// fold: constant folding and algebraic simplification, in one forward walk.
 //
-// An op's operands have been simplified before it, so each rule needs to look only a short way
-// back. No rule adds to the number of ops; those that lose their last use are left to dead-code.
+// An op's operands have been simplified before the op is reached, so each rule needs to look only a
+// short way back. No rule increases the number of ops. An op that loses its last use is left for
+// dead-code to remove.
 #include "ir/analysis/aliasing.h"
 #include "ir/core/attrs.h"
 #include "ir/passes/fold/identities.h"

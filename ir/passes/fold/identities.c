@@ -1,7 +1,7 @@
-// The table of identities. No result has more ops than one, so none adds to the code.
+// The table of algebraic identities. A result has at most one op, so no row makes the code grow.
 //
-// Those of floats hold for zeros of either sign, infinities and NaNs, unless they name the
-// fast-math flags that they need. Those come last among the rows of their op.
+// A float identity holds for zeros of either sign, infinities and NaNs, unless its row names the
+// fast-math flags that it needs. Such rows come last among the rows of their op.
 #include "ir/passes/fold/identities.h"
 
 #include "ir/support/bits.h"

@@ -1,4 +1,4 @@
-// Masks and comparisons that are decided by which bits of an integer can be set at all.
+// Folds masks and comparisons by known bits: it works out which bits of an integer can ever be set.
 #include "ir/eval/scalars.h"
 #include "ir/passes/fold/rules.h"
 

@@ -1,7 +1,7 @@
-// Vectors that are put together by constructions, insertions and shuffles.
+// Folds vectors that are put together by constructions, insertions and shuffles.
 //
-// Each lane is traced back to where it was computed. One instruction then takes the lanes from
-// there, if one can, and whatever stood between may die.
+// Each lane is traced back to where it was computed. If one instruction can take all lanes straight
+// from there, it replaces the op, and the ops in between may become dead.
 #include "ir/passes/fold/rules.h"
 #include "ir/support/float_bits.h"
 

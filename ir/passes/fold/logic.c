@@ -1,4 +1,4 @@
-// What is done to bools and selects beside the rows of identities.c.
+// The rules for bools and selects that cannot be written as rows of identities.c.
 #include "ir/analysis/poison.h"
 #include "ir/passes/fold/rules.h"
 

@@ -1,9 +1,11 @@
-// forward-loads: replaces loads of what is known, and drops stores that change or reach nothing.
+// forward-loads: replaces a load whose value is known from an earlier load or store, and removes a
+// store that changes nothing or that nothing reads.
 //
-// One walk notes what each location holds, and when it was written. Every path from an access to
-// one that it dominates stays between the two in the order of the text, unless it repeats a loop.
-// So what was noted still holds if it dominates and nothing that may overlap was written since,
-// where entering a loop counts as writing all that the loop writes.
+// One walk notes what each location holds, and when it was last written. This works because every
+// path from an access to one that it dominates stays between the two in the order of the text,
+// unless it repeats a loop. So a noted value is still right if its access dominates the current
+// one, and nothing that may alias it was written since. Entering a loop counts as writing
+// everything that the loop writes.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/facts.h"

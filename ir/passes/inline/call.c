@@ -1,5 +1,5 @@
-// Puts a callee's nodes in the place of one call. They go into a scope, whose breaks are the
-// returns; with one return at the end, the scope goes again.
+// Inlines one call. The callee's nodes go into a scope, and each return becomes a break from that
+// scope. If the only return is at the end, the scope is dissolved again.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"

@@ -1,4 +1,5 @@
-// Folds a callee in thought: ops on constants cost nothing, and nor do the arms that they rule out.
+// Estimates the size of a callee after inlining, without changing it. Ops on constant arguments
+// count as folded, and the arms that those constants rule out count as removed.
 #include "ir/passes/fold/fold.h"
 #include "ir/passes/inline/inline.h"
 

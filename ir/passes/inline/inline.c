@@ -1,8 +1,9 @@
-// inline: chooses calls to inline, and the order.
+// inline: chooses which calls to inline, and in what order.
 //
-// Callees come before their callers, so each is expanded and simplified once and then copied. A
-// function with a single call is the exception: it is moved into its caller untouched, and its own
-// calls are met there. Otherwise a long chain of calls would be walked once for each link.
+// It works bottom-up: callees come before their callers, so each is expanded and simplified once
+// and then copied. A function with a single call is the exception. It is moved into its caller
+// untouched, and its own calls are handled there. Otherwise a long chain of calls would be walked
+// once for each link.
 #include "ir/passes/inline/inline.h"
 
 #include "ir/analysis/aliasing.h"
@@ -101,7 +102,7 @@ static ValueVec survey_calls(Inliner *in) {
 // ---- Choosing ----
 
 // A return from within a loop becomes a break that SPIR-V does not allow. Lifting sends it through
-// the loop's merge, and must then hand on whatever the loop defines for later use.
+// the loop's merge, and must then pass out whatever the loop defines for later use.
 static void measure(Module *m, Function *function) {
   function->summary = function_summary(m, function->node);
   function->can_return_far = true;

@@ -1,5 +1,5 @@
-// merge-returns: puts a function's code into a scope, whose breaks are the returns, as inlining
-// does. The function then returns once, at its end.
+// merge-returns: makes a function return only once, at its end. As in inlining, its code goes into
+// a scope, and each return becomes a break from that scope.
 #include "ir/analysis/summary.h"
 #include "ir/core/builder.h"
 #include "ir/passes/inline/inline.h"

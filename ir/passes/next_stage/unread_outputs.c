@@ -1,7 +1,7 @@
-// Removes the stores to outputs that nothing reads, with the code behind them.
+// Removes the stores to outputs that nothing reads, and the code that computes the stored values.
 //
-// Each input that the next stage declares must have its output, read or not. So a declaration goes
-// only if the next stage declares nothing in its place.
+// Each input that the next stage declares must have a matching output, even if it is never read. So
+// an output's declaration is removed only if the next stage declares no input for it.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/analysis/type_questions.h"
@@ -265,7 +265,7 @@ static bool remove_declarations(const OutputTrimmer *t) {
 
 bool module_remove_unread_outputs(PassManager *pm, const StagePair *pair) {
   Module *m = pm->m;
-  if (pair->stage == STAGE_TASK) return false; // it hands on a payload, which has no locations
+  if (pair->stage == STAGE_TASK) return false; // it writes a payload, which has no locations
   OutputTrimmer t = {pm,
                      m,
                      pair,

@@ -1,8 +1,9 @@
-// number-values: replaces a value by an equal one that dominates it.
+// number-values: global value numbering. It replaces a value by an equal one that dominates it.
 //
-// One walk keeps the latest op of each kind in a hash table. Operands are replaced, and their users
-// folded, before those are looked up, so whole expressions are shared at once. The walk also knows
-// the outcome of the branches that lead to where it is, and puts it in for their conditions.
+// One walk keeps a hash table with the latest op for each combination of opcode and operands. An
+// op's operands are replaced, and the op is folded, before it is looked up, so one walk shares
+// whole expressions. The walk also knows which way each dominating branch went, and replaces later
+// uses of that condition by true or false.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/dominance.h"
@@ -37,7 +38,7 @@ static Sharing sharing_of(Module *m, const Node *op) {
   if (value_is_decorated(m, op->result, DECORATION_UNKNOWN)) return NEVER;
   if (op->opcode == SpvOpLoad) {
     if (!pointer_is_read_only(m, op->args[0]) || !access_is_plain(m, op)) return NEVER;
-    // No phi could hand on a number that may only be stored.
+    // No phi could carry a number that may only be stored.
     return has_trait(m, type_of(m, op->result), TRAIT_STORAGE_ONLY) ? WITHIN_SPAN : WHERE_VISIBLE;
   }
   if (op_may(op, OP_READS | OP_WRITES | OP_UNIQUE)) return NEVER;

@@ -1,4 +1,5 @@
-// Says with a DebugValue what a promoted variable holds, wherever that changes.
+// Keeps a promoted variable visible to a debugger, by adding a DebugValue wherever its value
+// changes.
 #include "ir/core/attrs.h"
 #include "ir/passes/promote/promoter.h"
 #include "ir/transform/debug_info.h"

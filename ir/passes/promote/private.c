@@ -1,5 +1,5 @@
-// promote-private: turns a Private variable into values where only one function uses it, and that
-// function runs once: it is an entry point that nothing calls.
+// promote-private: turns a Private variable into SSA values. It does so where only one function
+// uses the variable and that function runs once, because it is an entry point that nothing calls.
 #include "ir/analysis/facts.h"
 #include "ir/core/builder.h"
 #include "ir/core/types.h"

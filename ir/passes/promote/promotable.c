@@ -1,4 +1,4 @@
-// The uses of a pointer that promotion can follow.
+// Decides which uses of a pointer still allow its variable to be promoted.
 #include "ir/analysis/aliasing.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"

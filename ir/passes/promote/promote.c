@@ -1,8 +1,8 @@
-// promote: turns Function variables into values.
+// promote: turns Function variables into SSA values, as LLVM's mem2reg does.
 //
-// Each load asks what its variable holds there (sources.c). So only inputs that some load needs are
-// made, however many variables and exits there are. A load or store of a part becomes an extract or
-// an insert.
+// Each load looks for the value that its variable holds at that point (sources.c). So a region
+// input, which is the IR's phi, is added only where some load needs it, however many variables and
+// exits there are. A load or store of a member becomes an extract or an insert.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/attrs.h"

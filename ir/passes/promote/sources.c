@@ -1,8 +1,10 @@
-// What a variable holds at some place.
+// Finds the value that a variable holds at some point in a function: its reaching definition.
 //
-// The store before that place in the text decides. If it is in a region around the place, it is the
-// answer; otherwise the answer is a new input of the last join between the two, or of a loop around
-// the place that stores later. Each new input then asks the same at every jump to it.
+// The search starts from the last store before that point in the text. If the store stands directly
+// in a region around the point, the stored value is the answer. Otherwise the answer is a new input
+// (a phi) of the last join between the two. A loop that holds the point but not that store, and
+// that stores again further on, gets the input instead. The same search then finds the value for
+// the new input at each jump to its region.
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"
 #include "ir/core/edit.h"

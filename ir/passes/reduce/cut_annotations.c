@@ -1,4 +1,4 @@
-// The steps on what only describes code: names, lines, decorations and hints.
+// The reducer's steps that remove what only describes code: names, lines, decorations and hints.
 #include "ir/core/attrs.h"
 #include "ir/core/globals.h"
 #include "ir/passes/reduce/cuts.h"

@@ -1,4 +1,4 @@
-// The steps on what stands outside functions.
+// The reducer's steps that remove entry points, header instructions and unused declarations.
 #include "ir/analysis/facts.h"
 #include "ir/core/globals.h"
 #include "ir/passes/reduce/cuts.h"

@@ -1,5 +1,6 @@
-// The step that takes unused members out of structs, and renumbers those behind them. It knows the
-// ops that commonly name a member; where another does, the check refuses the result.
+// The reducer's step that removes unused members from structs, and renumbers the later ones. It
+// updates the ops that commonly name a member. If some other op names one, the check refuses the
+// candidate.
 #include "ir/analysis/aliasing.h"
 #include "ir/core/attrs.h"
 #include "ir/core/constants.h"

@@ -1,4 +1,4 @@
-// The steps on control flow: they empty regions, and take away the nodes around them.
+// The reducer's steps on control flow. They empty regions, and remove the nodes around regions.
 #include "ir/analysis/edges.h"
 #include "ir/analysis/positions.h"
 #include "ir/passes/reduce/cuts.h"

@@ -1,4 +1,4 @@
-// The steps on nodes and on the values that flow between them.
+// The reducer's steps that remove single nodes, and the values that flow between nodes.
 #include "ir/analysis/edges.h"
 #include "ir/analysis/references.h"
 #include "ir/core/globals.h"

@@ -1,4 +1,5 @@
-// What the reducer asks about a whole candidate: whether it is smaller, and whether it is new.
+// Measures and hashes a candidate, so that the reducer can tell whether it is smaller than the best
+// module, and whether it has been tried before.
 #include "ir/core/attrs.h"
 #include "ir/passes/reduce/cuts.h"
 

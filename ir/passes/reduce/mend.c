@@ -1,4 +1,4 @@
-// Makes a module whole again after a step has taken things out of its functions.
+// Repairs a module after one of the reducer's steps has removed code that other code still uses.
 #include "ir/analysis/dominance.h"
 #include "ir/analysis/facts.h"
 #include "ir/core/constants.h"

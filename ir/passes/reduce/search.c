@@ -1,4 +1,4 @@
-// The table of steps, and the order in which their cuts are tried.
+// The table of the reducer's steps, and the order in which their cuts are tried.
 #include "ir/passes/manager.h"
 #include "ir/passes/reduce/cuts.h"
 #include "ir/verify/verify.h"

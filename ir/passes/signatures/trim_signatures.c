@@ -1,5 +1,6 @@
-// Gives functions and their calls the signatures that survey.c has planned. A pointer that is now
-// passed by value leaves a variable on both sides, for promote.
+// Gives functions and their calls the signatures that survey.c has planned. Where a pointer
+// parameter becomes a value, both caller and callee are left with a local variable, which promote
+// can then remove.
 #include "ir/passes/signatures/trim_signatures.h"
 
 #include "ir/core/attrs.h"

@@ -56,7 +56,7 @@ static bool sink_rest(Module *m, Node *node, RegionId target) {
   return false;
 }
 
-// Gives a jump to a node's merge the values that the jump behind the node would hand on.
+// Gives a jump to a node's merge the values that the jump after the node would pass.
 static void skip_merge(Module *m, Node *jump, const IdMap *index_of, const Node *onward) {
   ValueVec args = {0};
   if (jump->kind == NODE_JUMP_IF) PUSH(m, args, jump->args[0]);

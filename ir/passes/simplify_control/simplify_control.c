@@ -1,13 +1,13 @@
 // simplify-control: removes control flow that decides nothing, and writes the rest in its plainest
 // form.
 //
-// One walk. On the way into a node, a constant condition picks its region. On the way out, the
-// jumps to it are known: with one, its results are that jump's values, and the node itself may go.
-// Ops whose args this changes are folded at once, so that a chain of constant branches takes one
-// walk.
+// It takes one walk. On the way into a node, a constant condition selects the region that runs. On
+// the way out, all jumps to the node's merge are known. If there is only one, the node's results
+// are that jump's values, and the node itself may go. Ops whose args change by this are folded at
+// once, so that a chain of constant branches needs no second walk.
 //
-// Code moves across a merge only where one jump leads there, so the same invocations run it
-// together.
+// Code moves across a merge only where a single jump leads there, so the same invocations still run
+// it together.
 #include "ir/analysis/edges.h"
 #include "ir/core/builder.h"
 #include "ir/core/constants.h"

@@ -1,5 +1,8 @@
-// Removes fallthrough without copying a case. The switch only notes which case of a chain is
-// entered; the chain's cases follow it as ifs, and falling through notes the next.
+// Removes fallthrough without copying a case.
+//
+// The cases that fall into each other move out of the switch, and follow it as a row of ifs. The
+// switch only stores the number of the case to run in a variable, which each if tests. Falling
+// through stores the number of the next case.
 #include "ir/passes/single_exit/funnel.h"
 #include "ir/transform/reshape.h"
 

@@ -1,10 +1,11 @@
 // single-exit: brings a function into the form where every region yields or aborts.
 //
 // An early exit stores its values and the number of its target in variables, and then ends its
-// region in the ordinary way. The nodes that it would have skipped run only while that number is 0.
-// Each stretch of them gets a guard of its own, side by side, so nesting does not grow with the
-// number of exits. Loops stop when the number is set, and the target resets it. At the end the
-// variables are promoted, and the function is closed.
+// region in the ordinary way. The nodes that it would have skipped are put under a guard: an if
+// that runs them only while that number is 0. Each run of such nodes gets its own guard, and the
+// guards stand side by side, so nesting does not grow with the number of exits. Loops stop when the
+// number is set, and the exit's target resets it. At the end the variables are promoted, and the
+// function is brought into the closed form.
 #include "ir/passes/manager.h"
 #include "ir/passes/promote/promote.h"
 #include "ir/passes/single_exit/funnel.h"
@@ -108,7 +109,7 @@ static void arrive(Funnel *f, Builder *b, const Region *target, bool others_may_
 }
 
 // Puts the nodes from `first` up to `end` under a guard.
-static void guard_stretch(Funnel *f, Node *first, Node *end) {
+static void guard_nodes(Funnel *f, Node *first, Node *end) {
   Module *m = f->m;
   if (skip_debug(m, first) == skip_debug(m, end)) return;
   Builder b = builder_before(m, first);
@@ -132,26 +133,27 @@ static void end_naturally(Funnel *f, Region *region) {
     build_undefined_jump(&b, target);
 }
 
-// `stretch` starts what must be guarded, or is null if no exit can be pending at the terminator.
-static void finish_region(Funnel *f, Region *region, Node *stretch) {
+// `unguarded` is the first node that needs a guard, or null if no exit can be pending at the
+// terminator.
+static void finish_region(Funnel *f, Region *region, Node *unguarded) {
   Module *m = f->m;
   Node *end = region_terminator(m, region);
   const Region *early = early_target(f, end);
   const Region *natural = natural_target(m, region);
   bool passes_values = end->kind == NODE_JUMP || end->kind == NODE_RETURN;
   if (!early && passes_values && !number_of(f, natural ? natural : region)) {
-    if (stretch) guard_stretch(f, stretch, end);
+    if (unguarded) guard_nodes(f, unguarded, end);
     return;
   }
-  if (!passes_values && !stretch) return;
-  Node *before = stretch ? node_at(m, stretch->prev) : NULL;
+  if (!passes_values && !unguarded) return;
+  Node *before = unguarded ? node_at(m, unguarded->prev) : NULL;
   if (end->kind != NODE_ABORT) {
     Builder b = builder_before(m, end);
     if (early) store_exit(f, &b, end, early);
     if (!early && passes_values) store_values(f, &b, end);
     node_remove(m, end);
   }
-  if (stretch) guard_stretch(f, node_at(m, before ? before->next : region->first), NULL);
+  if (unguarded) guard_nodes(f, node_at(m, before ? before->next : region->first), NULL);
   end_naturally(f, region);
 }
 
@@ -176,7 +178,7 @@ static uint32_t funnel_loop(Funnel *f, Node *loop, uint32_t depth) {
   }
   if (number_of(f, continuing) || number_of(f, node_merge(m, loop))) store_nothing_pending(f, body);
   if (number_of(f, body)) {
-    // Through variables, the last trip leaves the inputs as they were rather than undefined.
+    // Through variables, the last iteration leaves the inputs as they were rather than undefined.
     Builder b = builder_before(m, loop);
     store_inputs(f, &b, body, node_args(loop));
     node_truncate_args(m, loop, 0);
@@ -213,7 +215,7 @@ static uint32_t funnel_control(Funnel *f, Node *node, uint32_t depth) {
 static uint32_t funnel_region(Funnel *f, Region *region, uint32_t depth, bool starts_guarded) {
   Module *m = f->m;
   uint32_t outermost = LEAVES_NOTHING;
-  // The stretch to guard starts behind this node, or at the region's start.
+  // The code to guard starts after this node, or at the region's start.
   const Node *fence = NULL;
   bool is_guarded = starts_guarded;
   for (Node *node = node_at(m, region->first), *next; node; node = next) {
@@ -225,7 +227,7 @@ static uint32_t funnel_region(Funnel *f, Region *region, uint32_t depth, bool st
     outermost = MIN(outermost, left);
     if (!next || left == LEAVES_NOTHING) continue;
     if (target) replace_conditional_exit(f, node);
-    if (is_guarded) guard_stretch(f, node_at(m, fence ? fence->next : region->first), next);
+    if (is_guarded) guard_nodes(f, node_at(m, fence ? fence->next : region->first), next);
     fence = node_at(m, next->prev);
     is_guarded = true;
   }

@@ -1,7 +1,8 @@
-// Fixes a specialization constant, and evaluates the constants that then depend on no other.
+// Fixes the value of a specialization constant, and evaluates the constants computed from it whose
+// operands are now all fixed.
 //
-// Each becomes a plain constant where it stands, so that it keeps its name and decorations. Array
-// lengths and workgroup sizes refer to the same values as before, and need no change.
+// Each becomes a plain constant in place, so that it keeps its name and decorations. Array lengths
+// and workgroup sizes refer to the same values as before, and need no change.
 #include "ir/passes/specialize/specialize.h"
 
 #include "ir/core/attrs.h"
