@@ -224,7 +224,8 @@ static Value whole_of_column(const Module *m, Value vector, uint32_t index) {
 static void widen_use(ChainOrderer *o, Node *use, Value whole) {
   static const uint32_t first_lanes[MAX_DIMENSION] = {0, 1, 2, 3};
   Module *m = o->m;
-  Value vector = vector_of(use), scalar = type_member(m, type_of(m, vector), 0), args[2];
+  Value column = type_member(m, type_of(m, whole), 0), scalar = type_member(m, column, 0);
+  Value vector = vector_of(use), args[2];
   uint32_t lanes = use->opcode == SpvOpMatrixTimesVector ? columns_of(m, whole) : rows_of(m, whole);
   Value zero = const_scalar(m, scalar, 0), parts[] = {vector, zero, zero};
   uint32_t missing = MIN(lanes - type_member_count(m, type_of(m, vector)), 2U);
