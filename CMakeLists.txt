@@ -75,6 +75,11 @@ add_library(spvt_internal OBJECT ${library_sources} ${grammar_tables} ${page_ass
 target_include_directories(spvt_internal PUBLIC ${PROJECT_SOURCE_DIR} ir/include)
 target_compile_definitions(spvt_internal PRIVATE SPVT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spvt_internal PUBLIC m)
+# These functions call setjmp(), and after a jump read only what they declare volatile. Without
+# optimization, GCC warns of their other variables too.
+file(GLOB api_sources ir/api/*.c)
+set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS
+                            $<$<C_COMPILER_ID:GNU>:-Wno-clobbered>)
 set_target_properties(spvt_internal PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_CROSSCOMPILING) # the headers may lie beside the host's C library, which must stay unseen
   set(copied_headers ${PROJECT_BINARY_DIR}/copied_headers)

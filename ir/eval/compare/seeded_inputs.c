@@ -78,7 +78,7 @@ static uint64_t choose_bits(const SeededInputs *inputs, Dice *dice, const CellFo
     uint64_t other = hints->compared[roll(dice, MIN(hints->comparisons, MAX_COMPARED_VALUES))];
     if (!is_float) return one_in(dice, 2) ? other : other + 1 - 2 * roll(dice, 2);
     double number = float_decode(other, width), step = (double)roll(dice, 3) - 1;
-    if (isfinite(number) && (step || !inputs->has_tolerance))
+    if (isfinite(number) && (step != 0 || !inputs->has_tolerance))
       return float_encode(number + step * (fabs(number) + 1) / 16, width);
   }
   if (is_float) return choose_float(inputs, dice, width);
