@@ -41,6 +41,7 @@ CHANGES = [
     ("comp", "if (i >= n || i >= w.length()) return; w[i] «+¦-»= 1;", r"binding 0\.0, byte"),
     ("comp", "if (n == 0x12345 && w[1] == 777) w[0] = «1¦2»;", r"binding 0\.0, byte 0"),
     ("comp", "if (i >= n / 256 || w[0] >> 20 == 0) return; w[1] = «1¦2»;", "byte 4"),
+    ("comp", "uint at = w[0]; w[1] = floatBitsToUint(uintBitsToFloat(w[at]) «*¦/» 3);", "byte 4"),
     ("comp", "«¦if (n == 2) w[900] = 0;»", "byte 3600"),
     ("comp", "w[0] = n; «¦if (n == 987654) w[0] = 0;»", "byte 0 = 987654"),
     ("comp", "w[0] = «spec¦1»;", "specialization constant 3 ="),

@@ -108,7 +108,7 @@ static int order_observations(const void *first, const void *second) {
 }
 
 typedef struct {
-  Sighting *next, *end;
+  Sighting *next, *end; // the first is null after the last one
 } SightingCursor;
 
 static SightingCursor sorted_sightings(const Trial *trial, const Observation *observation) {
@@ -116,6 +116,12 @@ static SightingCursor sorted_sightings(const Trial *trial, const Observation *ob
   Sighting *first = trial->sightings.at + observation->first;
   qsort(first, observation->count, sizeof *first, order_sightings);
   return (SightingCursor){first, first + observation->count};
+}
+
+static const Sighting *take_sighting(SightingCursor *cursor) {
+  const Sighting *sighting = cursor->next;
+  cursor->next = cursor->next + 1 == cursor->end ? NULL : cursor->next + 1;
+  return sighting;
 }
 
 static const char *effect_name(const Trial *trial, const Observation *observation) {
@@ -151,11 +157,10 @@ static const char *sighting_place(const Differ *differ, const Observation *obser
 static bool sightings_differ(Differ *differ, const Observation *in_old, const Observation *in_new) {
   SightingCursor old = sorted_sightings(differ->old, in_old),
                  new = sorted_sightings(differ->new, in_new);
-  while (old.next != old.end || new.next != new.end) {
-    int order = old.next == old.end   ? 1
-                : new.next == new.end ? -1
-                                      : order_sightings(old.next, new.next);
-    const Sighting *a = order <= 0 ? old.next++ : NULL, *b = order >= 0 ? new.next++ : NULL;
+  while (old.next || new.next) {
+    int order = !old.next ? 1 : !new.next ? -1 : order_sightings(old.next, new.next);
+    const Sighting *a = order <= 0 ? take_sighting(&old) : NULL;
+    const Sighting *b = order >= 0 ? take_sighting(&new) : NULL;
     const Sighting *either = a ? a : b;
     if (a && b ? allows(differ, a->cell, b->cell, a->format) : either->cell.undefined) continue;
     if (is_excused(differ, either->key, (uint64_t)in_old->invocation << 32 | in_old->order))

@@ -83,7 +83,8 @@ static uint64_t choose_bits(const SeededInputs *inputs, Dice *dice, const CellFo
   }
   if (is_float) return choose_float(inputs, dice, width);
   uint64_t number = choose_integer(inputs, dice, width);
-  if (hints->unit > 1 && one_in(dice, 2)) // else the quotient would nearly always be 0
+  if (hints->unit > 1 && !inputs->is_cautious &&
+      one_in(dice, 2)) // else the quotient would nearly always be 0
     number = number % 4 * hints->unit + (one_in(dice, 2) ? roll(dice, hints->unit) : 0);
   if (hints->is_index && (hints->range || (inputs->has_measured_buffers && !one_in(dice, 4))))
     number = choose_index(dice, hints, number);

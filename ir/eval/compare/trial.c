@@ -47,10 +47,16 @@ static Cell read_port(Trial *trial, const Allocation *variable, Leaf leaf) {
   return inputs_read(trial->inputs, key, (Leaf){0, leaf.format}, site);
 }
 
+// Where inputs choose the address, two loads meet in one word only by chance. What the second does
+// with it then says nothing about the first.
 static Cell read_input(Machine *vm, Allocation *allocation, Leaf leaf) {
   Trial *trial = trial_of(vm);
   if (!allocation->resource.kind) return read_port(trial, allocation, leaf);
-  return inputs_read(trial->inputs, allocation->resource, leaf, current_site(trial));
+  uint32_t site = current_site(trial);
+  Cell cell = inputs_read(trial->inputs, allocation->resource, leaf, site);
+  bool is_load = vm->step && vm->step->opcode == SpvOpLoad && vm->step->args.count;
+  if (is_load && cell.tag && (step_operand(vm, 0).at->flags & CELL_DERIVED)) cell.tag = site;
+  return cell;
 }
 
 static Allocation *find_address(Machine *vm, uint64_t address) {

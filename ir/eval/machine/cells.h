@@ -11,7 +11,7 @@ typedef enum {
   CELL_POISON = 1 << 0,  // all its bits are undefined too
   CELL_ANY_NAN = 1 << 1, // a NaN from arithmetic, whose bits a device may choose
   CELL_FLOAT = 1 << 2,   // an integer that was cast from a float
-  CELL_DERIVED = 1 << 3, // computed from the input in its tag, and not that input itself
+  CELL_DERIVED = 1 << 3, // computed from the input in its tag. Of a pointer: from any input
 
   // Of pointers.
   CELL_STRAY = 1 << 4, // made with an index that is out of range

@@ -120,6 +120,7 @@ static int64_t take_index(Machine *vm, uint32_t operand, ChainEnd *end, uint32_t
   Cell index = step_scalar(vm, operand, KIND_INT);
   machine_note_use(vm, INPUT_AS_INDEX, index, count);
   cell_inherit(&end->pointer, index);
+  if (index.tag) end->pointer.flags |= CELL_DERIVED;
   return (int64_t)sign_extend(index.bits, step_operand(vm, operand).format->width);
 }
 
