@@ -99,9 +99,22 @@ static Value declare_memory(Module *m, const KernelArgument *argument, uint32_t 
   return variable;
 }
 
+// LLVM's translator wraps each kernel in a function that only calls it. Going past that keeps it
+// out of the calls that an error lists.
+static Value unwrapped(const Module *m, Value function) {
+  const Region *body = first_region(m, def_of(m, function));
+  const Node *call = code_first(m, body);
+  bool only_calls = call && call->opcode == SpvOpFunctionCall &&
+                    code_after(m, call)->kind == NODE_RETURN &&
+                    SAME(def_of(m, call->args[0])->args[0], def_of(m, function)->args[0]) &&
+                    values_equal(values_from(node_args(call), 1), region_inputs(body));
+  return only_calls && !value_at(m, function)->name.id ? call->args[0] : function;
+}
+
 static void build_kernel_call(Builder *b, const KernelPlan *plan) {
   Module *m = b->m;
-  Value constants = declare_push_constants(m, plan), kernel = plan->entry_point->args[0];
+  Value constants = declare_push_constants(m, plan),
+        kernel = unwrapped(m, plan->entry_point->args[0]);
   uint32_t members = 0, aliasing_buffers = 0;
   FOR_EACH (const KernelArgument, argument, *plan) aliasing_buffers += may_alias(m, argument);
   ValueVec args = {0};
