@@ -199,6 +199,13 @@ class Arguments(KernelTest):
         self.assertEqual(fixed["workgroup_size"], [2, 3, 4])
         self.assertEqual(fixed["arguments"][0]["length_spec_id"], 4)
 
+    def test_no_map_is_written_without_a_shader(self):
+        path = support.temporary_folder(self) / "map.json"
+        module = compile_kernel(kernel('printf("%u", i);'))
+        for flags, status in ((["--legalize", "--target-env=vulkan1.3"], 1), (["--legalize"], 2)):
+            done = support.run_spvt("opt", *flags, "--kernel-map", path, stdin=module)
+            self.assertEqual((done.returncode, path.exists()), (status, False))
+
     def test_kernels_with_different_sizes_share_a_function(self):
         source = """uint size(void) { return get_local_size(0); }
         __attribute__((reqd_work_group_size(2, 1, 1)))
