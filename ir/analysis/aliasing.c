@@ -95,6 +95,20 @@ MemoryUse op_memory(Module *m, const Node *op) {
       (effects & OP_WRITES_POINTEES ? pointees : 0) | (effects & OP_WRITES_SHARED ? shared : 0)};
 }
 
+bool op_only_stores(Module *m, const Node *op) {
+  enum { OP_COOPERATIVE_MATRIX_STORE = 4458 }; // older headers lack it
+  uint64_t semantics = 0;
+  bool is_relaxed_atomic =
+      op->opcode == SpvOpAtomicStore && const_get_int(m, node_arg(op, 2), &semantics) && !semantics;
+  bool is_store = op->opcode == SpvOpStore || op->opcode == SpvOpCooperativeMatrixStoreNV ||
+                  op->opcode == OP_COOPERATIVE_MATRIX_STORE;
+  const uint32_t harmless = SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask |
+                            SpvMemoryAccessMakePointerAvailableMask |
+                            SpvMemoryAccessNonPrivatePointerMask;
+  return (is_relaxed_atomic || (is_store && !(node_literal(op, 0) & ~harmless))) &&
+         !pointer_is_volatile(m, op->args[0]);
+}
+
 bool op_can_run_again(const Module *m, const Node *op) {
   if (op->opcode != SpvOpLoad) return op_is_pure(op);
   return type_storage_class(m, type_of(m, op->args[0])) == SpvStorageClassUniformConstant;

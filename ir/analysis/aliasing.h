@@ -46,6 +46,9 @@ typedef struct {
 // visible counts as writing, and publishing the invocation's own as reading.
 MemoryUse op_memory(Module *m, const Node *op);
 
+// Whether an op writes where its first arg points, and matters only to those who read that place.
+bool op_only_stores(Module *m, const Node *op);
+
 // Whether an op may change any of the memory that a pointer leads to.
 bool op_may_write_to(Module *m, const Node *op, Value pointer);
 

@@ -5,6 +5,7 @@
 // removed no variable and no control flow. A large function is finished sooner, once a round barely
 // changes its size. Then the interprocedural passes run, and the functions that they change are
 // simplified again.
+#include "ir/analysis/references.h"
 #include "ir/analysis/summary.h"
 #include "ir/passes/inline/inline.h"
 
@@ -129,7 +130,8 @@ static bool run_on_module(Pipeline *p, const char *name) {
   return changed;
 }
 
-static void inline_and_simplify(Pipeline *p) {
+// Returns whether it inlined any call.
+static bool inline_and_simplify(Pipeline *p) {
   pass_notify(p->pm, "inline", false, false);
   bool has_inlined = inline_for_size(p->pm, simplify_callee, p);
   pass_notify(p->pm, "inline", true, has_inlined);
@@ -137,17 +139,34 @@ static void inline_and_simplify(Pipeline *p) {
   if (has_inlined) run_on_module(p, "dead-globals");
   run_on_module(p, "promote-private");
   simplify_unsettled(p);
+  return has_inlined;
+}
+
+// Simplifying a function may have removed all but one of the calls to another.
+static bool has_lone_call(Module *m) {
+  IdMap *calls = idmap_take(m);
+  if (!SAME(m->functions->first, m->functions->last)) {
+    FOR_EACH (const Reference, reference, module_references(m)->references)
+      idmap_set(calls, reference->target.id,
+                idmap_get(calls, reference->target.id) + reference->calls);
+  }
+  bool found = false;
+  FOR_FUNCTIONS (m, function) found |= idmap_get(calls, function->result.id) == 1;
+  idmap_return(calls);
+  return found;
 }
 
 // Returns whether the passes across functions found anything.
 static bool run_module_round(Pipeline *p) {
   bool has_dropped_stores = run_on_module(p, "unread-variables");
   bool has_new_signatures = run_on_module(p, "trim-signatures");
-  if (!has_dropped_stores && !has_new_signatures) return false;
-  simplify_unsettled(p);
-  run_on_module(p, "dead-globals");
-  if (has_new_signatures) inline_and_simplify(p);
-  return true;
+  bool has_changed = has_dropped_stores || has_new_signatures;
+  if (has_changed) {
+    simplify_unsettled(p);
+    run_on_module(p, "dead-globals");
+  }
+  if (has_new_signatures || has_lone_call(p->m)) has_changed |= inline_and_simplify(p);
+  return has_changed;
 }
 
 static bool optimize(PassManager *pm, int fast_math_rounds) {

@@ -34,8 +34,7 @@ static void note_uses(ReadFinder *f, Node *user, Node *function, bool may_remove
     if (!variable) continue;
     if (i == 0 && is_access_chain(user))
       idmap_set(f->variable_of, user->result.id, variable);
-    else if (i == 0 && may_remove && user->opcode == SpvOpStore &&
-             !op_may(user, OP_WRITES_SHARED) && !pointer_is_volatile(f->m, user->args[0]))
+    else if (i == 0 && may_remove && op_only_stores(f->m, user))
       PUSH(f->m, f->writes, (VariableWrite){user, function});
     else
       idmap_set(f->is_read, variable, true);

@@ -1,6 +1,5 @@
 #include "ir/spv/grammar.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,10 +49,15 @@ const SpvEntry *spv_find_name(const SpvTable *table, const char *name, size_t le
   return found ? &table->entries[found->entry] : NULL;
 }
 
+// tolower() depends on the locale.
+static int ascii_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 // A set is known by its grammar file's name, which differs in case and may lack the version.
 static bool names_set(const char *import_name, const char *known) {
   for (; *known; import_name++, known++) {
-    if (tolower((unsigned char)*import_name) != tolower((unsigned char)*known)) return false;
+    if (ascii_lower(*import_name) != ascii_lower(*known)) return false;
   }
   return strspn(import_name, ".0123456789") == strlen(import_name);
 }

@@ -150,11 +150,11 @@ static double low_quotient(double x, double y) {
 }
 
 static double gamma_sign(double x) {
-  return x == 0              ? copysign(1, x)
-         : x > 0 || isnan(x) ? 1
-         : x == floor(x)     ? 0
-         : fmod(floor(x), 2) ? -1
-                             : 1;
+  return x == 0                   ? copysign(1, x)
+         : x > 0 || isnan(x)      ? 1
+         : x == floor(x)          ? 0
+         : fmod(floor(x), 2) != 0 ? -1
+                                  : 1;
 }
 
 static double split_number(const Step *step, double x, double y, double *second) {

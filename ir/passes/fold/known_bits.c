@@ -22,6 +22,8 @@ static uint64_t possible_bits(Module *m, Value value, uint32_t width) {
     return type_shape(m, type_of(m, def->args[0]), &source) ? truncate_bits(ones, source.width)
                                                             : ones;
   case SpvOpBitwiseAnd: return split_off_constant(m, def, &operand, &k, &is_first) ? k : ones;
+  case SpvOpIMul: // the product ends in as many zeros as the constant does
+    return split_off_constant(m, def, &operand, &k, &is_first) ? ones & (k | -k) : ones;
   case SpvOpShiftRightLogical:
     return constant_splat_bits(m, def->args[1], &k) && k < width ? ones >> k : ones;
   case SpvOpShiftLeftLogical:
