@@ -38,7 +38,8 @@ static bool can_split(Module *m, Value value) {
   Value type = type_of(m, value);
   if (opcode_of(m, type) != SpvOpTypeStruct && opcode_of(m, type) != SpvOpTypeArray) return false;
   uint32_t count = member_count(m, value);
-  if (!count || count > MAX_MEMBERS || value_is_decorated(m, value, ~(uint32_t)DECORATION_KNOWN) ||
+  if (!count || count > MAX_MEMBERS ||
+      value_is_decorated(m, value, ~(uint32_t)(DECORATION_KNOWN | DECORATION_INFORMS)) ||
       !type_is_computable(m, type))
     return false;
   for (uint32_t i = 0; i < count; i++) {

@@ -17,7 +17,9 @@ typedef enum { MAY_NOTHING, MAY_EVALUATE, MAY_REWRITE } Freedom;
 
 static Freedom freedom_of(const Module *m, Value value) {
   uint32_t decorations = attrs_decorations(m, value_at(m, value)->attrs);
-  if (!(decorations & ~(uint32_t)(DECORATION_KNOWN | DECORATION_FOLLOWS_VALUE))) return MAY_REWRITE;
+  if (!(decorations &
+        ~(uint32_t)(DECORATION_KNOWN | DECORATION_INFORMS | DECORATION_FOLLOWS_VALUE)))
+    return MAY_REWRITE;
   return decorations & (DECORATION_CHANGES_RESULT | DECORATION_UNKNOWN) ? MAY_NOTHING
                                                                         : MAY_EVALUATE;
 }

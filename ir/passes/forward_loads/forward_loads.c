@@ -222,7 +222,7 @@ static bool join_stores(Forwarder *f, Node *store) {
   const Location *member = location_at(f, locate(&f->locations, store->args[0]));
   if (!member->is_member || !member->is_fixed || chain->arg_count < 2 || store->literal_count ||
       is_only_stored(m, store->args[1]) ||
-      value_is_decorated(m, chain->result, ~(uint32_t)DECORATION_KNOWN))
+      value_is_decorated(m, chain->result, ~(uint32_t)(DECORATION_KNOWN | DECORATION_INFORMS)))
     return false;
   Value type = chain_parent_type(m, chain);
   if (member->index >= type_member_count(m, type) || !type_is_computable(m, type) ||

@@ -94,7 +94,8 @@ static void gather_at_merge(Module *m, Node *node, const Region *target) {
 
 static bool has_decorated_results(const Module *m, const Node *node) {
   FOR_EACH (const Value, result, region_inputs(node_merge(m, node))) {
-    if (value_is_decorated(m, *result, ~(uint32_t)DECORATION_KNOWN)) return true;
+    if (value_is_decorated(m, *result, ~(uint32_t)(DECORATION_KNOWN | DECORATION_INFORMS)))
+      return true;
   }
   return false;
 }
