@@ -3,6 +3,7 @@
 //
 //   construct(a0 + b0, a1 + b1, a2 + b2)   becomes   construct(a0, a1, a2) + construct(b0, b1, b2)
 //
+// A part may also be a shorter vector, as in construct(min(a.xy, b.xy), min(a.z, b.z)).
 // Each lane gets exactly the operations that it had, so floats stay bit-exact. The scalar ops must
 // have no other use, so the rewrite never adds an instruction. The new constructions fold into
 // constants or shuffles, or are vectorized in turn. Lanes and rows that were extracted one by one
@@ -38,9 +39,16 @@ static bool is_lanewise(const Module *m, const Node *op) {
   return type_width(m, type_of(m, op->args[0])) == type_width(m, type_of(m, op->result));
 }
 
-static bool fits_in_a_lane(Module *m, Value type) {
+// The number of lanes of a scalar or vector that can be joined with others, and else 0.
+static uint32_t joinable_lanes(Module *m, Value value) {
   Shape shape;
-  return type_shape(m, type, &shape) && shape.lanes == 1 && type_is_computable(m, type);
+  Value type = type_of(m, value);
+  return type_shape(m, type, &shape) && type_is_computable(m, type) ? shape.lanes : 0;
+}
+
+static Value lane_type_of(const Module *m, Value value) {
+  Shape shape;
+  return type_shape(m, type_of(m, value), &shape) ? shape.lane : NO_VALUE;
 }
 
 static uint32_t first_operand(const Node *op) {
@@ -50,12 +58,13 @@ static uint32_t first_operand(const Node *op) {
 static bool are_alike(Module *m, const Node *a, const Node *b) {
   if (a->opcode != b->opcode || a->arg_count != b->arg_count || !SAME(a->parent, b->parent) ||
       a->ext_set != b->ext_set || !words_equal(node_literals(a), node_literals(b)) ||
-      !SAME(type_of(m, a->result), type_of(m, b->result)) ||
+      !SAME(lane_type_of(m, a->result), lane_type_of(m, b->result)) ||
       !SAME(value_at(m, a->result)->attrs, value_at(m, b->result)->attrs))
     return false;
   for (uint32_t i = first_operand(a); i < a->arg_count; i++) {
-    Value type = type_of(m, a->args[i]);
-    if (!SAME(type, type_of(m, b->args[i])) || !fits_in_a_lane(m, type)) return false;
+    if (!SAME(lane_type_of(m, a->args[i]), lane_type_of(m, b->args[i])) ||
+        joinable_lanes(m, b->args[i]) != joinable_lanes(m, b->result))
+      return false;
   }
   return true;
 }
@@ -65,12 +74,16 @@ static uint32_t count_alike(const Vectorizer *v, const Node *construct) {
   Module *m = v->m;
   const Node *first = def_of(m, node_arg(construct, 0));
   if (!is_lanewise(m, first) || first->arg_count > MAX_ARGS ||
-      !SAME(first->parent, construct->parent) || !fits_in_a_lane(m, type_of(m, first->result)))
+      !SAME(first->parent, construct->parent))
     return 0;
-  uint32_t count = 0;
-  while (count < MIN(construct->arg_count, MAX_WIDTH) && uses_now(v, construct->args[count]) == 1 &&
-         are_alike(m, first, def_of(m, construct->args[count])))
+  uint32_t count = 0, room = MAX_WIDTH;
+  FOR_EACH (const Value, part, node_args(construct)) {
+    uint32_t lanes = joinable_lanes(m, *part);
+    if (!lanes || lanes > room || uses_now(v, *part) != 1 || !are_alike(m, first, def_of(m, *part)))
+      return count;
+    room -= lanes;
     count++;
+  }
   return count;
 }
 
@@ -93,7 +106,8 @@ static Node *last_of_one_region(const Vectorizer *v, Values lanes) {
   return last;
 }
 
-// A vector of these scalars for `user`. It stands as early as it can, for all who need it.
+// A vector of these scalars or shorter vectors, for `user`. It stands as early as it can, for all
+// who need it.
 static Value gather(Vectorizer *v, Values lanes, Node *user) {
   Module *m = v->m;
   Inst inst = {SpvOpCompositeConstruct, lanes, NO_WORDS};
@@ -101,7 +115,9 @@ static Value gather(Vectorizer *v, Values lanes, Node *user) {
   if (!construct || !inst_equal(node_inst(construct), inst)) {
     Node *last = last_of_one_region(v, lanes);
     Builder b = last ? builder_after(m, last) : builder_before(m, user);
-    Value type = type_vector(m, type_of(m, lanes.at[0]), lanes.count);
+    uint32_t width = 0;
+    FOR_EACH (const Value, part, lanes) width += joinable_lanes(m, *part);
+    Value type = type_vector(m, lane_type_of(m, lanes.at[0]), width);
     construct = def_of(m, build_op(&b, inst.opcode, type, lanes, NO_WORDS));
     count_uses(v, lanes, 1);
     if (fold_op(m, construct)) return value_resolve(m, construct->result);
@@ -135,7 +151,9 @@ static uint32_t count_constructions(const Module *m, const Columns *columns, con
 static Inst vector_inst(Vectorizer *v, Node *user, const Node *op, const Columns *columns,
                         uint32_t width, Value args[MAX_ARGS]) {
   for (uint32_t side = 0; side < 2 && op->opcode == SpvOpFMul; side++) {
-    if (!are_all_same((Values){columns->at[side], width})) continue;
+    if (!are_all_same((Values){columns->at[side], width}) ||
+        joinable_lanes(v->m, columns->at[side][0]) != 1)
+      continue;
     args[0] = gather(v, (Values){columns->at[!side], width}, user);
     args[1] = columns->at[side][0];
     count_uses(v, VALUES(args[1]), 1);

@@ -237,7 +237,7 @@ static bool takes_addresses(const OpLowerer *o, const Node *node) {
 
 static void lower_uses(OpLowerer *o, Builder *b, Node *node) {
   const PointerLowering *p = o->p;
-  RawAccess access = {ACCESS_NONE};
+  RawAccess access = {.kind = ACCESS_NONE};
   uint32_t accessing = 0, raw_args = 0;
   for (uint32_t i = 0; i < node->arg_count; i++) {
     Value pointer = node->args[i];

@@ -44,7 +44,7 @@ RawAccess access_through(const PointerLowering *p, const Node *op, uint32_t arg)
   Value pointee = type_pointee(m, type_of(m, op->args[arg]));
   PointerChain chain;
   if (op->kind != NODE_OP || op_is_debug(op) || op_is_chain(m, op, &chain) || op_is_cast(op))
-    return (RawAccess){ACCESS_NONE};
+    return (RawAccess){.kind = ACCESS_NONE};
   if (op_is_atomic(op) && !arg) {
     Value value = op->result.id ? op->result : op->args[op->arg_count - 1];
     return (RawAccess){
@@ -54,12 +54,12 @@ RawAccess access_through(const PointerLowering *p, const Node *op, uint32_t arg)
   case SpvOpLoad:
     return (RawAccess){ACCESS_LOAD, type_of(m, op->result), access_operands(op, false)};
   case SpvOpStore:
-    if (arg) return (RawAccess){ACCESS_NONE};
+    if (arg) return (RawAccess){.kind = ACCESS_NONE};
     return (RawAccess){ACCESS_STORE, type_of(m, op->args[1]), access_operands(op, true)};
   case SpvOpArrayLength: return (RawAccess){ACCESS_LENGTH, pointee, {0}};
   case OP_UNTYPED_ARRAY_LENGTH: return (RawAccess){ACCESS_LENGTH, op->args[0], {0}};
   case SpvOpFunctionCall:
-    if (idmap_get(p->lowered_functions, op->args[0].id)) return (RawAccess){ACCESS_NONE};
+    if (idmap_get(p->lowered_functions, op->args[0].id)) return (RawAccess){.kind = ACCESS_NONE};
     break;
   case SpvOpVariable:
   case SpvOpSelect:
@@ -69,7 +69,7 @@ RawAccess access_through(const PointerLowering *p, const Node *op, uint32_t arg)
   case SpvOpPtrNotEqual:
   case SpvOpPtrDiff:
   case SpvOpGenericPtrMemSemantics:
-  case SpvOpGenericCastToPtrExplicit: return (RawAccess){ACCESS_NONE};
+  case SpvOpGenericCastToPtrExplicit: return (RawAccess){.kind = ACCESS_NONE};
   default: break;
   }
   return (RawAccess){ACCESS_OTHER, pointee, {0}};
