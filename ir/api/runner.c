@@ -269,7 +269,9 @@ spvt_status spvt_runner_compare(spvt_runner *runner, spvt_module *after, const c
                                 spvt_verdict *verdict, const char **text, size_t *size) {
   spvt_status status = require(runner, verdict && text && size, "an argument of the call is null");
   if (status) return status;
-  CompareRequest request = {{runner, name, text, size}, after, verdict, SPVT_OK};
+  CompareRequest request = {.run = {runner, name, text, NULL}, .after = after};
+  request.run.size = size;
+  request.verdict = verdict;
   status = module_read(runner->m, guard_after, &request);
   return status ? status : request.status;
 }

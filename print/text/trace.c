@@ -75,7 +75,7 @@ static Tracer *make_tracer(Module *m, TextSink sink) {
   self->listing = listing_make(m, (ListingOptions){.with_spans = true});
   self->line_of = idmap_take(m);
   self->span_of = idmap_take(m);
-  for (uint32_t i = 0; i < listing_line_count(&self->listing); i++) {
+  for (uint32_t i = 0; i + 1 < self->listing.lines.count; i++) {
     const Line *line = &self->listing.lines.at[i];
     if (line->kind == LINE_CODE) idmap_set(self->line_of, line->node.id, i + 1);
   }

@@ -161,13 +161,13 @@ static bool sightings_differ(Differ *differ, const Observation *in_old, const Ob
     int order = !old.next ? 1 : !new.next ? -1 : order_sightings(old.next, new.next);
     const Sighting *a = order <= 0 ? take_sighting(&old) : NULL;
     const Sighting *b = order >= 0 ? take_sighting(&new) : NULL;
-    const Sighting *either = a ? a : b;
-    if (a && b ? allows(differ, a->cell, b->cell, a->format) : either->cell.undefined) continue;
+    const Sighting *either = order <= 0 ? a : b;
+    if (order ? either->cell.undefined : allows(differ, a->cell, b->cell, a->format)) continue;
     if (is_excused(differ, either->key, (uint64_t)in_old->invocation << 32 | in_old->order))
       continue;
     return differ_in(differ, sighting_place(differ, in_old, either->key),
-                     a ? scalar_text(differ, a->cell, a->format) : "none",
-                     b ? scalar_text(differ, b->cell, b->format) : "none");
+                     order <= 0 ? scalar_text(differ, a->cell, a->format) : "none",
+                     order >= 0 ? scalar_text(differ, b->cell, b->format) : "none");
   }
   return false;
 }

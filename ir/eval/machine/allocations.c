@@ -110,7 +110,6 @@ static const char *enumerant_name(const SpvKind *kind, uint32_t number) {
 }
 
 static char *interface_name(Module *m, ResourceKey key) {
-  extern const SpvKind spv_kind_BuiltIn;
   const uint32_t *n = key.numbers;
   bool is_input = n[0] == SpvStorageClassInput;
   const char *name = key.kind == RESOURCE_BUILT_IN
