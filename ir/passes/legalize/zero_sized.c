@@ -78,9 +78,11 @@ static void rewrite_struct(MemberRemover *r, Node *type) {
   FOR_ATTRS (m, attr, value_at(m, type->result)->attrs) {
     if (!attr_decorates_value(attr) && attr.opcode != SpvOpName) {
       if (type_is_zero_sized(r->l, node_arg(type, attr.literals.at[0]))) continue;
+      uint32_t member = new_index(r, type->result, attr.literals.at[0]);
+      Words rest = words_from(attr.literals, 1);
       literals.count = 0;
-      APPEND(m, literals, attr.literals.at, attr.literals.count);
-      literals.at[0] = new_index(r, type->result, literals.at[0]);
+      PUSH(m, literals, member);
+      APPEND(m, literals, rest.at, rest.count);
       attrs_add(m, &list, (Inst){attr.opcode, attr.args, WORDS_OF(literals)});
     } else {
       attrs_add(m, &list, attr);

@@ -197,8 +197,9 @@ static Value build_entry(EntryBuilder *e, const KernelPlan *plan) {
 
 static void retarget_entry_point(Module *m, Node *entry_point, Value function) {
   WordVec literals = {0};
-  APPEND(m, literals, node_literals(entry_point).at, entry_point->literal_count);
-  literals.at[0] = SpvExecutionModelGLCompute;
+  Words name = words_from(node_literals(entry_point), 1);
+  PUSH(m, literals, SpvExecutionModelGLCompute);
+  APPEND(m, literals, name.at, name.count);
   node_set_inst(m, entry_point, (Inst){SpvOpEntryPoint, VALUES(function), WORDS_OF(literals)});
   VEC_FREE(literals);
 }

@@ -243,7 +243,7 @@ static Value build_frexp(const RecipeReader *r, Value x, uint32_t member) {
 // Vulkan counts and finds bits in 32-bit integers only. The highest bit of 0 is -1.
 static Value build_bit_query(const RecipeReader *r, Value x, bool counts) {
   Builder *b = r->b;
-  Value type = type_of(b->m, x), word = type_word(b->m), answers[2], words[2];
+  Value type = type_of(b->m, x), word = type_word(b->m), answers[2] = {0}, words[2];
   uint32_t count = build_words_of(b, x, words);
   for (uint32_t i = 0; i < count; i++)
     answers[i] = counts ? build_folded(b, SpvOpBitCount, word, VALUES(words[i]))

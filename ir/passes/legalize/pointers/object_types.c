@@ -282,7 +282,7 @@ static Value struct_of_accesses(TypeChooser *c, const RawObject *object) {
   if (!storage_is_own(object->storage) || extent > WORD * MAX_STRUCT_WORDS ||
       !judge_accesses(c, object, place_in_struct, &words))
     return NO_VALUE;
-  Value members[MAX_STRUCT_WORDS];
+  Value members[MAX_STRUCT_WORDS] = {0};
   uint32_t count = 0;
   bool is_uniform = true;
   for (int64_t offset = 0; offset < extent; offset += scalar_size(c->l, members[count++])) {
