@@ -79,7 +79,8 @@ typedef struct {
 int folder_read(FolderNames *names, const char *path);
 void folder_names_free(FolderNames *names);
 
-// A new private folder, or null after a message. Removing it takes all that is in it, and the name.
+// Creates a private folder, or prints a message and returns null. scratch_remove() deletes the
+// folder with its contents, and frees the name.
 char *scratch_create(void);
 void scratch_remove(char *folder);
 
@@ -124,7 +125,7 @@ Status document_report(Document *document, spvt_status status);
 // A document with a target is written only if it passes that environment's check.
 Status document_set_target(Document *document, TargetSettings target);
 
-// Warns of the faults in a document's types, unless it has a target, which makes errors of them.
+// Warns of type faults in a document. With a target they are errors instead, so this does nothing.
 Status document_warn_of_types(Document *document);
 
 typedef enum { EMIT_SPV, EMIT_TEXT, EMIT_AS_INPUT } Emit;

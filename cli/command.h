@@ -1,7 +1,7 @@
 // Commands and their options.
 //
-// A command is a file with a table of options, a function that loops over next_option(), and a
-// Command that main.c lists. Its --help is made from those.
+// Each command is one file. It has a table of options, a function that loops over next_option(),
+// and a Command that main.c lists. Its --help is generated from those.
 #pragma once
 
 #include "cli.h"

@@ -13,7 +13,7 @@ typedef struct {
   const char *name;
 } Renaming;
 
-// Zero asks for nothing. Free `renamings` at the end.
+// A zeroed one asks for nothing. Free `renamings` at the end.
 typedef struct {
   const char *kept;
   Renaming *renamings;

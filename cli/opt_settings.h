@@ -35,7 +35,7 @@ bool is_spirv_opt_flag(const char *word);
 // For -Oconfig it returns the path, and else null.
 const char *take_spirv_opt_flag(Arguments *arguments, OptSettings *settings);
 
-// What stands for an environment that only spirv-opt has a name for. Null for any other name.
+// Maps an environment name that only spirv-opt has to ours. Null for any other name.
 const char *spirv_opt_environment(const char *name);
 
 // ---- config_file.c ----

@@ -11,7 +11,7 @@
 #define MAX_STEPS_OPTION(help) {"max-steps", 0, "N", help}
 // clang-format on
 
-// Zero is all the defaults. Free `specs` at the end.
+// A zeroed one has all the defaults. Free `specs` at the end.
 typedef struct {
   const char *entry;
   SpecList specs;

@@ -8,14 +8,14 @@ typedef struct {
   const char *value;
 } SpecValue;
 
-// Zero is an empty one.
+// A zeroed list is empty.
 typedef struct {
   SpecValue *at;
   size_t count, capacity;
   uint32_t *slots; // a hash table by id, of twice the capacity: 1 + an index into `at`
 } SpecList;
 
-// An id that is there already gets the new value, and then the result is false.
+// Adds a value. If the id is already in the list, it gets the new value and the result is false.
 bool spec_list_set(SpecList *list, SpecValue spec);
 void spec_list_free(SpecList *list);
 

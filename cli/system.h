@@ -26,7 +26,7 @@ double system_thread_seconds(void);
 void system_catch_interrupts(bool only_first);
 bool system_is_interrupted(void);
 
-// If an interrupt was noted, ends the program as that would have.
+// If an interrupt was noted, ends the program as the interrupt would have.
 void system_pass_on_interrupt(void);
 
 // An interrupt that would end the program waits while this thread is between these two.

@@ -1,9 +1,11 @@
-// Rewrites a function so that each of its jumps is one that SPIR-V has:
-//  - the end of an arm, to its if's merge;
-//  - to the merge of the innermost loop, switch or scope;
-//  - to the merge or continuing region of the innermost loop;
-//  - fallthrough, repeat, and the repeat test, which is the only way out of a continuing region.
-// It also removes unreachable code and brings the variables to the top.
+// Rewrites a function so that SPIR-V can express each of its jumps. The jumps that it can express
+// are these:
+// - from the end of an arm to its if's merge;
+// - to the merge of the innermost loop, switch or scope;
+// - to the merge or continuing region of the innermost loop;
+// - fallthrough, repeat, and the repeat test, which is the only way out of a continuing region.
+//
+// It also removes unreachable code and moves the variables to the top.
 #pragma once
 
 #include "ir/core/ir.h"

@@ -1,19 +1,19 @@
-// Writing instructions: ids, sections, annotations and places.
+// Writing instructions: ids, sections, annotations and source locations.
 //
-// A value gets its id when it is first mentioned, and an interned type or constant is declared
-// then. So the output depends on the order of the code alone, not on handles or on when things were
-// made.
+// A value gets its id when it is first mentioned, and an interned type or constant is declared at
+// that time. So the output depends only on the order of the code, not on handles or on when things
+// were created.
 #pragma once
 
 #include "ir/core/attrs.h"
 
 typedef struct {
   WordVec words;
-  Attrs place; // what holds for the next instruction
+  Attrs place; // the source location in effect for the next instruction
 } Section;
 
-// A step of the search for declarations: to look at what `user` needs or, with no `needed`, to
-// write it.
+// A step of the depth-first search for declarations. It visits `needed` on behalf of `user`, or
+// writes `user` if `needed` is none.
 typedef struct {
   const Node *user;
   Value needed;
@@ -71,7 +71,7 @@ static inline void write_words(Writer *w, Section *section, uint32_t opcode, Wor
   for (uint32_t i = 0; i < operands.count; i++) out[i] = operands.at[i];
 }
 
-// The lines and scope that make `place` hold from here on.
+// Writes the line and scope instructions that make `place` the current source location.
 void write_place_change(Writer *w, Section *section, Attrs place);
 
 static inline void write_place(Writer *w, Section *section, Attrs place) {
@@ -90,7 +90,8 @@ void write_annotations(Writer *w, Value value);
 // Declares a node of m->globals, after what it needs, unless that is done.
 void write_global(Writer *w, const Node *node);
 
-// Declares all that are not interned, in their order. The others come when they are first used.
+// Declares all globals that are not interned, in their order. Interned ones are declared on first
+// use.
 void write_distinct_globals(Writer *w);
 
 // Lays a function out in blocks. Its exits must be legal.

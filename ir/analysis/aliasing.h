@@ -1,9 +1,9 @@
-// Where pointers lead, and what may be assumed about the memory there.
+// Alias analysis: what pointers point to, and what may be assumed about that memory.
 #pragma once
 
 #include "ir/core/ir.h"
 
-// Longer chains of access chains are not followed, which keeps each query constant.
+// At most this many access chains are followed, so that each query takes constant time.
 enum { MAX_POINTER_STEPS = 16 };
 
 // An access chain whose indices all select members: it stays within what its base points to.
@@ -11,14 +11,15 @@ static inline bool is_access_chain(const Node *node) {
   return spv_instruction(node->opcode)->properties & OP_ACCESS_CHAIN;
 }
 
-// What a pointer is an access chain or copy of: a variable, a parameter, or any other pointer.
+// Follows access chains and copies back to the variable, parameter or other pointer that they start
+// at.
 Value pointer_root(const Module *m, Value pointer);
 
 // The type that an access chain's last index selects from, or none.
 Value chain_parent_type(const Module *m, const Node *chain);
 
-// Whether a variable or parameter is Volatile or Coherent, or for a global one, any part of it.
-// A decoration that is not known may mean as much.
+// Whether a variable or parameter is Volatile or Coherent. For a global variable, any part of it
+// counts. So does an unknown decoration, which might mean the same.
 bool is_declared_volatile(Module *m, Value declaration);
 
 // Whether each load or store through this pointer must happen.
@@ -52,9 +53,9 @@ bool op_only_stores(Module *m, const Node *op);
 // Whether an op may change any of the memory that a pointer leads to.
 bool op_may_write_to(Module *m, const Node *op, Value pointer);
 
-// Whether an op gives the same result wherever it runs. That is how a pointer or an image gets to
-// where no phi may take it.
+// Whether an op gives the same result wherever it runs, so that it can be rematerialized. That is
+// how a pointer or an image reaches a use when it may not go through a phi.
 bool op_can_run_again(const Module *m, const Node *op);
 
-// Whether a pointer is a variable whose memory no other variable has too.
+// Whether a pointer is a variable that aliases no other variable.
 bool variable_is_distinct(Module *m, Value pointer);

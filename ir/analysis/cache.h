@@ -1,9 +1,9 @@
-// Where analyses keep their answers, each until an edit makes it stale.
+// The cache in which each analysis keeps its answer until an edit makes it stale.
 //
-// An analysis is asked through its own function, such as function_uses(). That computes the answer
-// unless the module's Revisions show that the last one still holds. The answer is a snapshot: a
-// pass may go on using it while it edits, up to the next time that the same analysis is asked. Only
-// one function's answer is kept, since passes finish one function before they start the next.
+// Each analysis has its own accessor, such as function_uses(). That computes the answer, unless the
+// module's Revisions show that the cached one still holds. The answer is a snapshot: a pass may go
+// on using it while it edits, until the same analysis is next asked for. Only one function's answer
+// is kept, since passes finish one function before they start the next.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -24,7 +24,8 @@ typedef enum {
 typedef struct {
   AnalysisKind kind;
   size_t answer_size;
-  // Gets zeroed memory the first time, and after that its own last answer, to reuse the storage.
+  // `answer` is zeroed the first time. After that it is the last answer, whose storage can be
+  // reused.
   void (*compute)(Module *m, const Node *function, void *answer);
 } Analysis;
 

@@ -3,8 +3,9 @@
 
 #include "ir/core/constants.h"
 
-// The bools whose values follow when an op's result is `truth`, and how many there are. They are
-// `truth` too, except for the operand of a LogicalNot.
+// Stores in `parts` the bools whose values are implied when an op's result is `truth`, and returns
+// how many there are. For example, if `a && b` is true, so are a and b. Each part equals `truth`,
+// except for the operand of a LogicalNot.
 static inline uint32_t condition_parts(const Module *m, const Node *op, bool truth,
                                        Value parts[2]) {
   parts[0] = node_arg(op, 0);

@@ -1,10 +1,13 @@
-// Which values are visible where. function_dominators() answers that for any place in a function.
-// A pass that walks the function anyway, in the order of its text, can ask about the place that it
-// is at for less, and also while it edits.
+// Dominance: which values are visible where.
 //
-// All edges but `repeat` point forward, so the dominator tree can be built on the way: a region's
-// immediate dominator is the common ancestor of the places that jump to it. The path from the root
-// to the current place is kept, which makes each query one comparison. A walk looks like this:
+// function_dominators() answers that for any point in a function. A pass that walks the function
+// anyway, in the order of its text, can use a Dominance instead. That answers only for the point
+// where the walk is, but it is cheaper, and works while the pass edits.
+//
+// All edges but `repeat` point forward, so the dominator tree can be built during the walk: a
+// region's immediate dominator is the common ancestor of the points that jump to it. The path from
+// the root to the current point is kept, which makes each query one comparison. A walk looks like
+// this:
 //
 //   visit(region):  dominance_enter(region)
 //                   for each node:  look at it;  dominance_step(node)
@@ -13,7 +16,8 @@
 
 #include "ir/analysis/positions.h"
 
-// A stretch of nodes that control enters only at the top and leaves only at the bottom.
+// A stretch is the IR's basic block: a run of nodes that control enters only at the top and leaves
+// only at the bottom. Stretches are the vertices of the dominator tree.
 typedef struct {
   uint32_t parent, depth;
   uint32_t start, end; // an interval that holds those it dominates; in a DominatorTree only
@@ -31,10 +35,10 @@ typedef struct {
 void dominance_begin(Dominance *d, Module *m);
 void dominance_end(Dominance *d);
 
-// Control reaches the start of a region, or the merge behind a node. Defines the inputs.
+// Call when the walk reaches the start of a region, or the merge after a node. Defines the inputs.
 void dominance_enter(Dominance *d, const Region *region);
 
-// Control passes an op or jump, or goes into a control node.
+// Call when the walk passes an op or a jump, or goes into a control node.
 void dominance_step(Dominance *d, const Node *node);
 
 static inline void dominance_define(Dominance *d, Value value) {

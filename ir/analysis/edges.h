@@ -1,8 +1,8 @@
-// The ways into each region of a function, and the values that come along each.
+// The control-flow edges into each region of a function, and the values that each edge passes.
 //
-// function_edges() has them all. A pass that changes control flow as it walks keeps Edges of its
-// own, and adds each node as it comes by. All jumps but `repeat` go forward, so it knows those into
-// a region by the time that it gets there.
+// function_edges() finds them all. A pass that changes control flow as it walks keeps its own Edges
+// instead, and adds each node as it reaches it. All jumps but `repeat` go forward, so the pass
+// knows the edges into a region by the time that it gets there.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -11,7 +11,7 @@
 typedef struct {
   Node *node;
   RegionId to;
-  uint32_t first_arg; // of a switch: the one that goes to the case's first input
+  uint32_t first_arg; // of a switch: the arg that goes to the case's first input
   uint32_t next;      // the edge before it into the same region, or 0
   uint32_t jumps;     // how many of those up to this one are jumps
 } Edge;
@@ -28,13 +28,13 @@ void edges_begin(Edges *edges, Module *m);
 void edges_clear(Edges *edges);
 void edges_end(Edges *edges);
 
-// Adds those that start at a node.
+// Adds the edges that start at a node.
 void edges_add(Edges *edges, Node *node);
 
 // Adds a jump under a region that need not be its target yet.
 void edges_add_into(Edges *edges, Node *jump, RegionId region);
 
-// Forgets the jumps into a region that go elsewhere by now, or are jumps no more.
+// Drops the edges into a region whose nodes now jump elsewhere, or are no longer jumps.
 void edges_refresh(Edges *edges, RegionId region);
 
 static inline const Edge *edge_at(const Edges *edges, uint32_t number) {

@@ -29,8 +29,8 @@ typedef struct {
 typedef struct {
   SpvAddressingModel addressing;
   bool has_logical_pointers; // no Function or Private pointer can be made from a number
-  // With either of these, the module is not the whole program. Then the fields below allow for
-  // whatever it may come to be linked with.
+  // With either of these, the module is not the whole program. The fields below then allow for
+  // anything that it might be linked with.
   bool has_imports, has_exports;
   FloatModes float_modes;
   bool has_fast_math_default; // float ops have flags that no decoration shows

@@ -15,9 +15,10 @@ typedef enum {
   LAYOUT_NATURAL,
 } LayoutRules;
 
-// A type as it lies in memory. The type alone does not say all: a matrix gets its stride and order
-// from the struct that holds it, and hands them on to its columns. So start from a variable's type,
-// as in `(LaidType){type, LAYOUT_EXPLICIT}`, and reach its parts through layout_member().
+// A type together with how it is laid out in memory. The type alone is not enough: a matrix gets
+// its stride and order from the struct that holds it, and its columns get them from the matrix. So
+// start from a variable's type, as in `(LaidType){type, LAYOUT_EXPLICIT}`, and reach its parts
+// through layout_member().
 typedef struct {
   Value type;
   LayoutRules rules;
@@ -59,11 +60,11 @@ typedef struct {
 // The answers so far. Each is worked out when it is first asked for.
 typedef struct {
   Module *m;
-  // Null, or the values of specialization constants, and the lengths of opaque types that are to
-  // lie like arrays. Only a table of one's own may have them, which starts as
-  // `(Layouts){.m = m, .lengths = lengths}`.
+  // Null, or the values to assume for specialization constants, and the lengths of opaque types
+  // that are to be laid out like arrays. The table from module_layouts() has none. To give some,
+  // make your own, as in `(Layouts){.m = m, .lengths = lengths}`.
   const IdMap *lengths;
-  PairMap index[2]; // by rules: type and matrix layout -> 1 + its place in `records`
+  PairMap index[2]; // by rules: type and matrix layout -> 1 + its index in `records`
   VEC(LayoutRecord) records;
   VEC(LaidMember) members;
 } Layouts;

@@ -1,5 +1,5 @@
-// Whether a value may be poison, as the result of an oversized shift is. A select or a branch keeps
-// the poison on the side that it does not take from spreading, and most other ops hand it on.
+// Whether a value may be poison, as the result of an oversized shift is. Most ops propagate poison.
+// A select or a branch does not propagate it from the side that it does not take.
 #pragma once
 
 #include "ir/core/ir.h"

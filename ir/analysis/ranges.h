@@ -1,23 +1,25 @@
-// The range of each integer and bool in a function, through branches and loops.
+// Value range analysis: the range of each integer and bool in a function, through branches and
+// loops.
 //
-// A branch narrows its operands' ranges for all that it dominates: behind `break unless i < 4`, the
-// range of `i` ends at 3. Loops are taken optimistically. An input starts with the range of its
-// first value, which is widened until the loop keeps within it. That takes several walks, so in a
-// large function an input may be anything. Code that no value can reach adds nothing.
+// A branch narrows the ranges of its operands in all code that it dominates: after `break unless i
+// < 4`, the range of `i` ends at 3. Loops are treated optimistically. An input starts with the
+// range of its initial value, which is widened until the loop stays within it. That takes several
+// walks, so in a large function an input is simply given the full range. Code that the ranges show
+// to be unreachable adds nothing.
 #pragma once
 
 #include "ir/analysis/dominance.h"
 
-// Of unsigned numbers, both ends included. A bool is 0 or 1.
+// A range of unsigned numbers, with both ends included. A bool is 0 or 1.
 typedef struct {
   uint64_t low, high;
 } IntRange;
 
 typedef struct RangeFinder RangeFinder;
 
-// Is shown each op that can be reached, and each region with inputs, once their ranges are known.
-// One of `op` and `region` is null. What it is shown holds only if function_find_ranges() does not
-// call `restart` afterwards.
+// `visit` is called for each reachable op, and each region with inputs, once their ranges are
+// known. One of `op` and `region` is null. If `restart` is called afterwards, the ranges seen so
+// far were too narrow, and the visitor must forget them.
 typedef struct {
   void (*visit)(const RangeFinder *finder, Node *op, Region *region, void *context);
   void (*restart)(void *context);
@@ -50,6 +52,6 @@ static inline bool range_is_nonnegative(IntRange range, uint32_t width) {
 IntRange range_of_op(const Node *op, const IntRange operands[3], uint32_t width,
                      uint32_t result_width);
 
-// The part of `left` for which an integer comparison with some number in `right` holds. It may
-// give more, but no less.
+// Narrows `left` to the numbers for which an integer comparison holds with some number in `right`.
+// The result may be wider than that, but never narrower.
 IntRange range_where(uint32_t comparison, IntRange left, IntRange right, uint32_t width);

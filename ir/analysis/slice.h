@@ -1,9 +1,10 @@
-// All that some nodes of a function depend on:
-//  - a node needs its operands and the control node around it;
-//  - a control node needs its condition, and every jump to one of its regions;
-//  - an input needs the value that each edge gives it;
-//  - a local variable needs the stores to it.
-// Other memory is not followed. Debug instructions are never needed.
+// A backward slice: everything that some nodes of a function depend on.
+// - A node needs its operands and the control node around it.
+// - A control node needs its condition, and every jump to one of its regions.
+// - An input needs the value that each edge passes to it.
+// - A local variable needs the stores to it.
+//
+// Other memory is not tracked. Debug instructions are never needed.
 #pragma once
 
 #include "ir/analysis/edges.h"

@@ -1,4 +1,4 @@
-// Whether an op may run where it would not have.
+// Whether an op is safe to speculate, which is to run it on paths where it did not run before.
 #pragma once
 
 #include "ir/analysis/facts.h"

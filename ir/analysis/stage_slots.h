@@ -23,9 +23,9 @@ typedef struct {
   bool is_exact;  // otherwise it may be more, as when a specialization constant gives a length
 } LocationCount;
 
-// `known` keeps the answers, and starts empty.
+// How many locations a type takes. `known` caches the answers, and starts empty.
 LocationCount type_locations(const Module *m, IdMap *known, Value type);
 
-// A bit for each component that a value takes of its location number `index`. `element` is its type
-// without any arrays around it, and `first` its Component.
+// A mask of the components that a value takes in its location number `index`. `element` is the
+// value's type without any arrays around it, and `first` is its Component decoration.
 uint32_t components_taken(const Module *m, Value element, uint32_t first, uint32_t index);

@@ -9,7 +9,7 @@ typedef struct {
   uint32_t height, nodes;
 } Extent;
 
-// From this many nodes on, a function gets fewer repeated walks, which would gain little for much.
+// A function with this many nodes gets fewer repeated walks, which would cost much and gain little.
 enum { LARGE_FUNCTION = 4096 };
 
 Extent region_extent(const Module *m, const Region *region);

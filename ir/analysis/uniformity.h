@@ -31,14 +31,16 @@ typedef struct Uniformity Uniformity;
 Uniformity *uniformity_analyze(Module *m);
 void uniformity_free(Uniformity *uniformity);
 
-// A value where it is defined. A pointer is uniform if all name the same variable and part of it.
+// The divergence of a value where it is defined. A pointer is uniform if it points to the same part
+// of the same variable in all invocations.
 Divergence value_divergence(const Uniformity *uniformity, Value value);
 
-// A value where a node uses it. That is worse behind a loop which invocations leave at different
-// times, since each then has the value of its own last iteration.
+// The divergence of a value where a node uses it. That can be greater than at its definition: after
+// a loop that invocations leave at different times, each has the value from its own last iteration.
 Divergence arg_divergence(const Uniformity *uniformity, const Node *user, uint32_t index);
 
-// Among which invocations all reach a node together, if any of them does.
+// The divergence of control flow at a node: the widest set of invocations of which either all or
+// none reach it together.
 Divergence control_divergence(const Uniformity *uniformity, const Node *node);
 
 // The function that a node is in.

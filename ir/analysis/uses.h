@@ -1,5 +1,5 @@
 // The uses of each value that a function defines. Debug instructions do not count as uses, so that
-// they change no code.
+// passes produce the same code with and without them.
 #pragma once
 
 #include "ir/core/ir.h"

@@ -1,4 +1,5 @@
-// Taking over what a user has edited. All other code trusts the IR, so it comes first.
+// Checking and tidying the IR after a user has edited it through the public API. All other code
+// trusts the IR, so this must run first.
 #pragma once
 
 #include "ir/core/ir.h"

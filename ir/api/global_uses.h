@@ -4,7 +4,7 @@
 
 #include "ir/analysis/uses.h"
 
-// All of it is lasting memory. Zero is an empty one.
+// All of it is lasting memory. A zeroed one is empty.
 typedef struct {
   VEC(Use) all;
   WordVec ends;               // by value: where its part of `all` ends, and the next one's starts

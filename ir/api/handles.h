@@ -1,7 +1,8 @@
-// What the public functions that walk and edit share: checking the handles and arrays of a call.
+// Checking the handles and arrays that users pass to the public functions which walk and edit.
 //
-// Passes remove nodes without a trace. So on the first call after the library has changed a module,
-// one walk marks all that is no longer in it as gone, and from then on a check is one test.
+// A handle to something that is erased must be refused, but passes do not mark what they remove. So
+// the first public call after the library has changed a module makes one walk, and marks everything
+// that is no longer in the module as gone. From then on, checking a handle is one test.
 #pragma once
 
 #include "ir/api/jobs.h"
@@ -18,7 +19,7 @@ const ValueData *find_value(Module *m, Value value, const char *caller);
 // As find_node(), but a node that is gone is fine.
 const Node *find_any_node(Module *m, NodeId node, const char *caller);
 
-// As tree_next(), for trees in the making: regions may be empty. It also stops at the module.
+// As tree_next(), for unfinished trees, whose regions may be empty. It also stops at the module.
 Node *tree_next_in_draft(const Module *m, const Node *node, const Region *root);
 
 // Marks a node and all within it.
@@ -33,8 +34,9 @@ Node *node_enclosing(const Module *m, const Node *inner, NodeKind kind);
 // Marks all that is no longer in the module.
 void module_mark_gone(Module *m);
 
-// Comes first in each call of a user. If the library has changed the module since the last, this
-// does the above, and forgets the cursor, the clone map and the hold on analyses.
+// Call at the start of each public function. If the library has changed the module since the last
+// one, this calls module_mark_gone(), and forgets the cursor, the clone map and the hold on
+// analyses.
 void catch_up(Module *m);
 bool value_is_gone(const Module *m, Value value);
 
@@ -59,7 +61,7 @@ static inline bool op_is_type_or_constant(const Node *op) {
 // so must not compute with floats.
 #define EDIT(m) GUARD_CALL (m, __func__, CHANGES_CODE)
 
-// The same for a call that leaves nothing to verify, and is no change to report.
+// The same for a call that changes no code, so that nothing needs to be verified or reported.
 #define EDIT_NO_CODE(m) GUARD_CALL (m, __func__, KEEPS_CODE)
 
 // The same for a question that needs memory. It runs as long as spvt_module_is_readable().
@@ -88,7 +90,8 @@ void call_end(Module *m, const CallGuard *call, EditKind kind);
 // Fails with SPVT_MISUSE, in the caller's name and at the cursor's source line.
 PRINTF_LIKE(2) _Noreturn void fail_call(Module *m, const char *format, ...);
 
-// Each of these refuses none, and whatever else is not what it is named for.
+// Each of these returns its argument, checked. It fails the call for none, and for anything that is
+// not what the function's name says.
 Node *need_node(Module *m, NodeId node);
 Region *need_region(Module *m, RegionId region);
 Value need_value(Module *m, Value value);
@@ -119,7 +122,7 @@ Inst need_arrays(Module *m, uint32_t opcode, const Value *args, size_t arg_count
 // A value to use as an arg: its replacement if it has one.
 Value need_operand(Module *m, Value value);
 
-// The same for each of `given`, behind `first` unless that is none. They last until the next call.
+// The same for each of `given`, preceded by `first` unless that is none. Valid until the next call.
 Values need_operands(Module *m, Value first, Values given);
 
 // Refuses operands that do not fit the grammar.

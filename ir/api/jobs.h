@@ -1,5 +1,6 @@
-// How a public function does its work: as a job, inside one of the guards here. A job runs in
-// the default float environment, and the user gets theirs back however it ends.
+// A public function does its work as a job, which is a callback that runs inside one of the guards
+// here. A job runs in the default floating-point environment, and the user's environment is
+// restored however the job ends.
 #pragma once
 
 #include "ir/core/lifetime.h"
@@ -30,7 +31,7 @@ typedef struct Editor {
   EditCursor cursor;
   const char *caller; // the public function whose EDIT block is running
   ValueVec args;      // lasting
-  Value annotated;    // whose attributes are the draft, which is not interned yet
+  Value annotated;    // the value whose attributes are being built in the draft
   Attrs draft;
   WordVec draft_words; // lasting
   uint64_t edits, verified_edits;
@@ -38,8 +39,8 @@ typedef struct Editor {
   bool has_replaced;
   bool is_specializing;         // spvt_specialize() is running
   struct SpecIndex *spec_index; // of a series of such calls that is not finished; temporary
-  bool failed_whole;   // the failure has left the tree whole, though perhaps against the rules
-  uint64_t generation; // counts the times that the library itself has changed the module
+  bool failed_whole;            // the failure left the tree intact, though perhaps invalid
+  uint64_t generation;          // counts the times that the library itself has changed the module
   AnalysisHold hold;
   const Node *surveyed; // the function that was last found fit for analysis, at this revision
   uint64_t surveyed_revision;
@@ -55,15 +56,16 @@ typedef struct Editor {
   bool is_observing; // the observer is running
 } Editor;
 
-// A failure of a job that changes the module leaves it broken: all later jobs fail.
+// Run a job that changes the module, or one that only reads it. If a job that changes the module
+// fails, the module is broken, and all later jobs fail.
 spvt_status module_change(Module *m, Job *job, void *context);
 spvt_status module_read(Module *m, Job *job, void *context);
 
 // Those two first verify what the user has edited. This one is for the calls that do the editing.
 spvt_status module_edit(Module *m, Job *job, void *context);
 
-// For a job on `m` that takes from another module. Verifies what was edited there, or else fails
-// with `problem` and the reason.
+// For a job on `m` that reads another module. Verifies the user's edits to that module. If they are
+// invalid, it fails with `problem` and the reason.
 void module_need_input(Module *m, Module *input, const char *problem);
 
 // Lets guarded work run on a module that has failed. The caller breaks it again afterwards.
@@ -84,7 +86,8 @@ void restore_floats(const SavedFloats *saved);
 // Zeroed memory that lasts as long as the module.
 #define LASTING(m, Type) ((Type *)memset(ARENA(m, &(m)->heap.arena, Type, 1), 0, sizeof(Type)))
 
-// A job calls a user's function between these two. That runs in the user's float environment, and
-// what it changes there stays changed. If it has broken the module, the job fails.
+// A job calls a user's callback between these two. The callback runs in the user's floating-point
+// environment, and its changes to that environment are kept. If it breaks the module, the job
+// fails.
 void callback_begin(Module *m);
 void callback_end(Module *m);

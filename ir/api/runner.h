@@ -8,11 +8,13 @@ struct spvt_runner {
   RunSettings settings;
   SeedSettings seeds;
   TextSink trace;
-  // A trace is in the text form, which a later folder knows. That sets this, along with the sink.
+  // A trace uses the text form, which this layer cannot call. So print/ sets this, along with the
+  // sink.
   Tracer *(*make_tracer)(Module *m, TextSink sink);
 };
 
-// spvt_runner_call(). Functions have the names of the text form, so that later folder finds them.
+// The work of spvt_runner_call(). Functions go by their names in the text form, so print/ passes in
+// the function that finds them.
 typedef const Node *FunctionFinder(Module *m, const char *name);
 spvt_status runner_call(spvt_runner *runner, FunctionFinder *find, const char *name,
                         const char **text, size_t *size);

@@ -1,11 +1,11 @@
 // Interned strings and attribute lists: equal contents have equal handles.
 //
-// An attribute is a SPIR-V instruction that describes something else, less its target operand.
-//  - On a value: OpDecorate and its kin, OpMemberName, OpTypeForwardPointer (the pointer type may
-//    be used before it is declared), and any OpName beyond the first.
-//  - As a node's place, at most one each and in this order: the OpExtInst DebugScope, the OpExtInst
-//    DebugLine, and OpLine.
-// Their args are global values.
+// An attribute is a SPIR-V instruction that describes something else, stored without its target
+// operand. Its args are global values. Attribute lists are used in two ways:
+// - A value's list has its OpDecorate and similar instructions, OpMemberName, any OpName beyond the
+//   first, and OpTypeForwardPointer, which lets a pointer type be used before it is declared.
+// - A node's list is called its "place", and is its source location. It has at most one each of
+//   DebugScope, DebugLine and OpLine, in that order.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -14,30 +14,30 @@
 Str str_intern(Module *m, const char *text, size_t length);
 const char *str_text(const Module *m, Str str);
 
-// The string as SPIR-V spells it: with its NUL, padded to whole words.
+// The string as SPIR-V encodes it: with its NUL, padded to whole words.
 Words str_words(const Module *m, Str str);
 
-// A nonzero number that is the same just for equal words.
+// A nonzero number that is the same for two lists of words exactly if they are equal.
 uint32_t words_intern(Module *m, Words words);
 
-// Appends text to literals in that spelling.
+// Appends text to a list of literals, in SPIR-V's encoding.
 void words_add_string(Module *m, WordVec *words, const char *text, size_t length);
 
 // A list is built by adding attributes to an empty vector and interning that.
 void attrs_add(Module *m, WordVec *list, Inst attr);
 Attrs attrs_intern(Module *m, const WordVec *list);
 
-// The list with one more attribute, unless it has it. Takes time for the whole list.
+// The list with one more attribute, unless it already has that one. Takes time linear in the list.
 Attrs attrs_with(Module *m, Attrs attrs, Inst attr);
 
-// The list with only the first of equal attributes.
+// The list without duplicates. The first of equal attributes stays.
 Attrs attrs_without_repeats(Module *m, Attrs attrs);
 
 // The record of a string or a list.
 typedef struct {
   const uint32_t *at;
   uint32_t count;
-  Attrs digest;         // of a long list
+  Attrs digest;         // set only for a long list; see attrs_digest()
   uint32_t decorations; // see attrs_decorations(); 0 until that is asked
 } Blob;
 
@@ -46,9 +46,8 @@ static inline Words attrs_words(const Module *m, Attrs attrs) {
   return (Words){blob->at, blob->count};
 }
 
-// A short list that has the first attribute with each opcode, and the first OpDecorate of each
-// kind. Whatever is asked at each use of a value asks this, since the whole list can be of any
-// length.
+// A short summary of a list: the first attribute with each opcode, and the first OpDecorate of each
+// kind. A list can have any length, so code that runs at each use of a value searches this instead.
 static inline Attrs attrs_digest(const Module *m, Attrs attrs) {
   Attrs digest = PAGES_AT(Blob, m->blobs, attrs.id)->digest;
   return digest.id ? digest : attrs;
@@ -84,7 +83,7 @@ static inline bool attr_decorates_value(Inst attr) {
 
 uint32_t attrs_classify(const Module *m, Attrs attrs);
 
-// All the DecorationProperty bits of the decorations in a list, those of members aside.
+// The DecorationProperty bits of all decorations in a list, except those on members.
 static inline uint32_t attrs_decorations(const Module *m, Attrs attrs) {
   if (!attrs.id) return 0;
   uint32_t known = PAGES_AT(Blob, m->blobs, attrs.id)->decorations;
@@ -99,10 +98,10 @@ static inline bool value_is_decorated(const Module *m, Value value, uint32_t pro
 // Removes each OpDecorate of this kind from a value, and each OpDecorateId or OpDecorateString.
 void value_undecorate(Module *m, Value value, uint32_t decoration);
 
-// What a phi that hands a value on takes from its attributes: those that follow a value.
+// The attributes that a phi takes from a value that it carries (DECORATION_FOLLOWS_VALUE).
 Attrs attrs_for_phi(Module *m, Attrs attrs);
 
-// Whether `replacement`, an equal value, may stand for `old`: NonUniform must not get lost.
+// Whether `old` may be replaced by an equal value. It may not if NonUniform would get lost.
 bool value_can_stand_for(const Module *m, Value replacement, Value old);
 
 bool attrs_have_opcode(const Module *m, Attrs attrs, uint32_t opcode);
@@ -110,7 +109,8 @@ bool attrs_have_opcode(const Module *m, Attrs attrs, uint32_t opcode);
 // The parts of a place, in their order.
 typedef enum { PLACE_SCOPE, PLACE_DEBUG_LINE, PLACE_LINE, PLACE_PARTS } PlacePart;
 
-// Absent parts have opcode 0.
+// A place is a node's source location: its debug scope and lines. It is stored as an attribute
+// list, and this is its unpacked form. Absent parts have opcode 0.
 typedef struct {
   Inst parts[PLACE_PARTS];
 } Place;

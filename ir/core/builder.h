@@ -1,5 +1,4 @@
-// Building nodes at a cursor. Each new node goes where the cursor is, and the cursor stays behind
-// it.
+// Building nodes at a cursor. Each new node is inserted at the cursor, which then stands after it.
 #pragma once
 
 #include "ir/core/edit.h"
@@ -8,16 +7,16 @@ typedef struct {
   Module *m;
   Region *region;
   Node *before; // null at the region's end
-  Attrs place;  // new nodes get this place and origin
+  Attrs place;  // new nodes get this source location and origin
   uint32_t origin;
 } Builder;
 
-// The first two take place and origin from the node.
+// The first two take the source location and origin from the node.
 Builder builder_before(Module *m, Node *node);
 Builder builder_after(Module *m, Node *node);
 Builder builder_at_end(Module *m, Region *region);
 
-// The first place that sees a region's inputs: its start, or for a merge, behind its node.
+// The first point where a region's inputs are visible: its start, or for a merge, after its node.
 Builder builder_at_inputs(Module *m, const Region *region);
 
 // A cursor at the end of another region, with the same place and origin.
@@ -47,15 +46,15 @@ Node *build_jump_if(Builder *b, Value condition, bool negated, const Region *tar
 Node *build_return(Builder *b, Value value); // or NO_VALUE
 Node *build_unreachable(Builder *b);
 
-// A jump that gives its target undefined values, for places that are never reached.
+// A jump that passes undefined values to its target, for code that is never reached.
 Node *build_undefined_jump(Builder *b, const Region *target);
 
 // A function with an empty region, last in the module. `reserved` is as for node_define().
 Node *function_create(Module *m, Value reserved, Value return_type, Value function_type,
                       uint32_t control);
 
-// Replaces a value whose definition goes. If the replacement cannot stand for it, a copy at the
-// cursor defines it instead.
+// Replaces a value whose definition is being removed. If value_can_stand_for() forbids that, the
+// old value is defined by a copy of the replacement at the cursor instead.
 void build_replacement(Builder *b, Value old, Value replacement);
 
 // A Function variable, at the top of the function.
@@ -63,5 +62,5 @@ Value build_variable(Module *m, Node *function, Value type);
 Value build_load(Builder *b, Value pointer);
 void build_store(Builder *b, Value pointer, Value value);
 
-// Makes an OpCopyMemory a store of a new load, which is returned.
+// Turns an OpCopyMemory into a store of a new load, and returns the load.
 Node *copy_become_load_and_store(Module *m, Node *copy);

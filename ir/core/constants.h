@@ -12,8 +12,8 @@ Value const_composite(Module *m, Value type, Values members);
 Value const_null(Module *m, Value type);
 Value const_undef(Module *m, Value type);
 
-// Whether a value is such a constant, OpConstantNull included but no specialization constant.
-// Bits come zero-extended from the type's width.
+// Whether a value is a constant of that kind, and if so its value. OpConstantNull counts, but a
+// specialization constant does not. Bits are zero-extended from the type's width.
 bool const_get_bool(const Module *m, Value value, bool *truth);
 bool const_get_scalar(const Module *m, Value value, uint64_t *bits);
 bool const_get_int(const Module *m, Value value, uint64_t *bits);
@@ -35,5 +35,5 @@ bool constant_is_workgroup_size(const Module *m, Value value);
 // A number as the one or two literal words of a constant or case label of that type.
 Words scalar_words(const Module *m, Value type, uint64_t bits, uint32_t storage[2]);
 
-// Whether an OpConstant or OpSpecConstant holds just the words that its type asks for.
+// Reads an OpConstant or OpSpecConstant. False if its words do not fit its type.
 bool number_of_constant(const Module *m, const Node *constant, uint64_t *bits);

@@ -1,8 +1,8 @@
 // Errors and warnings.
 //
-// A public function does its work inside module_guard() (lifetime.h). fail() and its kin
-// record an error and jump back there, so no code in between checks for failure. A user's callback
-// is never jumped over, since each public function that it calls has a guard of its own.
+// A public function does its work inside module_guard() (lifetime.h). The fail functions record an
+// error and longjmp() back to the guard, so no code in between checks for failure. The jump never
+// crosses a user's callback, since each public function that the callback calls has its own guard.
 #pragma once
 
 #include "ir/core/ir.h"

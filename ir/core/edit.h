@@ -1,9 +1,9 @@
-// Making, moving and removing entities, and replacing values. builder.h is more convenient for
-// making whole nodes.
+// Creating, moving and removing nodes, regions and values, and replacing values. builder.h is more
+// convenient for making whole nodes.
 //
 // Every change to IR that is already in a module goes through these functions, which count it in
-// the module's Revisions. Only names, places and origins, on which no analysis depends, may be
-// written directly.
+// the module's Revisions. Only names, source locations and origins may be written directly, since
+// no analysis depends on them.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -40,7 +40,8 @@ static inline Node *node_allocate(Module *m, NodeKind kind, uint32_t opcode, uin
 
 void node_classify(const Module *m, Node *node);
 
-// Gives a node its result: `reserved`, or else a new value.
+// Gives a node its result. That is `reserved`, a value created earlier for a forward reference, or
+// a new value if `reserved` is none.
 static inline Value node_define(Module *m, Node *node, Value reserved, Value type) {
   node->result = reserved.id ? reserved : value_create(m, type);
   ValueData *data = value_at(m, node->result);
@@ -54,7 +55,8 @@ static inline Value node_define(Module *m, Node *node, Value reserved, Value typ
 // Replaces opcode and operands, which may point into the node's own.
 void node_set_inst(Module *m, Node *node, Inst inst);
 
-// Turns an op or a terminator into another, in its place. `target` is null unless that is a jump.
+// Turns an op or a terminator into another one, in place. `target` is null unless it becomes a
+// jump.
 void node_become(Module *m, Node *node, NodeKind kind, Inst inst, const Region *target);
 
 // Turns a control node into a scope around one of its regions, or around a new one. The inputs of
@@ -64,7 +66,7 @@ void node_become_scope(Module *m, Node *node, Region *region);
 void node_set_arg(Module *m, Node *node, uint32_t index, Value value);
 void jump_set_target(Module *m, Node *jump, const Region *target);
 
-// Gives an if or a conditional exit the opposite condition, and swaps its two ways to make up.
+// Gives an if or a conditional exit the opposite condition, and swaps its two outcomes to match.
 void branch_invert(Module *m, Node *branch, Value opposite);
 
 // Makes a conditional exit leave when its condition is false.
@@ -86,7 +88,7 @@ void node_drop_blank_args(Module *m, Node *node);
 // Puts a node that is in no region before another, or last if that is null.
 void node_insert(Module *m, Region *region, Node *before, Node *node);
 
-// The same for a reader, which has a new node in a new function and knows the region's last one.
+// A faster node_insert() for readers, which append to a new function and know the last node.
 static inline void node_append(Region *region, Node *last, Node *node) {
   node->parent = region->self;
   node->prev = region->last;
@@ -113,14 +115,15 @@ void node_remove_region(Module *m, Node *node, Region *previous);
 // Makes `merge` the merge of a control node.
 void node_set_merge(Module *m, Node *node, Region *merge);
 
-// Makes a value the region's last input. The caller gives each way into the region a value for it.
+// Makes a value the region's last input. The caller adds an arg for it to each edge into the
+// region.
 void region_adopt_input(Module *m, Region *region, Value value);
 Value region_add_input(Module *m, Region *region, Value type);
 
 // Adds an input for each of the values, with its type and those decorations that follow a value.
 void region_add_inputs_like(Module *m, Region *region, Values values);
 
-// Removes the inputs that are not in `kept`, or all if that is null. The caller sees to the jumps.
+// Removes the inputs that are not in `kept`, or all if that is null. The caller updates the jumps.
 void region_keep_inputs(Module *m, Region *region, const IdMap *kept);
 
 void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32_t count,
@@ -128,14 +131,15 @@ void region_set_labels(Module *m, Region *region, const uint64_t *labels, uint32
 
 // ---- Replacing values ----
 //
-// There are no use lists. value_replace() only notes the replacement; a pass calls node_resolve()
-// on each node before it looks at it, and the pass manager resolves what is left when the pass
-// ends.
+// There are no use lists, so value_replace() only records the replacement. To "resolve" a node is
+// to apply the recorded replacements to its args. A pass calls node_resolve() on each node before
+// it looks at it, and the pass manager resolves the rest when the pass ends.
 
 void value_replace(Module *m, Value old, Value replacement);
 
-// Replaces an input that stays in its region. A new, unused value takes its place there, since a
-// replaced one must never be used again: its replacement may no longer be visible by then.
+// Replaces the uses of an input, but keeps its slot in the region. A new, unused value fills the
+// slot, because a replaced value must never be used again: its replacement may not be visible
+// there.
 void input_replace(Module *m, const Region *region, uint32_t index, Value replacement);
 
 // Replaces an op's result and removes the op.
@@ -151,10 +155,10 @@ static inline void node_resolve(const Module *m, Node *node) {
   for (uint32_t i = 0; i < node->arg_count; i++) node->args[i] = value_resolve(m, node->args[i]);
 }
 
-// Resolves the args in one function: enough where only its own values were replaced.
+// Resolves the args in one function. That is enough if only its own values were replaced.
 void function_resolve(Module *m, Node *function);
 
-// Spares function_resolve() its walk, after a pass that has resolved each node on its own way.
+// Lets function_resolve() skip its walk. For a pass that has already resolved every node.
 static inline void function_note_resolved(Module *m) {
   m->has_replacements = false;
 }

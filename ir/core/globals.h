@@ -1,14 +1,15 @@
 // Declaring types, constants and other globals.
 //
 // Anonymous types and constants are interned: asking twice gives the same value, so they compare by
-// handle. Whatever has a name, an attribute or a place keeps its identity, as do structs, variables
-// and specialization constants. Each global stands in m->globals after those that it uses.
+// handle. A global that has a name, an attribute or a source location keeps its identity, as do
+// structs, variables and specialization constants. Each global stands in m->globals after those
+// that it uses.
 #pragma once
 
 #include "ir/core/ir.h"
 
-// The graphs of SPV_ARM_graph have a section of their own behind the functions, even where there
-// are none. So they are no globals: their instructions stand in m->functions.
+// The graphs of SPV_ARM_graph have their own section after the functions, even in a module with no
+// functions. So their instructions are not globals, and stand in m->functions.
 enum { OP_GRAPH_ENTRY_POINT = 4182, OP_GRAPH = 4183, OP_GRAPH_END = 4186 };
 
 static inline bool opcode_starts_graphs(uint32_t opcode) {
@@ -26,10 +27,13 @@ bool global_must_precede(const Node *used, const Node *user);
 // The interned type or constant for an instruction, which is OP_INTERNED.
 Value global_intern(Module *m, Inst inst, Value type);
 
-// A declaration that a reader found, appended to the globals. It is interned unless it is
-// `distinct`, meaning that it will get a name, attributes or a place, or was used before this point
-// through the value `reserved`. Even then, a type that is declared once is the first of its kind,
-// which replaces `reserved`. Returns the node that stands for it.
+// Appends a declaration that a reader found to the globals, and returns the node that stands for
+// it.
+//
+// It is interned unless it is `distinct`. A declaration is distinct if it will get a name,
+// attributes or a source location, or if it was already used through the value `reserved`. A type
+// that SPIR-V allows only once is merged with an earlier equal one even then, and that one replaces
+// `reserved`.
 Node *global_declare(Module *m, Inst inst, Value type, Value reserved, bool distinct);
 
 // Lets a type or constant that has no name, attributes or place merge with equal ones, at the next
@@ -42,7 +46,7 @@ static inline void global_stop_sharing(Node *global) {
   global->flags &= (uint8_t)~NODE_INTERNED;
 }
 
-// Marks the values that were interned since the module had that many nodes as NODE_ON_DEMAND.
+// Marks the interned values from node `first_node` on as NODE_ON_DEMAND.
 void globals_mark_on_demand(const Module *m, uint32_t first_node);
 
 // Whether the rest of a long struct or constant follows it, in instructions with no result.
@@ -54,9 +58,10 @@ static inline bool global_is_continued(const Module *m, const Node *global) {
 // equal and are interned or declared once, and applies all replacements to the whole module.
 void globals_reintern(Module *m);
 
-// The first half of that. Returns whether it merged any, which calls for module_resolve().
+// The merging half of globals_reintern(). If it returns true, the caller must call
+// module_resolve().
 bool globals_reindex(Module *m);
 
 // Moves header instructions into the order of their sections, and globals before their first use.
-// What is in order stays as it is, and so does a cycle, for the verifier to find.
+// Anything that is already in order stays where it is. So does a cycle, which the verifier reports.
 void module_sort_declarations(Module *m);

@@ -12,7 +12,7 @@
 #include <spvt/spvt.h>
 
 enum {
-  MAX_NESTING = 1023, // control nodes around any node: SPIR-V's limit, and what bounds recursion
+  MAX_NESTING = 1023, // SPIR-V's limit on nested control nodes, which also bounds our recursion
   MAX_INPUT_BYTES = SPVT_MAX_INPUT_BYTES,
   MAX_INSTRUCTION_WORDS = 0xFFFF,
   MAX_PHI_ENTRIES = (MAX_INSTRUCTION_WORDS - 3) / 2,
@@ -42,9 +42,9 @@ typedef struct { const uint32_t *at; uint32_t count; } Words;
 #define VALUES_OF(vec) ((Values){(vec).at, (vec).count})
 #define WORDS_OF(vec) ((Words){(vec).at, (vec).count})
 
-// A SPIR-V instruction without its result. Its ids and its literal words are kept apart, each in
-// their order, so that passes need no grammar; operands.h interleaves them again.
-// OpExtInst has its set as the first arg and its number as the first literal.
+// A SPIR-V instruction without its result. Its ids (args) and its literal words are kept in
+// separate lists, each in SPIR-V's order, so that passes need no grammar. operands.h interleaves
+// them again. OpExtInst has its set as the first arg and its number as the first literal.
 typedef struct {
   uint32_t opcode;
   Values args;
@@ -113,19 +113,19 @@ typedef struct {
     RegionId merge;  // of a control node
     RegionId target; // of a jump
   };
-  Attrs place;     // OpLine, DebugLine and DebugScope
+  Attrs place;     // its source location: OpLine, DebugLine and DebugScope (attrs.h)
   uint32_t origin; // for diagnostics: the word offset or line in the input, or 0; see trail.h
 } Node;
 
-// Every jump goes to a region and gives it its inputs. So that leaving a node is no special case,
-// a control node has one more region, its merge: it holds no nodes, its inputs are the node's
-// results, and control goes on behind the node. A jump's target is one of these:
+// Every jump goes to a region and passes values to its inputs, which take the place of phis.
 //
+// So that leaving a node is no special case, a control node has one more region, its merge. The
+// merge holds no nodes, and its inputs are the node's results. After a jump to it, control
+// continues after the node. A jump's target is one of these:
 //   the merge of an enclosing node         break, or yield as the end of one of its own regions
 //   an enclosing loop's continuing region  continue, from anywhere in the body
 //   the loop's body                        repeat: how a continuing region must end, and only there
 //   the next case                          fallthrough, only as the terminator of a case
-//
 // A conditional break directly before the repeat is the loop's repeat test.
 typedef enum {
   REGION_MODULE,
@@ -163,12 +163,13 @@ typedef struct {
   size_t text_size;
   // What lowering does not keep, only while a binary is being checked.
   NodeVec unreached; // the ops of blocks that no branch reaches
-  bool had_groups;   // of decorations
+  bool had_groups;   // the binary had decoration groups
 } Input;
 
-// Counts of edits, which the functions in edit.h keep. By them an analysis knows that it is stale.
+// Counts of edits, kept by the functions in edit.h. A cached analysis is stale once its count
+// changes.
 typedef struct {
-  uint64_t code;         // any edit within a function, and the coming and going of functions
+  uint64_t code;         // any edit within a function, and adding or removing functions
   uint64_t flow;         // those that touch a region, a control node or a terminator
   uint64_t declarations; // the header, and globals other than interned ones and debug info
 } Revisions;
@@ -200,7 +201,7 @@ struct spvt_module {
   bool is_broken, ran_out_of_memory;
   void *output; // what a writer last returned
 
-  // What later folders keep for the module. The core never looks inside.
+  // State that higher layers keep for the module. The core never looks inside.
   struct Analyses *analyses; // temporary
   struct Editor *editor;
 };
@@ -341,12 +342,12 @@ static inline bool op_is_debug(const Node *node) {
   return spv_is_debug_set(node->ext_set);
 }
 
-// What an op computes on: its args, less the set of an extended instruction.
+// An op's args, without the set of an extended instruction.
 static inline Values op_operands(const Node *op) {
   return values_from(node_args(op), spv_is_ext_inst(op->opcode));
 }
 
-// The effects from the node's instruction, for whoever sets that.
+// Computes Node.effects from the node's instruction, for code that sets that instruction.
 uint8_t node_derive_effects(const Node *op);
 
 // ---- Regions and the tree ----
@@ -367,12 +368,12 @@ static inline Region *node_parent(const Module *m, const Node *node) {
   return region_at(m, node->parent);
 }
 
-// Then, the first case, a loop's body, or the one region of a scope or function.
+// An if's then arm, a switch's first case, a loop's body, or the one region of a scope or function.
 static inline Region *first_region(const Module *m, const Node *node) {
   return region_at(m, node->regions);
 }
 
-// Else, or a loop's continuing region.
+// An if's else arm, or a loop's continuing region.
 static inline Region *second_region(const Module *m, const Node *node) {
   return region_at(m, first_region(m, node)->next);
 }
@@ -406,7 +407,7 @@ static inline bool jump_is_yield(const Module *m, const Node *jump) {
          SAME(node_parent(m, jump)->owner, target->owner);
 }
 
-// The region in which a value comes to be. A node's results do so behind that node.
+// The region in which a value is defined. For the results of a node, that is the node's parent.
 Region *value_region(const Module *m, Value value);
 
 // The case that a switch enters for a selector.
@@ -433,8 +434,8 @@ static inline Node *tree_next(const Module *m, const Node *node, const Region *r
   return node_at(m, node->next);
 }
 
-// These loops read the next link after their body, so the body may remove the current node and
-// insert anywhere; what it inserts ahead is visited.
+// These loops read the next link after their body has run. So the body may remove the current node
+// and insert anywhere, and nodes that it inserts further on are visited too.
 #define FOR_NODES(m, node, region)                                                                 \
   for (Node *node = node_at(m, (region)->first); node; node = node_at(m, node->next))
 #define FOR_NODES_REVERSED(m, node, region)                                                        \
@@ -450,9 +451,10 @@ static inline Node *tree_next(const Module *m, const Node *node, const Region *r
 
 // ---- Looking past debug info ----
 //
-// A pass that asks what stands next to a node uses these, so that debug info changes no code.
+// A pass that looks at a node's neighbours uses these, so that it produces the same code with and
+// without debug info.
 
-// The node itself, or the first behind it that is no debug instruction.
+// The node itself, or the first one after it that is not a debug instruction.
 static inline Node *skip_debug(const Module *m, Node *node) {
   while (node && op_is_debug(node)) node = node_at(m, node->next);
   return node;

@@ -1,4 +1,4 @@
-// A module's life, and the guard that errors jump back to.
+// Creating and freeing a module, and the guard that errors jump back to.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -36,5 +36,5 @@ void module_set_name(Module *m, const char *name);
 // Names the input of an empty module; fails if the module is not empty.
 void module_begin_input(Module *m, const char *name, bool is_text);
 
-// Makes a vector's storage what a writer returns, in place of the one before.
+// Makes a vector's storage the module's output, and frees the previous output.
 void module_set_output(Module *m, void *storage);

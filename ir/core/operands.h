@@ -1,8 +1,9 @@
-// An instruction's operands in SPIR-V's order, each with its kind.
+// Reading an instruction's operands in SPIR-V's order, each with its kind.
 //
-// What comes next can depend on what came before: an enumerant may bring parameters, and OpExtInst
-// and OpSpecConstantOp name the instruction whose operands follow. A Layout tracks that for code
-// that takes operands from elsewhere; an OperandReader applies one to an Inst.
+// The kind of the next operand can depend on earlier ones: an enumerant may bring parameters, and
+// OpExtInst and OpSpecConstantOp name the instruction whose operands follow. A Layout tracks what
+// comes next, for code that reads operands from a binary or from text. An OperandReader applies a
+// Layout to an Inst.
 #pragma once
 
 #include "ir/core/diagnostic.h"
@@ -10,11 +11,11 @@
 enum { MAX_OPERAND_LISTS = 72 }; // each bit of a mask may add one, within another mask's
 
 typedef struct {
-  const SpvOperand *lists[MAX_OPERAND_LISTS]; // a stack of what is left of each
+  const SpvOperand *lists[MAX_OPERAND_LISTS]; // a stack, with the unread rest of each list
   uint32_t depth;
 } Layout;
 
-// An annotation starts behind its target, as in an attribute.
+// For an annotation, the layout starts after the target, since attributes leave that out.
 void layout_begin(Layout *layout, uint32_t opcode);
 
 static inline void layout_begin_at(Layout *layout, const SpvOperand *places) {
@@ -22,7 +23,8 @@ static inline void layout_begin_at(Layout *layout, const SpvOperand *places) {
   layout->depth = 1;
 }
 
-// The next place to fill, or null if there is none. An SPV_MANY place comes again and again.
+// The next operand that the grammar expects, or null. An SPV_MANY operand is returned again and
+// again.
 static inline const SpvOperand *layout_next(Layout *layout) {
   for (; layout->depth; layout->depth--) {
     const SpvOperand *place = layout->lists[layout->depth - 1];
@@ -33,9 +35,9 @@ static inline const SpvOperand *layout_next(Layout *layout) {
   return NULL;
 }
 
-// Tells the layout the first word of the literal operand that filled a place. `set` is the import
-// of an extended instruction. Returns false if the grammar lacks that word and what follows is
-// therefore unknown.
+// Tells the layout the first word of the literal operand that was just read. `set` is the import of
+// an extended instruction. Returns false if the grammar does not know that word, so that it cannot
+// tell what follows.
 bool layout_literal(Layout *layout, const SpvKind *kind, uint32_t word, const Node *set);
 
 // The number of words in the string that starts `words`, or 0 if it has no end.
@@ -60,6 +62,6 @@ bool operands_next(OperandReader *reader, Operand *operand);
 // Whether the operands fit the opcode, which the grammar must have.
 bool inst_fits(const Module *m, Inst inst);
 
-// Fails unless the opcode is known and the operands fit it. Whoever makes an Inst from outside data
-// checks it: all other code relies on that.
+// Fails unless the opcode is known and the operands fit it. Code that makes an Inst from outside
+// data must call this, since all other code relies on it.
 void inst_check(Module *m, Inst inst, Spot spot);

@@ -1,5 +1,5 @@
-// The calls through which code came to be where it is, so that a diagnostic can show them after
-// inlining. They are kept in a node's origin, which every pass hands on to the nodes that it makes.
+// A trail is the chain of calls through which code was inlined, so that a diagnostic can show them.
+// It is encoded in a node's origin, which every pass copies to the nodes that it makes.
 #pragma once
 
 #include "ir/core/ir.h"

@@ -45,11 +45,11 @@ uint32_t type_width(const Module *m, Value scalar);
 Value type_pointee(const Module *m, Value pointer);
 
 // How many members of a type can be named by a constant index: all those of a vector, a matrix, a
-// struct, or an array whose length is a plain constant. Any other type may have parts, but none
-// that a pass may count on.
+// struct, or an array whose length is a plain constant. Any other type gives 0, even if it has
+// parts.
 uint32_t type_member_count(const Module *m, Value composite);
 
-// None where the members' types are not known. An array of any length has an answer.
+// The type of a member, or none if it is not known. This works for an array of any length.
 static inline Value type_member(const Module *m, Value composite, uint32_t index) {
   const Node *def = def_of(m, composite);
   if (def->opcode == SpvOpTypeStruct) return node_arg(def, index);

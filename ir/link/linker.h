@@ -1,4 +1,4 @@
-// Linking: all inputs are copied into one module, in which duplicates then replace each other.
+// Linking. All inputs are copied into one module, and then imports and duplicates are replaced.
 #pragma once
 
 #include "ir/core/diagnostic.h"

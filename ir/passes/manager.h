@@ -1,9 +1,10 @@
-// The passes. Each is one file, one line here and one row in the table of manager.c.
+// The passes and the pass manager. To add a pass, write its file, declare it here, and add a row to
+// the table in manager.c.
 //
-// A pass takes verified IR with no unreachable code and leaves it so, and returns whether it
-// changed anything. One that removes a jump calls function_prune(); one that adds a path around a
-// definition calls function_repair() (both in ir/transform/flow.h). The manager resolves replaced
-// values after a function pass; a module pass does so itself.
+// A pass is given verified IR with no unreachable code, and must leave it that way. It returns
+// whether it changed anything. A pass that removes a jump calls function_prune(), and one that adds
+// a path around a definition calls function_repair() (both in ir/transform/flow.h). The manager
+// resolves replaced values after a function pass, but a module pass must do that itself.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -12,7 +13,7 @@
 typedef void PassObserver(Module *m, const char *name, bool after, bool changed);
 
 typedef enum {
-  GOAL_SPEED, // code may grow where the module asks for that, with Unroll or Inline, or by little
+  GOAL_SPEED, // code may grow a little, or more where the module says Unroll or Inline
   GOAL_SIZE,
 } Goal;
 
@@ -37,7 +38,7 @@ typedef struct {
   const char *summary;
   FunctionPass *on_function; // one of these two
   ModulePass *on_module;
-  bool makes_form; // it is no optimization, and so runs on OptNoneEXT functions too
+  bool makes_form; // not an optimization, so it runs on OptNoneEXT functions too
 } Pass;
 
 // A row of the table, or null past its end.

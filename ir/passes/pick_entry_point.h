@@ -5,7 +5,7 @@
 
 uint32_t module_count_entry_points(const Module *m, const char *selector);
 
-// Fails with SPVT_MISUSE, and names those that there are, unless just one fits.
+// Fails with SPVT_MISUSE, and lists the entry points, unless the selector matches exactly one.
 Node *module_find_entry_point(Module *m, const char *selector);
 
 // Removes all entry points but `kept`, which may be null, and what only they needed.

@@ -43,7 +43,7 @@ typedef enum { SPV_ONE, SPV_OPTIONAL, SPV_MANY } SpvQuantifier;
 
 typedef struct SpvKind SpvKind;
 
-// One place in an operand list. A null kind ends the list.
+// One entry of an operand list. A null kind ends the list.
 typedef struct {
   const SpvKind *kind;
   SpvQuantifier quantifier;
@@ -54,7 +54,7 @@ enum {
   SPV_HAS_RESULT = 2,
   SPV_IS_TYPE = 4,
   SPV_IS_CONSTANT = 8, // specialization constants too
-  SPV_HAS_CHOICE = 16, // the operand behind the leading ids can decide what follows it
+  SPV_HAS_CHOICE = 16, // the operand after the leading ids can decide what follows it
 
   SPV_IMPLIES_SHADER = 32, // of a capability: Shader itself, and those that depend on it
 };
@@ -68,8 +68,8 @@ typedef struct {
   uint16_t capabilities; // see spv_capabilities()
   uint16_t extensions;   // see spv_extensions()
   uint16_t rules;        // see spv_rules()
-  uint16_t mirror;   // gives the same result from the two operands swapped; itself if commutative
-  uint16_t opposite; // of a comparison: holds just where this one does not, for NaNs too
+  uint16_t mirror;   // the opcode with the same result for swapped operands; itself if commutative
+  uint16_t opposite; // of a comparison: its exact negation, even for NaNs
   uint8_t flags;
   uint8_t leading_ids; // how many of the first operands are required ids
   uint8_t section;     // of a header instruction
@@ -219,13 +219,14 @@ typedef struct {
   uint32_t count;
 } SpvCapabilities;
 
-// An entry needs any one of these. For a capability, they are those that it declares implicitly.
+// The capabilities of which an entry needs any one. For a capability, these are the ones that it
+// declares implicitly.
 static inline SpvCapabilities spv_capabilities(const SpvEntry *entry) {
   const uint32_t *list = spv_capability_lists + entry->capabilities;
   return (SpvCapabilities){list + 1, list[0]};
 }
 
-// The extensions that bring an entry to a version that lacks it, with a space behind each name.
+// The extensions that make an entry available in versions that lack it. A space follows each name.
 static inline const char *spv_extensions(const SpvEntry *entry) {
   return spv_extension_lists[entry->extensions];
 }

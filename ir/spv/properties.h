@@ -13,8 +13,8 @@ typedef enum {
   OP_WRITES_SHARED = 1 << 3,
   OP_CALLS = 1 << 4,      // runs other code, which can also reach the invocation's own variables
   OP_CONVERGENT = 1 << 5, // depends on which other invocations run it
-  OP_PARTIAL = 1 << 6,    // some operands are undefined behaviour, so it stays under its conditions
-  OP_UNIQUE = 1 << 7,     // no two are the same, as with variables
+  OP_PARTIAL = 1 << 6,    // has undefined behaviour for some operands, so is not speculated
+  OP_UNIQUE = 1 << 7,     // never equal to another op, as with variables
 
   OP_READS = OP_READS_POINTEES | OP_READS_SHARED | OP_CALLS,
   OP_WRITES = OP_WRITES_POINTEES | OP_WRITES_SHARED | OP_CALLS,
@@ -27,10 +27,10 @@ typedef enum {
   OP_MAY_POISON = 1 << 9,        // gives poison for some operands, as an oversized shift does
   OP_DERIVATIVE = 1 << 10,       // needs the neighbouring fragments to run it too
   OP_BARRIER = 1 << 11,          // waits for all invocations in its scope
-  OP_SAME_IN_SUBGROUP = 1 << 12, // gives all who run it together one result
+  OP_SAME_IN_SUBGROUP = 1 << 12, // has one result for all invocations that run it together
   OP_ABORTS = 1 << 13,           // ends the invocation, and so its region
   OP_BLOCK_LOCAL = 1 << 14,      // its result may only be used in the same block
-  OP_ACCESS_CHAIN = 1 << 15,     // each index selects a member, so it stays within what its base is
+  OP_ACCESS_CHAIN = 1 << 15,     // each index selects a member, so it points into its base
   OP_LIFETIME = 1 << 16,         // marks where the content of a variable starts or stops to matter
 
   OP_HEADER = 1 << 17,     // stands in a module's header, in some SpvSection
@@ -77,9 +77,9 @@ typedef enum {
 
 typedef enum {
   DECORATION_KNOWN = 1 << 0,
-  DECORATION_FOLLOWS_VALUE = 1 << 1,  // a phi that hands the value on has it too
-  DECORATION_PROMISES_VALUE = 1 << 2, // a fact about the value, where and only where it is computed
-  DECORATION_PROMISES_OP = 1 << 3,    // the same about this very op and its operands
+  DECORATION_FOLLOWS_VALUE = 1 << 1,  // a phi that carries the value has it too
+  DECORATION_PROMISES_VALUE = 1 << 2, // states a fact that holds only where the value is computed
+  DECORATION_PROMISES_OP = 1 << 3,    // states a fact about this very op and its operands
   DECORATION_FENCES = 1 << 4,         // keeps the op from being fused with those around it
   DECORATION_CHANGES_RESULT = 1 << 5,
   DECORATION_ONLY_STORED = 1 << 6, // in a shader, the result may only be used by a store
@@ -93,5 +93,5 @@ typedef enum {
 
 typedef enum {
   CAPABILITY_KNOWN = 1 << 0,
-  CAPABILITY_JUDGED = 1 << 1, // it can be told whether a module needs it
+  CAPABILITY_JUDGED = 1 << 1, // the rules in ir/verify/ can tell whether a module needs it
 } CapabilityProperty;

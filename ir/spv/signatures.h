@@ -1,5 +1,5 @@
-// What signatures.txt and usage.txt say about an instruction or an enumerant. They explain their
-// notation, and a word that they spell `on-member` is USAGE_ON_MEMBER here.
+// What the tables in signatures.txt and usage.txt say about an instruction or an enumerant. Those
+// files explain their notation. A word that they spell `on-member` is USAGE_ON_MEMBER here.
 #pragma once
 
 #include "ir/spv/grammar.h"
@@ -41,10 +41,10 @@ typedef struct {
   uint16_t parts[2]; // into spv_patterns, where 0 is PATTERN_ANY
 } SpvPattern;
 
-// The code that checks what a signature cannot say.
+// Names the function that checks whatever an instruction's signature cannot express.
 typedef enum {
   RULE_NONE,
-  RULE_ADVICE, // none either, but a type that does not fit is only a warning
+  RULE_ADVICE, // no function, and a type that does not fit is only a warning
   RULE_NUMBER_TYPE,
   RULE_VECTOR_TYPE,
   RULE_ARRAY_TYPE,

@@ -9,9 +9,9 @@ double float_decode(uint64_t bits, uint32_t width);
 // environment.
 uint64_t float_encode(double number, uint32_t width);
 
-// These two stand in for round() and fma(), which mingw-w64 gets wrong in some cases. The second is
-// a * b + c, rounded once to a float of the width; float_encode() turns one too large into
-// infinity.
+// These two replace round() and fma(), which mingw-w64 gets wrong in some cases. The second
+// computes a * b + c, rounded once to a float of that width. If the result is too large for the
+// width, float_encode() turns it into infinity.
 double round_away(double x);
 double fused_multiply_add(double a, double b, double c, uint32_t width);
 

@@ -10,7 +10,7 @@ typedef struct {
   uint32_t hash, id;
 } HashSlot;
 
-// Zero is an empty, temporary index.
+// A zeroed HashIndex is empty, and uses temporary memory.
 typedef struct {
   HashSlot *slots;
   uint32_t capacity, count;
@@ -44,7 +44,7 @@ static inline uint32_t *hash_find(Module *m, HashIndex *index, uint64_t full_has
   return &slot->id;
 }
 
-// A map from pairs of words to words, 0 where unset. Zero is an empty one.
+// A map from pairs of words to words, 0 where unset. A zeroed PairMap is empty.
 typedef struct {
   uint32_t first, second, value;
 } PairEntry;

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-// A block leaves room for the allocator's header of the next one, which can then take the next
-// page.
+// A block is a little smaller than a page. That leaves room for the allocator's header of the next
+// block, which can then start on the next page.
 enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_BLOCK_SIZE = HUGE_PAGE_SIZE - 64 };
 
 // As malloc(HUGE_BLOCK_SIZE).

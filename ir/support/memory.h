@@ -1,9 +1,9 @@
 // Memory and containers.
 //
-// No allocation returns null: a failed one ends the public call, with a jump to Heap.on_failure.
+// No allocation returns null. One that fails ends the public call, with a jump to Heap.on_failure.
 // That leaks nothing, since the module owns every block, in one of two ways:
-//  - lasting memory goes when the module does;
-//  - temporary memory goes at temp_free(), or else when the outermost public call returns.
+// - "lasting" memory is freed with the module;
+// - "temporary" memory is freed by temp_free(), or else when the outermost public call returns.
 #pragma once
 
 #include <setjmp.h>
@@ -23,7 +23,7 @@ typedef struct HeapBlock {
   struct HeapBlock *prev, *next;
 } HeapBlock;
 
-// Many small allocations that go together. Zero is an empty, temporary arena.
+// Many small allocations that are freed together. A zeroed Arena is empty and temporary.
 typedef struct {
   char *next, *end;
   void *chunk; // the newest; each starts with a pointer to the one before
@@ -41,7 +41,7 @@ typedef struct {
   struct IdMap *free_maps;
   Arena arena;           // lasting
   uint32_t handle_bound; // above every index of every Pages
-  bool holds_temporary;  // for the next public call, which goes on with the work of the last
+  bool holds_temporary;  // temporary memory is kept for the next public call
   jmp_buf *on_failure;
   const char *passed_limit; // why the last allocation failed; null if memory ran out
 } Heap;
@@ -72,7 +72,7 @@ static inline void *arena_alloc(Module *m, Arena *arena, size_t size) {
 
 #define ARENA(m, arena, Type, count) ((Type *)arena_alloc(m, arena, sizeof(Type) * (size_t)(count)))
 
-// A growable array in temporary memory. Zero is an empty one. Growing moves the elements.
+// A growable array in temporary memory. A zeroed one is empty. Growing moves the elements.
 #define VEC(Type)                                                                                  \
   struct {                                                                                         \
     Type *at;                                                                                      \
@@ -108,14 +108,15 @@ void *vec_grow(Module *m, void *at, uint32_t *capacity, size_t needed, size_t el
   for (size_t item##_left = (list).count; item##_left; item##_left = 0)                            \
     for (Type *item = (list).at; item##_left; item##_left--, item++)
 
-// memcpy to an element offset, which also takes the null pointers of empty arrays.
+// memcpy() to an element offset. Unlike memcpy(), it accepts null pointers if `count` is 0.
 static inline void copy_array(void *to, size_t offset, const void *from, size_t count,
                               size_t size) {
   if (count) memcpy((char *)to + offset * size, from, count * size);
 }
 
-// A side table from handles to words, 0 where unset. Tables are pooled, and taking or returning one
-// costs only the entries that were set, so a pass may use fresh ones for each function.
+// A side table from handles to words, 0 where unset. Tables come from a pool, and clearing one
+// costs only as much as the entries that were set. So a pass can afford fresh tables for each
+// function.
 typedef struct IdMap {
   uint32_t *values;
   uint32_t capacity;

@@ -38,7 +38,7 @@ static inline char hex_digit(uint64_t number) {
   return "0123456789abcdef"[number];
 }
 
-// 16 for what is no hexadecimal digit.
+// Returns 16 if the character is not a hexadecimal digit.
 static inline uint32_t digit_value(char c) {
   if (is_digit(c)) return (uint32_t)(c - '0');
   c |= 0x20;

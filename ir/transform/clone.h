@@ -3,7 +3,8 @@
 
 #include "ir/core/builder.h"
 
-// What stands for each value and jump target in the copy. Whatever has no entry stands for itself.
+// Maps original values and jump targets to those that the copy uses. Anything else is used
+// unchanged.
 typedef struct {
   IdMap *values, *regions;
 } Cloner;
@@ -17,7 +18,7 @@ static inline Value cloned_value(const Module *m, const Cloner *cloner, Value va
   return copy ? (Value){copy} : value;
 }
 
-// Builds a copy of a node, and enters what it defines.
+// Builds a copy of a node, and adds the values that it defines to the map.
 Node *clone_node(Cloner *cloner, Builder *b, const Node *node);
 
 // The same for a function with a body. The copy goes last in the module, and has no linkage.

@@ -1,5 +1,5 @@
-// Keeping debug info true while code changes. Debug info never keeps code alive and never stands in
-// a pass's way, so where what it describes goes, it says less.
+// Keeping debug info true while code changes. Debug info never keeps code alive and never blocks a
+// rewrite. When the code that it describes is removed, it is made to say less.
 #pragma once
 
 #include "ir/core/builder.h"
@@ -14,9 +14,9 @@ static inline bool op_is_debug_number(const Node *node, uint32_t number) {
 // Whether a node is a DebugDeclare of this pointer.
 bool op_declares(const Module *m, const Node *node, Value pointer);
 
-// For a debug op in a function, one of whose args is about to go. A DebugValue becomes one of
-// undef, lest a debugger show the value before. Any other op is removed. Returns whether the op
-// stays.
+// Updates a debug op in a function, one of whose args is about to be removed. A DebugValue gets
+// undef instead, so that a debugger does not go on showing the previous value. Any other op is
+// removed. Returns whether the op stays.
 bool debug_forget_arg(Module *m, Node *op, uint32_t index);
 
 // The same for each use of these values by debug ops in a function.
@@ -39,8 +39,8 @@ void debug_leave_region(Module *m, const Region *region, Node *node);
 // Removes the debug ops from `first` up to the next code.
 void debug_drop_run(Module *m, Node *first);
 
-// Call before making copies of a region. Takes their debug ops from `room`, or if that is too
-// small, removes those of the original.
+// Call before making copies of a region. Subtracts the debug ops in the copies from the budget
+// `room`. If the budget is too small, it removes the debug ops from the original instead.
 void debug_limit_copies(Module *m, const Region *region, uint64_t copies, uint64_t *room);
 
 // How many debug ops a run of passes may make by copying.

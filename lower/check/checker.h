@@ -1,6 +1,6 @@
 // The checker of SPIR-V's control-flow rules, which docs/check.md lists. It works on the binary
-// itself, one function at a time, and shares nothing with the structurizer, which repairs what this
-// refuses. Blocks are numbered in the order of the binary.
+// itself, one function at a time. It is independent of the structurizer, which repairs what the
+// checker refuses. Blocks are numbered in the order of the binary.
 #pragma once
 
 #include "lower/read/binary.h"

@@ -1,6 +1,6 @@
-// What the structured rules are stated over.
+// The graph that SPIR-V's rules for structured control flow are stated over.
 //
-// The structural graph has the branches, and an edge from each header to its merge block and its
+// This structural graph has the branches, and an edge from each header to its merge block and its
 // continue target. Here, "reached" and "dominates" refer to that graph.
 #pragma once
 
@@ -52,7 +52,8 @@ void check_constructs(Structure *s, uint32_t header);
 // constructs hold all that lies between.
 bool encloses_its_blocks(const Structure *s, uint32_t header);
 
-// Whether a branch may leave the selection or switch for this block, and the blocks that it may.
+// Whether a branch may leave the selection or switch for this block, and a list of the blocks that
+// it may leave for, as text for a message.
 bool is_selection_exit(const Structure *s, uint32_t header, uint32_t block);
 const char *describe_selection_exits(const Structure *s, uint32_t header);
 

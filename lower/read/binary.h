@@ -45,7 +45,7 @@ static inline Spot raw_spot(const RawInst *inst) {
 // An instruction's operands, with its ids apart from its literal words. Reuse one for many.
 typedef struct {
   WordVec ids, literals;
-  // Where the last operand was whose value decided about those behind it, plus one, or 0.
+  // 1 + the position of the last operand whose value decided which operands follow, or 0.
   uint32_t last_decision;
   uint32_t id_bits; // which of the first 32 operands are ids
 } RawOperands;

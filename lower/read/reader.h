@@ -1,13 +1,13 @@
 // What the parts of the SPIR-V reader share. lower.c reads the module, function.c each function,
-// annotations.c names and decorations, and reader.c has ids, operands and places.
+// and annotations.c the names and decorations. reader.c handles ids, operands and source locations.
 #pragma once
 
 #include "ir/core/attrs.h"
 #include "lower/read/binary.h"
 #include "lower/structurize/cfg.h"
 
-// What an id stands for is a value's handle, or else has this bit. A label has its number among the
-// module's blocks in the other bits.
+// Reader.ids maps each id to a value's handle, or else to a word with this bit set. For a label,
+// the other bits are its number among the module's blocks.
 #define ID_NOT_A_VALUE UINT32_C(0x80000000)
 #define ID_WITHOUT_USE UINT32_MAX // a decoration group, or the result of a debug line
 
@@ -23,8 +23,9 @@ typedef struct {
   uint32_t id, offset;
 } ForwardUse;
 
-// A way in which some instruction's operands split into ids and literals. It holds for all with the
-// same opcode and size, and the same choice behind their leading ids (SPV_HAS_CHOICE).
+// A cache entry that says how an instruction's operands split into ids and literals. It applies to
+// all instructions with the same opcode and size, and the same deciding word after their leading
+// ids (SPV_HAS_CHOICE).
 typedef struct {
   uint32_t first_word, deciding_word, set;
   uint32_t id_bits;
@@ -77,8 +78,8 @@ Inst read_inst(Reader *r, const RawInst *inst);
 // An op or abort with its result and place, in no region and without annotations.
 Node *read_node(Reader *r, const RawInst *inst, NodeKind kind);
 
-// Takes in OpLine, OpNoLine and OpNop, and with `in_function` the debug sets' lines and scopes.
-// Returns false for any other instruction.
+// Updates the current source location for OpLine and OpNoLine, and with `in_function` for the debug
+// sets' lines and scopes. It skips OpNop, and returns false for any other instruction.
 bool read_place(Reader *r, const RawInst *inst, bool in_function);
 
 static inline bool may_be_place(uint32_t opcode) {

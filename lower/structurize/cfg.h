@@ -1,8 +1,8 @@
-// A function as plain blocks and gotos: what the structurizer takes.
+// A function as a control-flow graph of basic blocks, which is the structurizer's input.
 //
 // Blocks have parameters in place of phis, and each edge carries values for them. Block 0 is the
-// entry. A block's code is a run of finished nodes, which wait in some region until they are
-// placed.
+// entry. A block's code is a run of finished nodes, which wait in some region until the block is
+// placed in the tree.
 #pragma once
 
 #include "lower/structurize/graph.h"
@@ -67,8 +67,8 @@ static inline Values edge_args(const Cfg *cfg, const CfgEdge *edge) {
   return (Values){edge->args, cfg->blocks.at[edge->to].param_count};
 }
 
-// Sends the given edges to one new block, which goes on to where each was going. Its parameters
-// are a selector and the targets' values.
+// Redirects the given edges to one new dispatch block, which branches on to each edge's old target.
+// Its parameters are a selector that says which target, and the values for the targets' parameters.
 void cfg_add_dispatch(Cfg *cfg, Words edges);
 
 // Fails at a use in a reachable block that its definition does not dominate.

@@ -37,15 +37,16 @@ Graph graph_reversed(Module *m, const Graph *graph);
 void graph_free(Graph *graph);
 
 typedef struct {
-  uint32_t rank;       // its place in `order`; NO_VERTEX if the root does not reach it
+  uint32_t rank;       // its index in `order`; NO_VERTEX if the root does not reach it
   uint32_t idom;       // NO_VERTEX for the root and for what it does not reach
   uint32_t start, end; // its interval in a preorder of the dominator tree; empty if not reached
 } DomVertex;
 
 typedef struct {
   DomVertex *vertices;
-  // Reverse postorder of a search that tries neighbours in their order, so that of two alternatives
-  // the first comes last. An edge to a rank no higher than its source's is that search's back edge.
+  // The vertices in reverse postorder. The search tries neighbours in their order, so the first of
+  // two alternatives comes last. An edge is a back edge of that search if its target's rank is no
+  // higher than its source's.
   uint32_t *order;
   uint32_t reached;
 } Dominators;

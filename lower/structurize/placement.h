@@ -1,10 +1,11 @@
-// Where each block of a settled graph goes in the tree.
+// Plans where each block goes in the tree, once shape_settle() has prepared the graph.
 //
-// A block with one way in simply follows its predecessor. Any other is a join: it is placed behind
-// a node that its dominator makes, so that every edge to it is a break from that node. With several
-// joins, the nodes nest, the earliest join's innermost:
+// A block with one incoming edge simply follows its predecessor. Any other block is a "join". It is
+// placed after a node that its dominator builds, so that every edge to it is a break from that
+// node. If a block dominates several joins, the nodes nest, with that of the earliest join
+// innermost:
 //
-//     scope { scope { if { ... } else { ... }  join 1 }  join 2 }  join 3
+//   scope { scope { if { ... } else { ... }  join 1 }  join 2 }  join 3
 #pragma once
 
 #include "lower/structurize/shape.h"
@@ -35,7 +36,8 @@ BlockPlan *plan_blocks(const CfgShape *shape);
 // Edits the graph where a block has too many joins to nest. If so, shape and plan are out of date.
 bool plan_cut_crowded_joins(const CfgShape *shape, const BlockPlan *plan);
 
-// A switch's edges in the order of its cases: their own, but each chain of fallthroughs together.
+// A switch's edges in the order of its cases. That is their original order, except that the cases
+// of each fallthrough chain stand together.
 WordVec plan_case_order(const CfgShape *shape, const BlockPlan *plan, uint32_t header);
 
 static inline bool shape_is_loop(const CfgShape *shape, uint32_t block) {

@@ -26,7 +26,7 @@ typedef struct {
   bool is_irreducible, has_undeclared_loops;
 } CfgShape;
 
-// Computes the shape anew. Zero with `cfg` set is a valid start.
+// Computes the shape anew. For the first call, pass a zeroed shape with only `cfg` set.
 void shape_analyze(CfgShape *shape, bool with_merges);
 void shape_free(CfgShape *shape);
 
@@ -46,14 +46,14 @@ static inline bool shape_is_back_edge(const CfgShape *shape, const CfgEdge *edge
   return dominates(&shape->dominators, edge->to, edge->from);
 }
 
-// Of some siblings in the dominator tree, in rank order, the one that dominates `block`, or
-// NO_VERTEX.
+// Returns the one of `siblings` that dominates `block`, or NO_VERTEX. They must be siblings in the
+// dominator tree, sorted by rank.
 uint32_t shape_sibling_above(const CfgShape *shape, Words siblings, uint32_t block);
 
 // Gives each cycle with several entries one dispatch block as its header.
 void shape_make_reducible(CfgShape *shape);
 
-// Brings the graph into the shape that nesting needs, and leaves that shape analysed, with merges:
-// it is reducible, all merges that are left are sound, and no undeclared loop is followed by more
-// than one block. Returns whether dominance was lost on the way, so that values need repair.
+// Edits the graph until it can be nested: it is reducible, all remaining merges are sound, and no
+// undeclared loop is followed by more than one block. `shape` is left analysed, with merges.
+// Returns whether the edits broke dominance, so that the function needs function_repair().
 bool shape_settle(CfgShape *shape);

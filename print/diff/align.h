@@ -22,8 +22,9 @@ typedef VEC(Pair) PairVec;
 
 #define ENTRIES_OF(vec) ((Entries){(vec).at, (vec).count})
 
-// Appends the lines of the pairs, in no order. Keys up to `last_equal` say that two entries are as
-// good as equal, and the others that one may have been changed into the other.
+// Appends the pairs of lines to `pairs`, in no particular order. A match on a key up to
+// `last_equal` means that two entries are as good as equal. A match on a later key means that one
+// may have been edited into the other.
 void align(Module *m, Entries a, Entries b, uint32_t last_equal, PairVec *pairs);
 
 static inline uint32_t entry_key(uint64_t hash) {

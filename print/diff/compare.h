@@ -1,8 +1,8 @@
-// Two modules, line beside line.
+// Comparing two modules line by line.
 //
-//   snapshot.c     copies a module, and puts in order what has none
+//   snapshot.c     copies a module, and sorts the parts whose order means nothing
 //   fingerprint.c  hashes its items
-//   match*.c       decide what is what
+//   match*.c       decide which items and values of the two modules correspond
 //   compare.c      prints the old module with the names of the new one, and pairs the lines
 //   hunks.c        cuts the result into hunks
 //   unified.c, side_by_side.c   show them
@@ -50,7 +50,7 @@ typedef struct {
   uint32_t changed[2]; // how many lines are removed, and added
 } Comparison;
 
-// Must run in a job on the old snapshot's copy, which gives the memory.
+// Must run in a job on the old snapshot's copy, from which it allocates.
 void compare(Comparison *c, const Snapshot *old, const Snapshot *new);
 
 // Compares two versions of one module, in which each value has the same name.

@@ -1,7 +1,7 @@
-// Follows one module through its passes. Passes edit a module in place, so its ids tell for certain
-// which value or node of a later version is which of an earlier one.
+// Follows one module through its passes. Passes edit a module in place, so ids say exactly which
+// values and nodes of two versions correspond.
 //
-// All memory belongs to another module, the `owner`, in whose jobs these functions run.
+// All memory belongs to another module, the `owner`, and these functions run in its jobs.
 #pragma once
 
 #include "print/diff/compare.h"

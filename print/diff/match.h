@@ -1,7 +1,7 @@
-// Which items and values of one module are which of another.
+// Matching the items and values of one module with those of another.
 //
-// Any one-to-one matching gives a truthful diff, for the text of both is compared in the end, with
-// matched values under one name. A good matching only makes the diff short.
+// Any one-to-one matching gives a correct diff, because in the end the two texts are compared, with
+// matched values under one name. A good matching only makes the diff shorter.
 #pragma once
 
 #include "print/text/outline.h"
@@ -14,9 +14,9 @@ typedef struct {
 
 // Hashes of an item that no id and no order of declarations affects.
 typedef struct {
-  uint64_t shape;   // its own text and wiring
-  uint64_t deep;    // that, and all that it refers to
-  uint64_t context; // that, and its users
+  uint64_t shape;   // of its own text, and how its lines use each other
+  uint64_t deep;    // of that, and of all that it refers to
+  uint64_t context; // of that, and of its users
   Range references;
   bool is_referenced;
 } Fingerprint;

@@ -1,5 +1,5 @@
-// The parser's state and its parts. It descends straight over the characters: what a word means
-// depends on the operand that the grammar expects there.
+// The parser's state and its parts. It is a recursive-descent parser with no separate lexer,
+// because what a word means depends on the operand that the grammar expects there.
 #pragma once
 
 #include "ir/core/builder.h"
@@ -50,8 +50,8 @@ typedef struct {
 typedef struct {
   Module *m;
   TextStream stream;
-  // The text so far ends in a newline, at which every scan stops. Behind that, `at` goes to a NUL
-  // elsewhere.
+  // The text so far. It ends in a newline, at which every scan stops. Once that is passed, `at`
+  // points to a NUL elsewhere.
   const char *start, *end;
   const char *at; // never at a space or a comment
   uint32_t line;
@@ -140,8 +140,8 @@ void skip_lines(Parser *p);
 void end_statement(Parser *p);
 void expect(Parser *p, char c);
 
-// Lists may go on in the next line behind an opening bracket or a comma, and before the closing
-// one.
+// A list may continue on the next line after an opening bracket or a comma, and before the closing
+// bracket.
 bool accept_comma(Parser *p);
 void open_bracket(Parser *p, char c);
 void close_bracket(Parser *p, char c);
@@ -202,7 +202,7 @@ Pending parse_spelled(Parser *p, Value expected_type);
 // ---- parse_inst.c ----
 
 // Parses the operands that a list describes, up to the first optional one that is absent. Returns
-// the place in the list where it stopped, which is a required one if operands are missing.
+// the entry of the list where it stopped, which is a required one if operands are missing.
 const SpvOperand *parse_operands(Parser *p, const SpvOperand *list);
 void require_operands(Parser *p, const SpvOperand *rest, const char *owner);
 void parse_enumerant(Parser *p, const SpvKind *kind);
@@ -227,6 +227,7 @@ void annotate(Parser *p, Value value, Token name);
 
 void parse_function(Parser *p);
 
-// The value that earlier mentions of a global stand for, if any, and then its definition.
+// The first returns the value that was reserved by earlier mentions of a global, if any. The second
+// records the global's definition.
 Value reserved_global(Parser *p, Token name);
 void define_global(Parser *p, Token name, Value value);

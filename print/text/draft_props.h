@@ -1,8 +1,8 @@
-// Props that let the printer take a draft: IR that has not been verified.
+// Lets the printer handle a draft, which is IR that has not been verified.
 //
-// The printer trusts the IR's rules, and leaves out what they imply. So wherever a draft breaks
-// one, a node is put in for the time of printing. Its line in the listing is then replaced by a
-// remark.
+// The printer trusts the IR's rules, and leaves out what they imply. So wherever a draft breaks a
+// rule, a placeholder node, called a "prop", is inserted while it is printed. The prop's line in
+// the listing is then replaced by a comment.
 #pragma once
 
 #include "ir/core/ir.h"

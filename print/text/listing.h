@@ -1,5 +1,5 @@
-// A module as plain text, and on request what each line and word of it is. Colour, HTML and diffs
-// are made from a listing, so the syntax is printed in one place.
+// A listing is a module as plain text, with optional tables that say what each line and word is.
+// Coloured text, HTML and diffs are all made from a listing, so only one printer knows the syntax.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -22,7 +22,8 @@ typedef enum {
   STYLE_COUNT,
 } Style;
 
-// A word of the text. Spans are in order and lie within a line; what is between them is plain.
+// A span is a word of the text with its style, such as a keyword or a value's name. Spans are in
+// order, and none crosses a line. The text between them is plain.
 typedef struct {
   uint32_t start, end;
   uint32_t id;
@@ -30,8 +31,8 @@ typedef struct {
   bool defines; // the id, as opposed to using it
 } Span;
 
-// Deep levels take one column, not two, so that code stays in view. The deepest take none, so that
-// the text grows no faster than the module.
+// Deep levels of nesting indent by one column instead of two, so that code stays in view. The
+// deepest do not indent at all, so that the text grows no faster than the module.
 static inline uint32_t indent_width(uint32_t depth) {
   return MIN(depth, 12U) + MIN(depth, 100U);
 }
@@ -55,14 +56,14 @@ typedef struct {
   CharVec text;
   VEC(Span) spans;
   VEC(Line) lines;
-  // For each value, what tells it from others of its name, or from other unnamed ones: the 2 in
-  // %x#2 and %2. A named value shows no tag of 1.
+  // A value's tag tells it from others with the same name, or from other unnamed values. It is the
+  // 2 in %x#2 and in %2. A named value does not show a tag of 1.
   uint32_t *tags;
 } Listing;
 
 typedef struct {
   bool with_spans; // and lines
-  uint32_t *tags;  // to take over in place of counting; null for none
+  uint32_t *tags;  // tags to use instead of counting; may be null
   bool tags_are_hashes;
   bool without_unused; // types and constants
   bool marks_divergence;

@@ -1,5 +1,6 @@
-// What the lines and items of a listing are, as hashes that no id and no order of declarations
-// affects. Stable names are made of them, and a diff matches two modules by them.
+// An outline has hashes for the lines and items of a listing, which depend neither on ids nor on
+// the order of declarations. Stable names are made from them, and a diff matches two modules by
+// them.
 #pragma once
 
 #include "print/text/listing.h"
@@ -14,7 +15,8 @@ typedef struct {
   bool is_variable; // of a function; their order means nothing
 } LineFacts;
 
-// An instruction outside functions, or a function, with the place directives before it.
+// An item is a function or an instruction outside functions, with the location directives before
+// it.
 typedef struct {
   uint32_t first, head, end; // lines; the head follows the directives
   Value value;
@@ -28,7 +30,7 @@ typedef struct {
   uint32_t *def_line; // by value
 } Outline;
 
-// `m` gives the memory. It need not be the listing's module.
+// Allocates from `m`, which need not be the listing's module.
 Outline outline_make(Module *m, const Listing *listing);
 void outline_free(Outline *outline);
 void outline_keep(Module *m, const Outline *outline); // as listing_keep()

@@ -10,7 +10,7 @@ enum {
   USED = 1,
   USED_BY_HEADER = 2,
   USED_EARLY = 4,     // perhaps before its own operands are declared
-  IS_LIVE = 8,        // more than other interned values use it
+  IS_LIVE = 8,        // used by something other than interned values
   IS_INLINE = 16,     // spelled out where it is used
   NAMES_GLOBALS = 32, // that spelling refers to a declaration
 };
@@ -46,8 +46,8 @@ typedef struct {
 
   uint32_t depth;
   bool in_header;
-  Attrs place;              // what the directives so far give the next node
-  Value files[PLACE_PARTS]; // that they last named
+  Attrs place;              // the source location that the directives so far have set
+  Value files[PLACE_PARTS]; // the files that they last named
 
   IdMap *labels;    // node -> its label's number from 1; any number before it is printed
   IdMap *continues; // loop -> how many jumps go to its continuing region
@@ -127,14 +127,14 @@ bool is_inline_u32(const Printer *p, Value value);
 
 // ---- print_inst.c ----
 
-// Prints and takes from `rest` the operands that a list describes, the first behind `lead`.
-// Returns whether there were any.
+// Prints the operands that a list describes, and removes them from `rest`. `lead` goes before the
+// first. Returns whether there were any.
 bool print_operands(Printer *p, const SpvOperand *list, Inst *rest, const char *lead);
 void print_enumerant(Printer *p, const SpvKind *kind, Inst *rest);
 void print_result(Printer *p, const Node *op); // with its `=`, if it is shown
 void print_op(Printer *p, const Node *op);     // all behind the `=`
 
-// Prints the directives that give the next node this place.
+// Prints the directives that set this node's source location.
 void print_place(Printer *p, const Node *node);
 
 // ---- print_attrs.c ----

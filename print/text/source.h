@@ -1,5 +1,6 @@
-// Finds the text for a file name and line number in the sources that a module holds, in OpSource or
-// DebugSource. `#line` directives can give two lines one number; then neither is found.
+// Finds the text of a source line, by file name and line number, in the sources that a module
+// embeds in OpSource or DebugSource. `#line` directives can give two lines the same number, and
+// then neither is found.
 #pragma once
 
 #include "ir/core/diagnostic.h"

@@ -38,8 +38,8 @@ typedef enum { PREFIX_GLSL, PREFIX_OPENCL, PREFIX_DEBUG, PREFIX_NONE } SetPrefix
 extern const char *const set_prefixes[PREFIX_NONE];
 SetPrefix set_prefix(const Node *import);
 
-// The operands behind the number of an extended instruction, or the opcode in an OpSpecConstantOp.
-// Null if the grammar lacks it.
+// The operands that follow the number of an extended instruction, or the opcode in an
+// OpSpecConstantOp. Null if the grammar does not know that instruction.
 const SpvOperand *operands_behind(const SpvKind *kind, uint32_t number, const Node *set);
 
 // The instruction that a decoration stands for if none is named, on a value or on a member.

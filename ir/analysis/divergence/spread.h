@@ -1,7 +1,7 @@
-// A graph along whose arcs divergence spreads.
+// The dependence graph along whose arcs divergence spreads.
 //
 // A vertex stands for a value, for the content of a variable, or for the control flow at some
-// place. It is as divergent as the worst of those that it depends on.
+// point. It is as divergent as the most divergent vertex that it depends on.
 #pragma once
 
 #include "ir/analysis/uniformity.h"
@@ -9,8 +9,9 @@
 // Vertex 0 is uniform and depends on nothing.
 typedef uint32_t Vertex;
 
-// What enters a function through one call must not leave it through another. So divergence that
-// came by ARC_INTO_CALL takes no ARC_OUT_OF_CALL; each call has arcs of its own for that.
+// Divergence that enters a function through one call must not leave it through another. So once it
+// has come by ARC_INTO_CALL, it takes no ARC_OUT_OF_CALL. Each call has its own arcs for the effect
+// of its arguments on its result.
 typedef enum {
   ARC_LOCAL,
   ARC_INTO_CALL,
@@ -48,13 +49,13 @@ void vertex_connect(Spread *s, Vertex from, Vertex to, ArcKind kind, const Node 
 // Makes a vertex at least this divergent, because of a node.
 void vertex_raise(Spread *s, Vertex vertex, UniformityLevel level, const Node *source);
 
-// These give a vertex that may be an old one, and so must get no further arcs into it.
+// These may return an existing vertex, so the caller must add no arcs into the result.
 Vertex vertex_source(Spread *s, UniformityLevel level, const Node *source);
 Vertex vertex_join(Spread *s, Vertex a, Vertex b);
 Vertex vertex_via(Spread *s, Vertex from, const Node *via);
 Vertex vertex_capped(Spread *s, Vertex from, const Node *op);
 
-// Hands the bits in `parameters` on along the local arcs of the vertices from `first` on.
+// Propagates the `parameters` bits along local arcs, among the vertices from `first` on.
 void spread_parameters(Spread *s, Vertex first);
 
 // Call once, when the graph is whole.

@@ -1,10 +1,10 @@
 // Builds the graph of spread.h, in one walk over each function, callees first.
 //
-//   trace_control.c  branches, exits and the values that jumps hand on
+//   trace_control.c  branches, exits and the values that jumps pass
 //   trace_memory.c   the variables that each invocation has for itself
 //   trace_ops.c      ops, and the members of composites
 //   trace_calls.c    functions and their calls
-//   origins.c        what differs between invocations in the first place
+//   origins.c        the sources of divergence
 #pragma once
 
 #include "ir/analysis/divergence/spread.h"
@@ -41,7 +41,7 @@ typedef struct {
   const Node *node;
   Vertex entry; // the control flow at its calls
   Vertex result;
-  Vertex aborting; // whether some abort in it and others do not
+  Vertex aborting; // whether some invocations abort in it and others do not
   bool may_abort;
   uint32_t first_parameter;
 } TracedFunction;
@@ -61,23 +61,24 @@ struct Uniformity {
   PairMap late_uses; // (node, value) -> its vertex there, where that is not the value's own
 };
 
-// Which of the frames that have ended can make a difference.
+// Which of the frames that have already ended can make a value divergent.
 typedef enum {
-  ENDED_LOOPS, // to what all who get here have computed: only the iteration can differ
-  ENDED_ALL,   // to what some may have skipped
+  ENDED_LOOPS, // for a value that all invocations here have computed: only its iteration can differ
+  ENDED_ALL,   // for a value that some invocations may have skipped
   ENDED_KINDS,
 } EndedKind;
 
-// Code whose end jumps go to: a control node, a loop's body, a case that falls through, the
-// function, or the whole invocation. Those who enter it together meet again at its end, unless they
-// leave for a frame further out. A frame has a higher number than those around it.
+// A frame is a piece of code whose end jumps can go to: a control node, a loop's body, a case that
+// falls through, the function, or the whole invocation. Invocations that enter a frame together
+// reconverge at its end, unless they leave for a frame further out. A frame has a higher number
+// than those around it.
 typedef struct {
   uint32_t parent;
   bool is_open;
   Vertex before;      // the control flow at its start, since the start of the function
-  Vertex within;      // the control flow at the walk's place, since the start of the frame
-  Vertex parting;     // whether those who reach its end take different ways there
-  uint32_t arrivals;  // how many such ways there are
+  Vertex within;      // the control flow where the walk is, since the start of the frame
+  Vertex parting;     // whether invocations reach its end by different paths
+  uint32_t arrivals;  // how many such paths there are
   Vertex leaving;     // whether some leave for a frame further out, and others do not
   uint32_t outermost; // of the frames that jumps from within go to
   struct {
@@ -98,7 +99,7 @@ typedef struct {
   bool is_global, escapes;
 } TracedVariable;
 
-// One store, or several that have been joined.
+// One store, or several that have been joined into one.
 typedef struct {
   Vertex value;
   uint32_t frame;
@@ -122,18 +123,18 @@ typedef struct {
   Module *m;
   Uniformity *out;
   Spread *spread;
-  IdMap *function_of; // value -> its place in out->functions, once it is traced
+  IdMap *function_of; // value -> its index in out->functions, once it is traced
   VEC(TracedParameter) parameters;
 
   Dominance dominance;
   VEC(ControlFrame) frames;
   VEC(OpenLoop) loops;
   uint32_t frame;
-  Vertex control;     // at the walk's place, since the start of the function
+  Vertex control;     // where the walk is, since the start of the function
   IdMap *frame_of;    // value -> where it is defined
   IdMap *frame_until; // region -> the frame that a jump to it ends
 
-  WordVec parts;   // runs of vertices, each behind its length
+  WordVec parts;   // lists of vertices, each preceded by its length
   IdMap *parts_of; // value -> where its run starts
 
   VEC(TracedVariable) variables; // these three are counted from 1
@@ -164,31 +165,31 @@ Vertex parted_since_definition(Tracing *t, Value value);
 // A call in which invocations may abort.
 void trace_abort_in_call(Tracing *t, Vertex aborting);
 
-// Whether invocations have parted in the frames from this one outwards that have ended. Moves
-// `frame` to the first that has not.
+// Whether invocations have diverged in the ended frames, from this one outwards. Moves `frame` to
+// the first one that has not ended.
 Vertex parted_since(Tracing *t, uint32_t *frame, EndedKind kind);
 
 // ---- trace_memory.c ----
 
-// Has the content of a variable or parameter followed.
+// Starts to track the content of a variable or parameter.
 Pointees pointees_begin(Tracing *t, Value root);
 Pointees pointees_behind(Tracing *t, Value pointer);
 
 // Follows the result of a chain or a cast too, if its base is followed.
 void pointees_derive(Tracing *t, const Node *op, Value base);
 
-// Gives up on what a value points to, if anything: `user` lets other code reach it.
+// Stops tracking what a value points to, if anything, because `user` lets other code reach it.
 void pointees_escape(Tracing *t, Value pointer, const Node *user);
 
-// What an op finds at any pointer, and what it leaves there. A store that `replaces` hides earlier
-// ones, if the pointer is exact.
+// A read and a write through any pointer. A write that `replaces` hides earlier ones, if the
+// pointer is exact.
 PartVertices memory_read(Tracing *t, const Node *op, Value pointer);
 void memory_write(Tracing *t, Value pointer, PartVertices value, bool replaces);
 
 // All that the function has stored, once it is walked.
 Vertex variable_stored(Tracing *t, uint32_t variable);
 
-// Hands what the innermost loop has stored to its next iteration.
+// Connects the stores in the innermost loop to the loads of its next iteration.
 void variables_repeat(Tracing *t);
 
 // ---- trace_ops.c ----
@@ -212,8 +213,8 @@ void trace_call(Tracing *t, const Node *call, const TracedFunction *callee);
 
 uint32_t find_single_lanes(const Module *m);
 
-// How far memory that is not followed differs, at one and the same address. `member` selects one of
-// what the pointer points to.
+// How divergent the content of untracked memory is, when all invocations read the same address.
+// `member` selects a member of the pointee, or is NO_MEMBER.
 UniformityLevel memory_level(Tracing *t, Value pointer, uint32_t member);
 
 #define NO_MEMBER UINT32_MAX

@@ -1,7 +1,8 @@
-// Reading and writing modules, as SPIR-V and as text.
+// Converting between SPIR-V and the IR. text.h does the same for the text form.
 //
-// Readers fill an empty module and do not keep their input; `name` is what diagnostics call it.
-// What writers return belongs to the module and lasts until it is next written or destroyed.
+// A function that reads a module fills an empty spvt_module, and keeps no pointer to its input. Its
+// `name` argument is what diagnostics call that input. The output of a function that writes a
+// module belongs to the module, and is valid until the module is next written or destroyed.
 #ifndef SPVT_CONVERT_H
 #define SPVT_CONVERT_H
 
@@ -11,7 +12,7 @@
 extern "C" {
 #endif
 
-// Readers refuse more than this.
+// A larger input is refused.
 enum { SPVT_MAX_INPUT_BYTES = 1 << 30 };
 
 // Whether the bytes start with SPIR-V's magic number, in either byte order.
@@ -21,18 +22,19 @@ SPVT_API bool spvt_is_binary(const void *bytes, size_t size);
 SPVT_API spvt_status spvt_lower(spvt_module *module, const void *bytes, size_t size,
                                 const char *name);
 
-// Writes SPIR-V in the host's byte order. Exits that SPIR-V cannot express are first rewritten
-// in the module itself.
+// Writes SPIR-V in the host's byte order. This can change the module, since exits that SPIR-V
+// cannot express are first rewritten in place.
 SPVT_API spvt_status spvt_lift(spvt_module *module, const uint32_t **words, size_t *count);
 
-// How strict the IR's shape is. Each form implies those before it.
+// How strict the shape of the IR is. Each form also has the rules of those before it.
 typedef enum spvt_form {
   SPVT_FORM_OPEN = 0,        // a value is visible wherever it dominates
-  SPVT_FORM_CLOSED = 1,      // values leave a region through its exits only
+  SPVT_FORM_CLOSED = 1,      // a value is used only within the region that defines it
   SPVT_FORM_SINGLE_EXIT = 2, // every region yields or aborts; loops test at their end
 } spvt_form;
 
-// Checks the IR's own rules, not SPIR-V's rules for the types and capabilities of each op.
+// Checks the IR's own rules for a form. SPIR-V's rules for the types and capabilities of each op
+// are checked by spvt_check().
 SPVT_API spvt_status spvt_verify(spvt_module *module, spvt_form form);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-// How a host passes a kernel's arguments to the compute shader that "legalize" makes of it.
+// The kernel map, which tells a host how to pass a kernel's arguments to the compute shader that
+// the pass "legalize" makes from the kernel.
 #ifndef SPVT_KERNEL_MAP_H
 #define SPVT_KERNEL_MAP_H
 

@@ -9,13 +9,14 @@ extern "C" {
 #endif
 
 typedef enum spvt_link_flag {
-  SPVT_LINK_LIBRARY = 1, // exports stay exported
-  SPVT_LINK_PARTIAL = 2, // imports that no input exports stay imported
+  SPVT_LINK_LIBRARY = 1, // keep the exports, so that the output can be linked again
+  SPVT_LINK_PARTIAL = 2, // allow imports that no input exports, and keep them as imports
 } spvt_link_flag;
 
-// Fills the empty module `output` with all of the inputs, each import replaced by its export.
-// `flags` combines spvt_link_flag values. Missing, duplicate and mismatched symbols are errors in
-// `output`, which call the inputs by their names. The inputs stay usable, and independent of it.
+// Links the inputs into the empty module `output`, replacing each import by the matching export.
+// `flags` combines spvt_link_flag values. A missing, duplicate or mismatched symbol is an error in
+// the diagnostics of `output`, which refer to the inputs by their names. The inputs can still be
+// used, and `output` does not depend on them.
 SPVT_API spvt_status spvt_link(spvt_module *output, spvt_module *const *inputs, size_t count,
                                uint32_t flags);
 

@@ -9,19 +9,21 @@
 extern "C" {
 #endif
 
-// The built-in passes. Null past the last one.
+// List the built-in passes. Both return null for an index past the last one.
 SPVT_API const char *spvt_pass_name(size_t index);
 SPVT_API const char *spvt_pass_summary(size_t index);
 
 // Runs one pass. The pass "optimize" is the whole of `spvt opt -O`.
 SPVT_API spvt_status spvt_run_pass(spvt_module *module, const char *name);
 
-// A pass of your own. It may use the whole API on the module, spvt_run_pass() included, but must
-// not destroy it. It gets verified IR with no unreachable code, and what it leaves is verified.
+// A pass of your own. It may use the whole API on the module, including spvt_run_pass(), but must
+// not destroy the module. It is given verified IR with no unreachable code, and the IR is verified
+// again when it returns.
 typedef spvt_status (*spvt_pass)(spvt_module *module, void *context);
 
-// Makes a pass known to spvt_run_pass() on this module. It hides an older pass of that name, so a
-// built-in pass that a later release adds never gets in its way.
+// Registers a pass, so that spvt_run_pass() can run it on this module. It hides any existing pass
+// with that name, so your program keeps working if a later release adds a built-in pass of the same
+// name.
 SPVT_API spvt_status spvt_register_pass(spvt_module *module, const char *name, spvt_pass pass,
                                         void *context);
 
@@ -29,36 +31,40 @@ SPVT_API spvt_status spvt_register_pass(spvt_module *module, const char *name, s
 SPVT_API spvt_status spvt_apply_pass(spvt_module *module, const char *name, spvt_pass pass,
                                      void *context);
 
-// Adds a diagnostic at the place of a node, which may be none. After an error the module has failed
-// with SPVT_BAD_INPUT. Edits then do nothing, but a pass can go on to find and report more errors.
+// Adds a diagnostic at a node's location. The node may be none. An error makes the module fail with
+// SPVT_BAD_INPUT. Edits then do nothing, but queries still work, so a pass can go on to find and
+// report more errors.
 SPVT_API void spvt_diagnose(spvt_module *module, spvt_severity severity, spvt_node node,
                             const char *message);
 
-// Makes the specialization constant with this SpecId a plain constant, and with it all that is
-// computed from constants alone. `value` is "true" or "false", a decimal number, or its bits as
-// 0x..., as its type asks. An unknown id or unfit value is SPVT_MISUSE, and leaves the module as it
-// was.
+// Turns the specialization constant with this SpecId into a plain constant, and evaluates the
+// constants that then depend only on plain ones. Depending on the constant's type, `value` is
+// "true", "false", a decimal number, or the bits as 0x.... An unknown id, or a value that does not
+// fit the type, gives SPVT_MISUSE and leaves the module as it was.
 SPVT_API spvt_status spvt_specialize(spvt_module *module, uint32_t spec_id, const char *value);
 
-// The same, but the constant stays one that can be specialized, and the value is its new default.
+// Like spvt_specialize(), but only changes the default value. The constant can still be
+// specialized.
 SPVT_API spvt_status spvt_set_spec_default(spvt_module *module, uint32_t spec_id,
                                            const char *value);
 
-// Whether a specialization constant has this SpecId. False for a module that has failed.
+// Whether any specialization constant has this SpecId. It returns false for a failed module.
 SPVT_API bool spvt_has_spec_id(spvt_module *module, uint32_t spec_id);
 
 typedef enum spvt_preserve_flag {
   SPVT_PRESERVE_BINDINGS = 1,       // buffers, images, samplers and push constants
-  SPVT_PRESERVE_INTERFACE = 2,      // what an entry point lists, but for its own memory
-  SPVT_PRESERVE_SPEC_CONSTANTS = 4, // they can still be specialized or frozen
+  SPVT_PRESERVE_INTERFACE = 2,      // what entry points list, apart from the shader's own memory
+  SPVT_PRESERVE_SPEC_CONSTANTS = 4, // which can still be specialized or frozen
 } spvt_preserve_flag;
 
-// From now on no pass removes these for being unused. "optimize" never does, but others may, such
-// as "legalize". `flags` combines spvt_preserve_flag values, and replaces the earlier ones.
+// Keeps passes from removing these kinds of declaration when they are unused. "optimize" never
+// removes them, but other passes may, such as "legalize". `flags` combines spvt_preserve_flag
+// values, and replaces the flags of any earlier call.
 SPVT_API spvt_status spvt_preserve(spvt_module *module, uint32_t flags);
 
-// Called before and after each pass, also those within "optimize". `changed` is false before.
-// An observer may read, print and verify the module. Any status but SPVT_OK stops the run.
+// An observer is called before and after each pass, including the passes within "optimize". In the
+// call before a pass, `changed` is false. The observer may read, print and verify the module. If it
+// returns anything but SPVT_OK, no more passes run.
 typedef spvt_status (*spvt_pass_observer)(spvt_module *module, const char *pass, bool after,
                                           bool changed, void *context);
 SPVT_API void spvt_observe_passes(spvt_module *module, spvt_pass_observer observer, void *context);

@@ -1,4 +1,4 @@
-// All of libspvt.
+// Includes every public header of libspvt.
 #ifndef SPVT_SPVT_H
 #define SPVT_SPVT_H
 

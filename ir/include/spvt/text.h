@@ -1,7 +1,7 @@
-// The text form of the IR, in both directions. docs/text.md describes it.
+// Parsing and printing the text form of the IR, which docs/text.md describes.
 //
-// What a printer returns belongs to the module, ends in a NUL that `size` does not count, and lasts
-// until the module is next written or destroyed.
+// Printed text belongs to the module, and is valid until the module is next written or destroyed.
+// It ends in a NUL, which `size` does not count.
 #ifndef SPVT_TEXT_H
 #define SPVT_TEXT_H
 
@@ -15,50 +15,54 @@ extern "C" {
 SPVT_API spvt_status spvt_parse(spvt_module *module, const char *text, size_t size,
                                 const char *name);
 
-// Puts the next bytes of a text in `buffer`, and returns how many. 0 ends the text.
+// A source puts the next bytes of a text in `buffer`, and returns how many it put there. It returns
+// 0 at the end of the text.
 typedef size_t (*spvt_text_source)(char *buffer, size_t capacity, void *context);
 
-// As spvt_parse(), for text that is still arriving, as from a pipe. It stops reading at an error.
+// Like spvt_parse(), but for text that is still arriving, such as from a pipe. It stops reading at
+// the first error.
 SPVT_API spvt_status spvt_parse_stream(spvt_module *module, spvt_text_source reader, void *context,
                                        const char *name);
 
 typedef enum spvt_print_flag {
-  SPVT_PRINT_COLOR = 1,        // with a terminal's escape sequences; only text has any
+  SPVT_PRINT_COLOR = 1,        // with terminal colours; has no effect on HTML or DOT
   SPVT_PRINT_STABLE_NAMES = 2, // with names that an edit elsewhere does not change
   SPVT_PRINT_HTML = 4,         // as a page
-  SPVT_PRINT_DOT = 8,          // as a graph of the regions, for Graphviz; excludes SPVT_PRINT_HTML
+  SPVT_PRINT_DOT = 8,          // as a Graphviz graph; cannot go with SPVT_PRINT_HTML
 } spvt_print_flag;
 
-// Prints a module. Plain text parses back to the same one. `flags` combines spvt_print_flag values.
+// Prints a module. Plain text parses back to the same module. `flags` combines spvt_print_flag
+// values.
 SPVT_API spvt_status spvt_print(spvt_module *module, uint32_t flags, const char **text,
                                 size_t *size);
 
-// Takes text as it is made, with no NUL behind it. It must not use the module. Any status but
-// SPVT_OK ends the call that is making the text.
+// A sink receives text piece by piece, with no NUL at the end. It must not use the module. If it
+// returns anything but SPVT_OK, the call that is producing the text stops.
 typedef spvt_status (*spvt_text_sink)(const char *text, size_t size, void *context);
 
-// As spvt_print(), but hands the text over in pieces, so that a reader can start on it early.
+// Like spvt_print(), but passes the text to a sink in pieces, so that a reader can start early.
 SPVT_API spvt_status spvt_print_stream(spvt_module *module, uint32_t flags, spvt_text_sink sink,
                                        void *context);
 
-// Prints only the functions that have this name, in the module, as an entry point or in the text.
-// That is for reading, and does not parse. It is misuse if there is none.
+// Prints only the functions with this name, which may be their name in the module, as an entry
+// point, or in the text. The result is for reading, and does not parse. It is misuse if no function
+// has the name.
 SPVT_API spvt_status spvt_print_function(spvt_module *module, const char *name, uint32_t flags,
                                          const char **text, size_t *size);
 
 // ---- Drafts ----
 //
-// These print the IR as it stands, for reading: they do not verify it, and comments mark what is
-// missing. They work on a module that has failed, too, unless that happened in the middle of the
-// library's own work, such as reading or a built-in pass.
+// These print the IR as it stands, to help you debug code that you are building. They do not verify
+// it, and they mark what is missing with comments. They also work on a failed module, unless it
+// failed in the middle of the library's own work, such as reading or a built-in pass.
 //
-// All four share one text of the whole module, which is made again after an edit. So a value has
-// the same name in each. What they return lasts until one of them is called again.
+// All four take their text from one printout of the whole module, which is renewed after an edit.
+// So a value has the same name in each. The text is valid until you call one of them again.
 
 SPVT_API spvt_status spvt_print_draft(spvt_module *module, const char **text, size_t *size);
 
-// A node with all that is in it, a region's inputs and nodes, and a value as its uses spell it.
-// None, or a handle that is not good, gives SPVT_MISUSE but does not make the module fail.
+// Print a node with everything inside it, a region's inputs and nodes, or a value as it is written
+// where it is used. None or an invalid handle gives SPVT_MISUSE, but does not make the module fail.
 SPVT_API spvt_status spvt_print_node(spvt_module *module, spvt_node node, const char **text,
                                      size_t *size);
 SPVT_API spvt_status spvt_print_region(spvt_module *module, spvt_region region, const char **text,

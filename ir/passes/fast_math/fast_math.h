@@ -38,12 +38,13 @@ uint32_t fast_flags_of(const FastMath *f, const Node *op);
 // Whether an op may be merged with others, so that its own result is never computed.
 bool may_rearrange(const FastMath *f, const Node *op);
 
-// Whether a user may take over an op's work. A relaxed one would do it with less precision.
+// Whether an op may be merged into its user. A RelaxedPrecision user would compute it less
+// precisely.
 bool may_absorb(const FastMath *f, const Node *user, const Node *op);
 
 // Each step returns whether it changed anything, and may leave dead ops and replacements.
 typedef bool FastStep(FastMath *f);
 FastStep raise_matrices, order_matrices, reassociate;
 
-// The constant that an op on constants gives, about as exactly as its type can say. Or NO_VALUE.
+// Evaluates an op on constants, about as precisely as its type allows. NO_VALUE if it cannot.
 Value approximate(Module *m, const Node *op);

@@ -14,13 +14,13 @@ Value fold_constant(Module *m, Inst inst, Value type);
 // The same for an op with other args. Its decorations count, since they can change its result.
 Value fold_with_args(Module *m, const Node *op, Values args);
 
-// For trying out code on constants without changing it. `known` has the constant for some values.
+// For evaluating code on constants without changing it. `known` maps some values to constants.
 static inline Value known_constant(const Module *m, const IdMap *known, Value value) {
   return value_is_global(m, value) ? value : (Value){idmap_get(known, value.id)};
 }
 
-// Enters an op's result in `known`, if it follows from what is there. Returns whether it does.
+// Adds an op's result to `known`, if it can be computed from what is there. Returns whether it can.
 bool fold_known(Module *m, IdMap *known, const Node *op);
 
-// Whether an undefined value may be taken to be this one. Poison is worse than undefined.
+// Whether undef may be replaced by this value. It may not be replaced by poison, which is worse.
 bool value_can_stand_for_undef(Module *m, Value value);

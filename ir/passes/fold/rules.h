@@ -26,11 +26,11 @@ Rule fold_lanes, fold_vector_product, fold_matrix_product;                     /
 // Changes an op and returns its result, or NO_VALUE if it is that instruction already.
 Value rewrite(Module *m, Node *op, uint32_t opcode, Values args, Words literals);
 
-// The op that defines a value, with resolved args. Where there is none, or decorations change its
-// meaning, a blank OpNop.
+// The op that defines a value, with resolved args. It returns a blank OpNop if no op defines the
+// value, or if decorations change the op's meaning.
 const Node *look_through(const Module *m, Value value);
 
-// Whether an op on floats of this width does nothing where arithmetic says so, as in x * 1.0.
+// Whether float ops of this width leave a value unchanged where arithmetic says so, as in x * 1.0.
 bool floats_are_plain(Module *m, uint32_t width);
 
 // ---- lanes.c ----
@@ -41,7 +41,7 @@ typedef struct {
   uint32_t index;
 } Lane;
 
-// Moves from a lane of a vector that was put together to where it was taken from.
+// Traces a lane one step back, through the op that put its vector together.
 bool lane_step_back(Module *m, Lane *lane);
 
 // ---- evaluate.c ----

@@ -1,13 +1,14 @@
-// The places in memory that a function accesses, and when each was last written.
+// The memory locations that a function accesses, and when each was last read and written.
 //
 // Locations form a tree: all memory, its spaces, the variables in a space, and their members. Two
-// children of a location are distinct if both are `fixed`: constant indices, or variables that
-// nothing aliases. Times only grow, and an access costs the depth of its location.
+// children of a location cannot overlap if both are "fixed", which means a constant index, or a
+// variable that nothing aliases. Time is a counter that each access advances. An access takes one
+// step for each level of its location.
 #pragma once
 
 #include "ir/analysis/aliasing.h"
 
-// The last reads, or the last writes, in and around a location.
+// The times of the last reads, or the last writes, of a location and its parts.
 typedef struct {
   uint32_t whole;          // of this very location
   uint32_t any;            // of it or a part

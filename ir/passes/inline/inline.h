@@ -5,9 +5,9 @@
 
 typedef bool InlineFilter(Module *m, const Node *call, void *context);
 
-// Inlines the calls that `wanted` picks, whatever their callees' controls say, and also those that
-// this brings to light. Only recursive and imported functions stay calls, and those whose inlining
-// would nest too deep. Fails past the limit on growth.
+// Inlines the calls that `wanted` picks, whatever their callees' FunctionControl says, including
+// the calls that inlining exposes. A call stays only if its callee is recursive or imported, or if
+// inlining it would nest too deep. Fails if the module grows past the limit.
 bool inline_calls(Module *m, InlineFilter *wanted, void *context);
 
 typedef void Simplify(Module *m, Node *callee, void *context);
@@ -25,8 +25,7 @@ typedef struct {
   bool keeps_trail; // diagnostics on the inlined code will name the call
 } InlineOptions;
 
-// What the other half of the pass, in call.c, does for one call. Returns the first node in the
-// call's place.
+// call.c: inlines one call, and returns the first node that replaces it.
 Node *inline_call(Module *m, Node *caller, Node *call, InlineOptions options);
 
 // estimate.c: how many of the callee's nodes would be left after folding a call's constant

@@ -1,8 +1,8 @@
 // Removing the outputs that the next stage never reads.
 //
 //   traffic.c         finds what a stage declares, reads and writes
-//   pair_stages.c     finds which stages of two modules follow each other, and what the second
-//   needs unread_outputs.c  removes the rest
+//   pair_stages.c     finds which stage follows which, and what the second one needs
+//   unread_outputs.c  removes the other outputs
 #pragma once
 
 #include "ir/passes/manager.h"
@@ -15,7 +15,7 @@ typedef struct {
   SlotSet declared, read;
 } StageDemand;
 
-// All that is kept of the next stage's module. It holds no handle of that.
+// A summary of the next stage's module. It holds no handles into that module.
 typedef struct {
   const char *name;
   bool has_imports;
@@ -25,7 +25,7 @@ typedef struct {
 
 void next_stages_survey(Module *next, NextStages *survey);
 
-// A stage of the module that is changed, and what all that may follow it ask together.
+// A stage of the module that is being changed, and the combined demand of all that may follow it.
 typedef struct {
   uint32_t stage, followers;
   StageDemand demand;

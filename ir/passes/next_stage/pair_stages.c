@@ -1,3 +1,5 @@
+// Finds which stage of a module comes before the next stage's module, and which inputs the stages
+// that may follow it declare and read.
 #include "ir/analysis/facts.h"
 #include "ir/core/diagnostic.h"
 #include "ir/passes/next_stage/next_stage.h"

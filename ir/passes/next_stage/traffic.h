@@ -1,4 +1,4 @@
-// What a stage reads and writes of its inputs or outputs, down to the component.
+// Which of its inputs or outputs a stage declares, reads and writes, down to the component.
 #pragma once
 
 #include "ir/analysis/stage_slots.h"
@@ -6,21 +6,22 @@
 // No device has this many locations. All from the last one on count as one.
 enum { TRACKED_LOCATIONS = 256 };
 
-// A set of places between two stages. Zero is an empty one.
+// A set of slots between two stages. A slot is a component of a location, or a built-in. A zeroed
+// set is empty.
 typedef struct {
   uint8_t components[2][TRACKED_LOCATIONS]; // of each vertex, and of each patch
   uint32_t built_ins; // a bit for each of those up to CullDistance, which are in gl_PerVertex
-  bool has_all;       // it has a part whose place is not known
+  bool has_all;       // it has a part whose slots are not known
 } SlotSet;
 
 typedef enum {
   SPAN_UNPLACED,
   SPAN_LOCATED,
   SPAN_BUILT_IN,
-  SPAN_BLOCK, // a struct whose members have places of their own
+  SPAN_BLOCK, // a struct whose members have their own locations or built-ins
 } SpanKind;
 
-// An input or output, or a part of one, with its place.
+// A span is an input or output, or a part of one, together with the slots that it occupies.
 typedef struct {
   Value variable, type;
   SpanKind kind;
@@ -28,7 +29,7 @@ typedef struct {
   uint32_t component;
   bool is_patch;
   bool is_arrayed; // the next index picks a vertex, and `type` is what it then gives
-  bool is_vague;   // it is somewhere within this, so further indices narrow nothing down
+  bool is_vague;   // the part is somewhere within this span, so further indices do not narrow it
 } StageSpan;
 
 // A node that has an input or output, or a pointer into one, among its args.
@@ -48,7 +49,7 @@ typedef struct {
   VEC(StageAccess) accesses;
 
   VEC(StageSpan) spans;
-  IdMap *span_index; // a pointer, or what was loaded through one -> 1 + its place in `spans`
+  IdMap *span_index; // a pointer, or what was loaded through one -> 1 + its index in `spans`
   IdMap *location_counts;
 } Traffic;
 
@@ -66,7 +67,8 @@ static inline StageSpan span_of(const Traffic *traffic, Value pointer) {
 
 StageSpan span_member(const Traffic *traffic, StageSpan span, uint32_t index);
 
-// True too where that cannot be told, and for the built-ins that fixed function reads.
+// Whether a span overlaps a set. It is also true where that cannot be told, and for the built-ins
+// that fixed-function hardware reads.
 bool span_meets(const Traffic *traffic, StageSpan span, const SlotSet *set);
 
 void slots_unite(SlotSet *set, const SlotSet *other);

@@ -8,7 +8,7 @@ typedef struct {
   Module *m;
   Edges edges;     // the walk adds them as it goes
   HashIndex index; // inputs, by their region and the values that they get
-  IdMap *position; // input in the index -> its place in its region
+  IdMap *position; // input in the hash index -> its position in its region
 } Inputs;
 
 void inputs_begin(Inputs *inputs, Module *m);

@@ -11,9 +11,8 @@ bool promote_variables(Module *m, Node *function, Values variables, bool allows_
 // The Function variables at the top of a function.
 ValueVec function_variables(Module *m, const Node *function);
 
-// Whether `user` does no more with the pointer in arg `index` than promotion can follow: a plain
-// load, store or copy of what it points to, a pointer to a fixed part of that, or a lifetime
-// marker.
+// Whether `user` uses the pointer in arg `index` only in a way that promotion can handle: a plain
+// load, store or copy of the pointee, a pointer to a fixed part of it, or a lifetime marker.
 bool use_is_promotable(Module *m, const Node *user, uint32_t index);
 
 // Whether an op only derives another pointer from its first arg.

@@ -1,7 +1,8 @@
 // The reducer's steps. Each is a function here and a row in the table of search.c.
 //
-// A step calls cut_takes() once for each place, in an order that its own edits do not change. It
-// need not care who uses what it removes from a function: module_mend() sees to that afterwards.
+// A step calls cut_takes() once for each place where it could act (reducer.h), in an order that its
+// own edits do not change. It may remove values that a function still uses, since module_mend()
+// repairs those uses afterwards.
 #pragma once
 
 #include "ir/core/builder.h"
@@ -28,8 +29,8 @@ Value stand_in(Cutter *c, Value type);
 // Gives a node a stand-in for one of its args.
 void cut_arg(Cutter *c, Node *node, uint32_t index);
 
-// Removes unreachable code, and replaces each use of a value that is gone or out of sight. An op
-// that uses what no constant can replace, such as a pointer, goes too.
+// Removes unreachable code, and replaces each use of a value that is gone or no longer visible. If
+// no constant can replace the value, as with a pointer, the op that uses it is removed too.
 void module_mend(Cutter *c);
 
 // ---- cut_regions.c ----

@@ -1,8 +1,9 @@
 // The reducer: shrinks a module for as long as a test holds. docs/reduce.md describes it.
 //
-// A step is one way to make a module smaller, such as emptying a region. It numbers the places
-// where it could act, and a cut is a step on a range of those. search.c chooses the cuts; its
-// caller makes each on a copy of the best module so far, and tests that.
+// A "step" is one way to make a module smaller, such as emptying a region. Its "places" are where
+// it could act, such as each region, numbered in order. A "cut" applies a step to a range of its
+// places. search.c chooses the cuts. Its caller makes each cut on a copy of the best module so far,
+// and tests the result.
 #pragma once
 
 #include "ir/core/ir.h"
@@ -24,8 +25,8 @@ typedef enum {
 // Must call cut_make(), also for an empty range, which is how the search counts places.
 typedef CutOutcome CutTrial(Cut *cut, void *context);
 
-// Tries cuts until none is kept. `is_checked` says that the trial refuses what breaks SPIR-V's
-// rules, which allows the steps that know nothing of them.
+// Tries cuts until no more are kept. `is_checked` says that the trial refuses modules which break
+// SPIR-V's rules. Only then are the steps used that might break them.
 void reduce_search(CutTrial *trial, void *context, bool is_checked);
 
 // Makes a cut in a verified module, and verifies the result. It may fail; the module is then lost.
@@ -36,7 +37,7 @@ const char *cut_name(const Cut *cut);
 
 // ---- measure.c ----
 
-// How large a module is. Only a cut that lowers it is worth a test, and so the search ends.
+// The size of a module. Only a cut that lowers it is tested, which is why the search terminates.
 uint64_t module_bulk(const Module *m);
 
 // A hash of the whole module, handles included. Fresh copies of equal modules have equal ones.

@@ -1,3 +1,4 @@
+// Looks at each function and its calls, and plans what becomes of its parameters and its result.
 #include "ir/analysis/aliasing.h"
 #include "ir/analysis/facts.h"
 #include "ir/analysis/references.h"

@@ -1,7 +1,8 @@
-// trim-signatures: makes functions take and give no more than they need, and that by value.
+// trim-signatures: removes the parameters and results that functions do not need, and passes small
+// values directly instead of through pointers.
 //
-// survey.c looks at each function and its calls, and decides. trim_signatures.c then edits them
-// all.
+// survey.c looks at each function and its calls, and makes a plan. trim_signatures.c then edits
+// them all.
 #pragma once
 
 #include "ir/passes/manager.h"
@@ -10,9 +11,9 @@
 typedef enum {
   PARAMETER_KEPT,
   PARAMETER_UNUSED,
-  PARAMETER_CONSTANT, // all calls give the same
+  PARAMETER_CONSTANT, // all calls pass the same constant
   PARAMETER_BY_VALUE, // a pointer: the callee gets a copy of what it points to
-  PARAMETER_RETURNED, // the same, and the callee returns what the copy holds in the end
+  PARAMETER_RETURNED, // the same, and the callee returns the copy's final value
 } ParameterFate;
 
 typedef struct {
@@ -36,8 +37,8 @@ typedef struct {
   Node *function;
   VEC(CallUse) calls;
   ParameterPlan *parameters;
-  bool is_fixed;   // not all of its calls are known, or may change
-  bool has_effect; // beside its result
+  bool is_fixed;   // it keeps its signature, since some calls are unknown or may not change
+  bool has_effect; // a side effect
   bool drops_result;
 } SignaturePlan;
 

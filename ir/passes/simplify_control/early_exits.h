@@ -1,9 +1,9 @@
-// Part of simplify-control: a few early exits from a scope or if become the arms of nested ifs.
+// Part of simplify-control: turns a few early exits from a scope or if into the arms of nested ifs.
 //
-//     scope { if c { a; break }  b }    becomes    if c { a } else { b }
+//   scope { if c { a; break }  b }    becomes    if c { a } else { b }
 //
-// That is how a callee's early return ends up after inlining. Many exits stay flat, which is
-// smaller.
+// The left side is what a callee's early return looks like after inlining. If there are many exits
+// they stay as they are, since that is smaller.
 #pragma once
 
 #include "ir/core/ir.h"

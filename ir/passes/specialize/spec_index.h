@@ -15,7 +15,7 @@ typedef struct SpecIndex {
   Module *m;
   VEC(SpecLink) links;
   PairMap with_id;      // a SpecId and 0 -> the list of its constants
-  IdMap *operand_of;    // a constant that is not fixed -> the declarations and modes, once a use
+  IdMap *operand_of;    // a constant that is not fixed -> the declarations and modes, once per use
   IdMap *length_of;     // the same -> the composites that list as many members as it says
   IdMap *open_operands; // a derived constant -> how many of its operands are not fixed
   NodeVec ready;        // derived constants that have none, and are yet to be evaluated

@@ -4,11 +4,12 @@
 
 #include "ir/passes/specialize/specialize.h"
 
-// If a node lists each member of an array or long vector, the length of that type. Else none.
+// If a node lists each member of an array or long vector, returns that type's length, and else
+// none.
 Value listed_length(const Module *m, const Node *node);
 
-// These fail if no valid module has the value that a constant has just got: as an operand of
-// `user`, and as the length of what `composite` lists.
+// These fail if the value that a constant has just been given makes the module invalid. The first
+// checks it as an operand of `user`, and the second as the length of the type of `composite`.
 void check_fixed_operand(Module *m, const Node *user, Value constant,
                          const Specialization *request);
 void check_fixed_length(Module *m, const Node *composite, const Specialization *request);

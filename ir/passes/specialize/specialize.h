@@ -21,6 +21,6 @@ void module_specialize(SpecIndex *index, const Specialization *request);
 // Gives the constant a new default, and nothing else.
 void module_set_spec_default(SpecIndex *index, const Specialization *request);
 
-// The work on the whole module, of which once is enough for any number of constants: puts the
-// declarations in order, merges equal ones, and mends the ops that may not have such a constant.
+// Does the work on the whole module, which is needed only once for any number of constants. It
+// sorts the declarations, merges equal ones, and repairs the ops that the new values made invalid.
 void module_finish_specializing(Module *m);
