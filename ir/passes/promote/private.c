@@ -38,8 +38,10 @@ static void keep(Localizer *l, Values values) {
 static void survey_declarations(const PassManager *pm, Localizer *l) {
   Module *m = l->m;
   FOR_NODES (m, node, m->header) {
+    bool is_mode_of_function = spv_section(node->opcode) == SECTION_MODES &&
+                               opcode_of(m, node_arg(node, 0)) == SpvOpFunction;
     if (node->opcode != SpvOpEntryPoint)
-      keep(l, values_from(node_args(node), spv_section(node->opcode) == SECTION_MODES));
+      keep(l, values_from(node_args(node), is_mode_of_function));
     else if (!value_decoration(m, node->args[0], SpvDecorationLinkageAttributes, NULL) &&
              pass_may_optimize(pm, def_of(m, node->args[0])))
       idmap_set(l->runs_once, node->args[0].id, true);
