@@ -43,7 +43,7 @@ TOPICS = {
     "floats": "evaluation",
     "integers": "evaluation",
     "layout": "(footprints|type_layout)",
-    "pick_entry_point": "entry_points",
+    "pick_entry_point": "(entry_points|pick-entry-point)",
     "private": "promote-private",
     "range_rules": "range_arithmetic",
     "ranges": "fold-ranges",

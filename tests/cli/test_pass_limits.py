@@ -509,6 +509,11 @@ def nodes_of_a_callee_with_many_calls(n):
     return calls(50, n)
 
 
+@shape("-Os", 2, "call @")
+def nodes_of_a_callee_with_many_calls_when_size_counts(n):
+    return calls(50, n)
+
+
 @shape("-O", 2 * 2 + 32, "call @")
 def nodes_of_a_callee_with_two_calls(n):
     return calls(2, n)
