@@ -1,14 +1,16 @@
-"""The manual: the tutorial shows what its commands print."""
+"""The manual: the tutorial shows what its commands print, and every link leads somewhere."""
 
 import os
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 import support
 
 DOCS = support.ROOT / "docs"
 TUTORIAL = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+PAGES = [support.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def commands(page: str) -> list[tuple[str, str]]:
@@ -23,6 +25,22 @@ def output_pattern(shown: str) -> str:
         r"(?:.*\n)+" if line.strip() == "…" else re.escape(line).replace("…", ".+") + r" *\n"
         for line in shown.splitlines()
     )
+
+
+def prose(page: Path) -> str:
+    return re.sub(r"(?ms)^```.*?^```$|^    [^\n]*$", "", page.read_text(encoding="utf-8"))
+
+
+def links(page: Path) -> list[str]:
+    """The targets within this repository."""
+    targets = re.findall(r"\]\(([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page)))
+    return [target for target in targets if "://" not in target]
+
+
+def anchors(page: Path) -> list[str]:
+    """The names that GitHub gives to the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)$", prose(page))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 class Tutorial(unittest.TestCase):
@@ -44,3 +62,19 @@ class Tutorial(unittest.TestCase):
     def test_the_quoted_source_is_the_samples(self) -> None:
         (quoted,) = re.findall(r"(?s)```glsl\n(.*?)```", TUTORIAL)
         self.assertIn(quoted, (support.ROOT / "samples" / "mandelbrot.comp").read_text())
+
+
+class Links(unittest.TestCase):
+    def test_each_link_leads_to_a_file_and_a_heading(self) -> None:
+        for page in PAGES:
+            for link in links(page):
+                with self.subTest(page=page.name, link=link):
+                    name, _, anchor = link.partition("#")
+                    target = page.parent / name if name else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
+
+    def test_each_page_is_linked_from_another(self) -> None:
+        linked = {Path(link.partition("#")[0]).name for page in PAGES for link in links(page)}
+        self.assertEqual([page.name for page in PAGES[1:] if page.name not in linked], [])
