@@ -23,7 +23,7 @@ SOURCES = ("ir/passes/**/*.c", "ir/analysis/**/*.c", "ir/transform/*.c")
 SOURCES += ("ir/eval/integers.c", "ir/eval/floats.c")
 LEFT_OUT = "ir/passes/legalize"
 MEMORY_LIMIT = 3 << 30
-FILE_TEST_SECONDS, CTEST_SECONDS = 120, 240
+FILE_TEST_SECONDS, CTEST_SECONDS = 120, 600
 # The ctest names that run after the file tests, cheapest first.
 QUICK_TESTS = (
     "unit/(analyses|changes|dominators|elementary|footprints|range_arithmetic|type_layout)$",
@@ -224,9 +224,9 @@ class Scratch:
 
     def failing_ctest(self, pattern):
         self.make(*(unit for unit in self.units if re.match(pattern, unit.replace("_", "/", 1))))
-        limits = "--stop-on-failure", "--timeout", str(CTEST_SECONDS)
-        output = self.run("ctest", "--test-dir", self.build, *limits, "-R", pattern)
-        return output and re.search(r"\d+ - (\S+)", output)[1]
+        ctest = "ctest", "--test-dir", self.build, "--stop-on-failure", "-R", pattern
+        output = self.run(*ctest, seconds=CTEST_SECONDS)
+        return output and (re.search(r"(?<=\d - )\S+|$", output)[0] or pattern)
 
     def failing_test(self, patterns, topic="none"):
         return (
