@@ -1,5 +1,6 @@
 // The public function that links.
 #include "ir/api/jobs.h"
+#include "ir/core/attrs.h"
 #include "ir/link/linker.h"
 
 static void do_nothing(Module *m, void *context) {
@@ -23,9 +24,20 @@ static void check_request(const Linker *l) {
   }
 }
 
+// See note_odd_reference().
+static void check_references(const Linker *linker) {
+  for (uint32_t i = 0; i < linker->input_count; i++) {
+    const Module *input = linker->inputs[i];
+    if (input->input.odd_reference)
+      fail(linker->m, "%s cannot be linked: %s", input_name(linker, i),
+           str_text(input, input->input.odd_reason));
+  }
+}
+
 static void link_job(Module *m, void *linker) {
   module_begin_input(m, NULL, false);
   check_request(linker);
+  check_references(linker);
   link_modules(linker);
 }
 

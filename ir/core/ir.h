@@ -164,6 +164,9 @@ typedef struct {
   // What lowering does not keep, only while a binary is being checked.
   NodeVec unreached; // the ops of blocks that no branch reaches
   bool had_groups;   // the binary had decoration groups
+  // The first node with a reference that no pass could keep right, and what is wrong with it.
+  const Node *odd_reference;
+  Str odd_reason;
 } Input;
 
 // Counts of edits, kept by the functions in edit.h. A cached analysis is stale once its count

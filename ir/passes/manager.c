@@ -7,6 +7,7 @@
 #include "ir/transform/debug_info.h"
 #include "ir/transform/flow.h"
 #include "ir/transform/workarounds.h"
+#include "ir/verify/verify.h"
 
 static const Pass passes[] = {
     {"optimize", "all of -O", .on_module = pass_optimize},
@@ -21,7 +22,7 @@ static const Pass passes[] = {
     {"promote", "turn Function variables into values", .on_function = pass_promote},
     {"promote-private", "turn an entry point's own Private variables into values",
      .on_module = pass_promote_private},
-    {"simplify-control", "remove constant branches, needless scopes and one-trip loops",
+    {"simplify-control", "remove constant branches, needless scopes and loops that never repeat",
      .on_function = pass_simplify_control},
     {"thread-flags", "remove branches on flags that each path sets",
      .on_function = pass_thread_flags},
@@ -32,7 +33,7 @@ static const Pass passes[] = {
      .on_function = pass_number_values},
     {"forward-loads", "remove redundant loads and stores", .on_function = pass_forward_loads},
     {"dead-code", "remove what no effect depends on", .on_function = pass_dead_code},
-    {"split-values", "hand on the members of small structs one by one",
+    {"split-values", "pass the members of small structs through phis one by one",
      .on_function = pass_split_values},
     {"share-tables", "initialize and share constant local variables",
      .on_function = pass_share_tables},
@@ -97,6 +98,7 @@ static void mark_new_globals_on_demand(PassManager *pm) {
 }
 
 PassManager passes_begin(Module *m, PassObserver *observer) {
+  refuse_odd_references(m);
   FOR_FUNCTIONS (m, function) {
     function_prune(m, function);
     function_resolve(m, function);

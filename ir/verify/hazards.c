@@ -87,7 +87,7 @@ static const char *describe_cause(const Linter *l, Divergence cause) {
   const char *leaving =
       exit ? format_text(m, ", where some leave by %s", describe_node(m, exit)) : "";
   bool is_kill = exit && (exit->opcode == SpvOpKill || exit->opcode == SpvOpTerminateInvocation);
-  return format_text(m, "\n  they part at %s%s%s\n  which depends on %s%s",
+  return format_text(m, "\n  they diverge at %s%s%s\n  which depends on %s%s",
                      describe_node(m, branch), leaving, quote_node(m, l->speller, branch),
                      describe_source(m, node_at(m, cause.source)),
                      is_kill ? "\n  DemoteToHelperInvocation would keep the quad whole" : "");

@@ -14,3 +14,9 @@ void attrs_verify(Module *m, const Node *node, Attrs attrs);
 
 // For a function that still has blocks: every rule but those on where values are visible.
 void function_verify_blocks(Module *m, const Node *function);
+
+// A source location, decoration or debug instruction may name something that passes remove without
+// looking at such uses. The module can still be converted, so the verifier only warns. Passes, the
+// linker and the whole check refuse it.
+void note_odd_reference(Module *m, const Node *node, const char *reason);
+void refuse_odd_references(Module *m);

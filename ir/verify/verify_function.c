@@ -93,7 +93,9 @@ static void check_debug_op(Module *m, const Node *op) {
   if (node_literal(op, 0) == DEBUG_FUNCTION_DEFINITION) return;
   FOR_EACH (const Value, arg, node_args(op)) {
     if (opcode_of(m, *arg) == SpvOpFunction)
-      fail_on(m, op, "this cannot refer to %s, which is a function", describe_value(m, *arg));
+      note_odd_reference(
+          m, op,
+          format_text(m, "this cannot refer to %s, which is a function", describe_value(m, *arg)));
   }
 }
 

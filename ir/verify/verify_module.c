@@ -4,6 +4,18 @@
 #include "ir/core/types.h"
 #include "ir/verify/verify.h"
 
+void note_odd_reference(Module *m, const Node *node, const char *reason) {
+  if (m->input.odd_reference) return;
+  m->input.odd_reference = node;
+  m->input.odd_reason = str_intern(m, reason, strlen(reason));
+  report(m, SPVT_WARNING, node_spot(node), "%s", reason);
+}
+
+void refuse_odd_references(Module *m) {
+  if (m->input.odd_reference)
+    fail_on(m, m->input.odd_reference, "%s", str_text(m, m->input.odd_reason));
+}
+
 // Passes remove the functions and variables that no code uses, without a look at what follows.
 void attrs_verify(Module *m, const Node *node, Attrs attrs) {
   FOR_ATTRS (m, attr, attrs) {
@@ -11,11 +23,15 @@ void attrs_verify(Module *m, const Node *node, Attrs attrs) {
     FOR_EACH (const Value, arg, attr.args) {
       uint32_t opcode = opcode_of(m, *arg);
       if (attr.opcode == SpvOpLine && opcode != SpvOpString)
-        fail_on(m, node, "the file of a line must be a string, not %s", describe_value(m, *arg));
+        note_odd_reference(
+            m, node,
+            format_text(m, "the file of a line must be a string, not %s", describe_value(m, *arg)));
       if (opcode == SpvOpFunction || (is_place && spv_is_variable(opcode)))
-        fail_on(m, node, "a %s cannot refer to %s, which is a %s",
-                is_place ? "debug line or scope" : "decoration", describe_value(m, *arg),
-                opcode == SpvOpFunction ? "function" : "variable");
+        note_odd_reference(m, node,
+                           format_text(m, "a %s cannot refer to %s, which is a %s",
+                                       is_place ? "debug line or scope" : "decoration",
+                                       describe_value(m, *arg),
+                                       opcode == SpvOpFunction ? "function" : "variable"));
     }
   }
 }

@@ -2,7 +2,7 @@
 #include "ir/core/operands.h"
 #include "print/parse/parser.h"
 
-enum { NO_MEMBER = -1 };
+enum { NOT_A_MEMBER = -1 };
 
 void require_globals(Parser *p, Inst attr, Token where) {
   for (uint32_t i = 0; i < attr.args.count; i++) {
@@ -27,7 +27,7 @@ static Pending parse_annotation(Parser *p) {
 }
 
 static Pending parse_decoration(Parser *p, int64_t member) {
-  bool on_member = member != NO_MEMBER;
+  bool on_member = member != NOT_A_MEMBER;
   Pending attr = begin_inst(p, 0);
   if (on_member) PUSH(p->m, p->literals, (uint32_t)member);
   parse_enumerant(p, &spv_kind_Decoration);
@@ -39,7 +39,8 @@ static void parse_list(Parser *p, int64_t member) {
   if (*p->at != '[') return;
   for (bool more = begin_list(p, '[', ']'); more; more = continue_list(p, ']')) {
     Token where = position(p);
-    bool is_instruction = member == NO_MEMBER && strncmp(p->at, "Op", 2) == 0 && is_upper(p->at[2]);
+    bool is_instruction =
+        member == NOT_A_MEMBER && strncmp(p->at, "Op", 2) == 0 && is_upper(p->at[2]);
     Inst attr = end_inst(p, is_instruction ? parse_annotation(p) : parse_decoration(p, member));
     require_globals(p, attr, where);
     inst_check(p->m, attr, (Spot){.origin = where.line});
@@ -48,7 +49,7 @@ static void parse_list(Parser *p, int64_t member) {
 }
 
 void parse_attrs(Parser *p) {
-  parse_list(p, NO_MEMBER);
+  parse_list(p, NOT_A_MEMBER);
 }
 
 // Takes `name:` if the member starts so.

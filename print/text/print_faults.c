@@ -4,6 +4,7 @@
 #include "ir/core/diagnostic.h"
 #include "ir/verify/hazards.h"
 #include "ir/verify/validate.h"
+#include "ir/verify/verify.h"
 #include "print/text/printer.h"
 
 enum { MAX_QUOTED = 240, FIRST_LINE_LIMIT = 1 << 10, LINE_LIMIT_GROWTH = 8 };
@@ -75,6 +76,7 @@ static void check_job(Module *m, void *context) {
     fail_misuse(m, "spvt_check: unknown flags");
   if (!m->target.environment && !(flags & SPVT_CHECK_TYPES_ONLY))
     fail_misuse(m, "spvt_check: the module has no target");
+  if (!(flags & (SPVT_CHECK_TYPES_ONLY | SPVT_CHECK_WARN))) refuse_odd_references(m);
   FaultPrinter printer = {.printer = {.m = m, .out.module = m}};
   Validation validation = {flags & SPVT_CHECK_TYPES_ONLY, flags & SPVT_CHECK_LIST_UNCHECKED,
                            &(Speller){spell_value, spell_line, &printer},

@@ -130,7 +130,7 @@ class LintTest(unittest.TestCase):
             messages,
             r"warning: an implicit-LOD sample that only some of a quad may reach\n"
             r"    %\d+ = ImageSampleImplicitLod .*\n"
-            r"  they part at the if at shader.frag:11, where some leave by the Kill at .*:11\n"
+            r"  they diverge at the if at shader.frag:11, where some leave by the Kill at .*:11\n"
             r"    if %\d+ \{\n"
             r"  which depends on 'uv', loaded at shader.frag:11\n"
             r"  DemoteToHelperInvocation would keep the quad whole\n"
@@ -148,7 +148,7 @@ class LintTest(unittest.TestCase):
             branch = text[: text.index(b"  if %")].count(b"\n") + 1
             status, messages = lint(text, "--target-env", "vulkan1.1")
             self.assertEqual(status, 0)
-            self.assertIn(f"they part at the if at line {branch}\n", messages)
+            self.assertIn(f"they diverge at the if at line {branch}\n", messages)
             self.assertIn(f"depends on {cause}, loaded at line", messages)
             self.assertEqual(support.run_spvt("check", stdin=text).stderr, b"")
 

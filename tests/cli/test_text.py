@@ -175,7 +175,23 @@ class Errors(unittest.TestCase):
             "#debug_line 1 @f": "'f', which is a function",
             "debug.DebugValue @f, 1u32, @f": "'f', which is a function",
         }.items():
-            self.assertIn(cause, self.refusal(f"{head}func @f() {{\n{body}\nreturn\n}}\n"))
+            self.assert_only_converts(f"{head}func @f() {{\n{body}\nreturn\n}}\n", cause)
+
+    def test_lines_and_decorations_that_name_a_function(self):
+        for body, cause in {
+            "#line 3 @f\nreturn": "the file of a line must be a string, not 'f'",
+            "#line 3 1u32\nreturn": "must be a string",
+            "%a = Undef : u32 [UniformId(@f)]": "a decoration cannot refer to 'f'",
+            "loop (%i: u32 [UniformId(@f)] = 0) { break }": "a decoration cannot refer to 'f'",
+        }.items():
+            self.assert_only_converts(f"{HEADER}func @f() {{\n{body}\n}}\n", cause)
+
+    def assert_only_converts(self, text, cause):
+        commands = {"lift": 0, "lower": 0, "opt -O": 1, "link": 1, "check --target-env spv1.6": 1}
+        for command, status in commands.items():
+            done = support.run_spvt(*command.split(), "-", stdin=text)
+            self.assertEqual(done.returncode, status, command)
+            self.assertIn(cause, done.stderr.decode())
 
     def test_causes_in_a_function(self):
         causes = {
@@ -201,10 +217,6 @@ class Errors(unittest.TestCase):
             "if 1u32 {}": "not a bool",
             "if true { %a = Undef : u32 }\n%b = Not %a : u32": "not defined on every path",
             "#line 3": "expected a file",
-            "#line 3 @f\nreturn": "6:1: error: the file of a line must be a string, not 'f'",
-            "#line 3 1u32\nreturn": "must be a string",
-            "%a = Undef : u32 [UniformId(@f)]": "a decoration cannot refer to 'f'",
-            "loop (%i: u32 [UniformId(@f)] = 0) { break }": "a decoration cannot refer to 'f'",
             "\u00a0return": "no-break space",
             "%gr\u00f6\u00dfe = Undef : u32": "goes in quotes",
         }

@@ -43,7 +43,7 @@ static bool read_grid(Module *m, Value constant, Grid *grid) {
 
 static Value column_constant(Module *m, Value type, const double column[MAX_SIDE]) {
   uint64_t bits[MAX_LANES] = {0};
-  uint32_t width = type_width(m, lane_type(m, type));
+  uint32_t width = type_width(m, vector_element(m, type));
   for (uint32_t r = 0; r < MAX_SIDE; r++) {
     bits[r] = float_encode(column[r], width);
     if (!isfinite(float_decode(bits[r], width))) return NO_VALUE;

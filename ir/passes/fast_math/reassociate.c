@@ -98,7 +98,7 @@ static bool is_inner(const Reassociator *r, const Node *op, const Node *parent) 
 }
 
 static uint32_t lanes_of(const Module *m, Value value) {
-  return MAX(lane_count(m, type_of(m, value)), 1);
+  return MAX(vector_length(m, type_of(m, value)), 1);
 }
 
 // `room` is how many terms the op may give.
@@ -153,7 +153,7 @@ static Summand combine(Reassociator *r, Builder *b, Summand x, Summand y, uint32
   Inst inst = combination(r, x, y, args);
   Summand both = {NO_VALUE, MAX(x.rank, y.rank), x.is_negated && y.is_negated,
                   MAX(x.lanes, y.lanes)};
-  if (both.lanes == 1) type = lane_type(m, type);
+  if (both.lanes == 1) type = vector_element(m, type);
   *cost += cost_of(both.rank, both.lanes);
   if (!both.rank) {
     both.value = fold_constant(m, inst, type);

@@ -149,7 +149,7 @@ Value fold_dynamic_index(Module *m, Node *op) {
   Value vector = op->args[0];
   uint64_t index;
   if (!const_get_int(m, op->args[op->arg_count - 1], &index) ||
-      index >= lane_count(m, type_of(m, vector)))
+      index >= vector_length(m, type_of(m, vector)))
     return NO_VALUE;
   if (op->opcode == SpvOpVectorExtractDynamic)
     return rewrite(m, op, SpvOpCompositeExtract, VALUES(vector), WORDS((uint32_t)index));

@@ -39,13 +39,13 @@ Value constant_member(Module *m, Value composite, uint32_t index) {
 
 // A scalar stands for itself in every lane.
 static bool lane_bits(Module *m, Value value, uint32_t lane, uint64_t *bits) {
-  bool is_vector = lane_count(m, type_of(m, value));
+  bool is_vector = vector_length(m, type_of(m, value));
   return scalar_bits(m, is_vector ? constant_member(m, value, lane) : value, bits);
 }
 
 bool constant_splat_bits(Module *m, Value value, uint64_t *bits) {
   if (!is_constant(m, value) || !lane_bits(m, value, 0, bits)) return false;
-  uint32_t lanes = lane_count(m, type_of(m, value));
+  uint32_t lanes = vector_length(m, type_of(m, value));
   for (uint32_t lane = 1; lane < lanes; lane++) {
     uint64_t other;
     if (lane == MAX_LANES || !lane_bits(m, value, lane, &other) || other != *bits) return false;
@@ -67,11 +67,12 @@ bool constant_is_moderate(Module *m, Value value) {
 }
 
 Value constant_from_bits(Module *m, Value type, const uint64_t bits[MAX_LANES]) {
-  uint32_t count = lane_count(m, type);
+  uint32_t count = vector_length(m, type);
   if (!count) return scalar_constant(m, type, bits[0]);
-  if (count > MAX_LANES || !scalar_width(m, lane_type(m, type))) return NO_VALUE;
+  if (count > MAX_LANES || !scalar_width(m, vector_element(m, type))) return NO_VALUE;
   Value lanes[MAX_LANES];
-  for (uint32_t i = 0; i < count; i++) lanes[i] = scalar_constant(m, lane_type(m, type), bits[i]);
+  for (uint32_t i = 0; i < count; i++)
+    lanes[i] = scalar_constant(m, vector_element(m, type), bits[i]);
   return const_composite(m, type, (Values){lanes, count});
 }
 
@@ -83,13 +84,13 @@ Value constant_splat(Module *m, Value type, uint64_t bits) {
 
 static Value evaluate_lanes(Module *m, Inst inst, Value type) {
   Values args = values_from(inst.args, inst.opcode == SpvOpExtInst);
-  uint32_t lanes = MAX(lane_count(m, type), 1);
+  uint32_t lanes = MAX(vector_length(m, type), 1);
   if (!args.count || args.count > MAX_SCALAR_OPERANDS || lanes > MAX_LANES) return NO_VALUE;
   ScalarOp op = {
       .opcode = inst.opcode,
       .glsl = glsl_number(m, inst),
-      .width = scalar_width(m, lane_type(m, type_of(m, args.at[0]))),
-      .result_width = scalar_width(m, lane_type(m, type)),
+      .width = scalar_width(m, vector_element(m, type_of(m, args.at[0]))),
+      .result_width = scalar_width(m, vector_element(m, type)),
       .modes = module_facts(m)->float_modes,
   };
   if (!op.width || !op.result_width) return NO_VALUE;
@@ -105,10 +106,10 @@ static Value evaluate_lanes(Module *m, Inst inst, Value type) {
 
 // Lanes of another width are regrouped, with the low bits in the first lane.
 static Value evaluate_bitcast(Module *m, Value source, Value type) {
-  uint32_t from = scalar_width(m, lane_type(m, type_of(m, source)));
-  uint32_t to = scalar_width(m, lane_type(m, type));
-  uint32_t from_lanes = MAX(lane_count(m, type_of(m, source)), 1);
-  uint32_t to_lanes = MAX(lane_count(m, type), 1);
+  uint32_t from = scalar_width(m, vector_element(m, type_of(m, source)));
+  uint32_t to = scalar_width(m, vector_element(m, type));
+  uint32_t from_lanes = MAX(vector_length(m, type_of(m, source)), 1);
+  uint32_t to_lanes = MAX(vector_length(m, type), 1);
   if (!to || to % 8 || from % 8 || MAX(from_lanes, to_lanes) > MAX_LANES ||
       from * from_lanes != to * to_lanes)
     return NO_VALUE;
@@ -121,7 +122,7 @@ static Value evaluate_bitcast(Module *m, Value source, Value type) {
 }
 
 static Value evaluate_any_or_all(Module *m, Value vector, bool is_any) {
-  uint32_t lanes = lane_count(m, type_of(m, vector));
+  uint32_t lanes = vector_length(m, type_of(m, vector));
   uint64_t bits = !is_any;
   for (uint32_t lane = 0; lane < lanes && bits != is_any; lane++) {
     if (lane == MAX_LANES || !lane_bits(m, vector, lane, &bits)) return NO_VALUE;
@@ -140,7 +141,7 @@ static bool exact_factor(const Module *m, Value scalar, double *number) {
 }
 
 static Value evaluate_dot(Module *m, Value left, Value right, Value type) {
-  uint32_t lanes = lane_count(m, type_of(m, left));
+  uint32_t lanes = vector_length(m, type_of(m, left));
   if (!lanes || lanes > MAX_LANES) return NO_VALUE;
   double sum = 0, a, b;
   bool has_negative_zero = false;
@@ -195,10 +196,10 @@ static Value finish(Module *m, Value type, const Members *members) {
 }
 
 static Value evaluate_construct(Module *m, Values parts, Value type) {
-  if (!lane_count(m, type)) return compose(m, type, parts);
+  if (!vector_length(m, type)) return compose(m, type, parts);
   Members lanes = {0};
   FOR_EACH (const Value, part, parts) {
-    if (lane_count(m, type_of(m, *part)))
+    if (vector_length(m, type_of(m, *part)))
       add_members_of(m, &lanes, *part);
     else
       add_member(&lanes, *part);
@@ -212,7 +213,8 @@ static Value evaluate_shuffle(Module *m, Inst inst, Value type) {
   add_members_of(m, &both, inst.args.at[1]);
   if (both.is_incomplete) return NO_VALUE;
   FOR_EACH (const uint32_t, index, inst.literals)
-    add_member(&lanes, *index < both.count ? both.at[*index] : const_undef(m, lane_type(m, type)));
+    add_member(&lanes,
+               *index < both.count ? both.at[*index] : const_undef(m, vector_element(m, type)));
   return finish(m, type, &lanes);
 }
 
@@ -236,9 +238,9 @@ static Value matrix_row(Module *m, Value matrix, uint32_t row, Value type) {
 
 static Value matrix_times_vector(Module *m, Value matrix, Value vector, Value type) {
   Members lanes = {0};
-  for (uint32_t i = 0; i < lane_count(m, type) && !lanes.is_incomplete; i++) {
+  for (uint32_t i = 0; i < vector_length(m, type) && !lanes.is_incomplete; i++) {
     Value row = matrix_row(m, matrix, i, type_of(m, vector));
-    add_member(&lanes, evaluate_dot(m, row, vector, lane_type(m, type)));
+    add_member(&lanes, evaluate_dot(m, row, vector, vector_element(m, type)));
   }
   return finish(m, type, &lanes);
 }

@@ -7,11 +7,11 @@
 
 static bool step_into_construct(const Module *m, const Node *construct, Lane *lane) {
   uint32_t index = lane->index;
-  Value scalar_type = lane_type(m, type_of(m, construct->result));
+  Value scalar_type = vector_element(m, type_of(m, construct->result));
   FOR_EACH (const Value, part, node_args(construct)) {
     Value type = type_of(m, *part);
     bool is_scalar = SAME(type, scalar_type);
-    uint32_t count = is_scalar ? 0 : lane_count(m, type);
+    uint32_t count = is_scalar ? 0 : vector_length(m, type);
     if (!count && !is_scalar) return false;
     if (index < MAX(count, 1)) {
       *lane = count ? (Lane){.vector = *part, .index = index} : (Lane){.scalar = *part};
@@ -24,10 +24,10 @@ static bool step_into_construct(const Module *m, const Node *construct, Lane *la
 
 static bool step_into_shuffle(Module *m, const Node *shuffle, Lane *lane) {
   uint32_t index = node_literal(shuffle, lane->index);
-  uint32_t first_count = lane_count(m, type_of(m, shuffle->args[0]));
-  if (!first_count || !lane_count(m, type_of(m, shuffle->args[1]))) return false;
+  uint32_t first_count = vector_length(m, type_of(m, shuffle->args[0]));
+  if (!first_count || !vector_length(m, type_of(m, shuffle->args[1]))) return false;
   if (index == UINT32_MAX)
-    *lane = (Lane){.scalar = const_undef(m, lane_type(m, type_of(m, shuffle->result)))};
+    *lane = (Lane){.scalar = const_undef(m, vector_element(m, type_of(m, shuffle->result)))};
   else if (index < first_count)
     *lane = (Lane){.vector = shuffle->args[0], .index = index};
   else
@@ -36,7 +36,7 @@ static bool step_into_shuffle(Module *m, const Node *shuffle, Lane *lane) {
 }
 
 bool lane_step_back(Module *m, Lane *lane) {
-  if (lane->index >= lane_count(m, type_of(m, lane->vector))) return false;
+  if (lane->index >= vector_length(m, type_of(m, lane->vector))) return false;
   const Node *def = look_through(m, lane->vector);
   switch (def->opcode) {
   case SpvOpCompositeConstruct: return step_into_construct(m, def, lane);
@@ -61,7 +61,7 @@ static Lane trace(Module *m, Value vector, uint32_t index) {
   }
   const Node *def = look_through(m, lane.scalar);
   if (def->opcode == SpvOpCompositeExtract && def->literal_count == 1 &&
-      lane_count(m, type_of(m, def->args[0])))
+      vector_length(m, type_of(m, def->args[0])))
     return (Lane){lane.scalar, def->args[0], node_literal(def, 0)};
   return lane;
 }
@@ -74,7 +74,7 @@ typedef struct {
 // Whether these lanes, from `start` on, are all those of one vector.
 static bool is_whole_vector(Module *m, const Lanes *lanes, uint32_t start) {
   Value vector = lanes->at[start].vector;
-  uint32_t count = lane_count(m, type_of(m, vector));
+  uint32_t count = vector_length(m, type_of(m, vector));
   if (!count || count > lanes->count - start) return false;
   for (uint32_t i = 0; i < count; i++) {
     const Lane *lane = &lanes->at[start + i];
@@ -96,7 +96,7 @@ static Value as_construct(Module *m, Node *op, const Lanes *lanes, bool may_extr
     bool is_whole = is_whole_vector(m, lanes, i);
     if (!is_whole && (!lane->scalar.id || (lane->vector.id && !may_extract))) return NO_VALUE;
     parts[count] = is_whole ? lane->vector : lane->scalar;
-    i += is_whole ? lane_count(m, type_of(m, lane->vector)) : 1;
+    i += is_whole ? vector_length(m, type_of(m, lane->vector)) : 1;
   }
   *fits = true;
   if (count == 1) return parts[0];
@@ -136,7 +136,7 @@ static Value as_shuffle(Module *m, Node *op, const Lanes *lanes, bool *fits) {
   if (!sources[1].id)
     sources[1] = constant.id ? gather_constants(m, op, lanes, constant) : sources[0];
 
-  uint32_t indices[MAX_LANES], first_count = lane_count(m, type_of(m, sources[0]));
+  uint32_t indices[MAX_LANES], first_count = vector_length(m, type_of(m, sources[0]));
   for (uint32_t i = 0; i < lanes->count; i++) {
     const Lane *lane = &lanes->at[i];
     if (lane->vector.id)
@@ -150,7 +150,7 @@ static Value as_shuffle(Module *m, Node *op, const Lanes *lanes, bool *fits) {
 
 Value fold_lanes(Module *m, Node *op) {
   Lanes lanes;
-  lanes.count = lane_count(m, type_of(m, op->result));
+  lanes.count = vector_length(m, type_of(m, op->result));
   if (lanes.count < 2 || lanes.count > MAX_LANES) return NO_VALUE;
   for (uint32_t i = 0; i < lanes.count; i++) {
     lanes.at[i] = trace(m, op->result, i);
@@ -168,17 +168,17 @@ Value fold_lanes(Module *m, Node *op) {
 static Value repeated_scalar(const Module *m, Value vector) {
   const Node *def = look_through(m, vector);
   if (def->opcode != SpvOpCompositeConstruct || !def->arg_count ||
-      def->arg_count != lane_count(m, type_of(m, vector)))
+      def->arg_count != vector_length(m, type_of(m, vector)))
     return NO_VALUE;
   for (uint32_t i = 1; i < def->arg_count; i++) {
     if (!SAME(def->args[i], def->args[0])) return NO_VALUE;
   }
-  bool is_scalar = SAME(type_of(m, def->args[0]), lane_type(m, type_of(m, vector)));
+  bool is_scalar = SAME(type_of(m, def->args[0]), vector_element(m, type_of(m, vector)));
   return is_scalar ? def->args[0] : NO_VALUE;
 }
 
 Value fold_vector_product(Module *m, Node *op) {
-  for (int side = 1; side >= 0 && lane_count(m, type_of(m, op->result)); side--) {
+  for (int side = 1; side >= 0 && vector_length(m, type_of(m, op->result)); side--) {
     Value scalar = repeated_scalar(m, op->args[side]);
     if (scalar.id)
       return rewrite(m, op, SpvOpVectorTimesScalar, VALUES(op->args[!side], scalar), NO_WORDS);

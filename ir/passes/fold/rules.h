@@ -60,13 +60,13 @@ Value constant_splat(Module *m, Value type, uint64_t bits);
 bool constant_is_moderate(Module *m, Value value);
 
 // 0 for any type but an OpTypeVector, which does not mean that it is a scalar.
-static inline uint32_t lane_count(const Module *m, Value type) {
+static inline uint32_t vector_length(const Module *m, Value type) {
   const Node *def = def_of(m, type);
   return def->opcode == SpvOpTypeVector ? node_literal(def, 0) : 0;
 }
 
 // The type of a vector's lanes; any other type itself.
-static inline Value lane_type(const Module *m, Value type) {
+static inline Value vector_element(const Module *m, Value type) {
   return opcode_of(m, type) == SpvOpTypeVector ? def_of(m, type)->args[0] : type;
 }
 
