@@ -81,7 +81,7 @@ KNOWN = (
         "is_extended ? op->opcode",
         "is_extended || op->opcode == SpvOpFOrdLessThan ? op->opcode",
     ),
-    ("ir/analysis/aliasing.c", " && !module_facts(m)->has_writable_buffers", ""),
+    ("ir/analysis/aliasing.c", "!module_facts(m)->has_writable_buffers", "true"),
 )
 
 
