@@ -12,7 +12,7 @@ const char *spvt_opcode_name(uint32_t opcode) {
 }
 
 // Instructions take these as the ids of constants, so no list of operands leads to them.
-extern const SpvKind spv_kind_Scope, spv_kind_MemorySemantics;
+extern const SpvKind spv_kind_MemorySemantics;
 
 // Looks among the kinds of some operands, and those of their enumerants' parameters.
 static const SpvKind *find_kind(const SpvOperand *operands, const char *name, bool in_parameters) {

@@ -9,8 +9,6 @@
 
 enum { STORAGE_CLASS_TASK_PAYLOAD = 5402 }; // the oldest supported headers lack it
 
-extern const SpvKind spv_kind_BuiltIn;
-
 // Bits of EntryChecker.modes.
 enum { HAS_FAST_MATH_DEFAULT = 1, REPLACES_DEPTH = 2 };
 

@@ -218,8 +218,8 @@ spvt_status spvt_print_node(spvt_module *module, spvt_node node, const char **te
 
 spvt_status spvt_print_region(spvt_module *module, spvt_region region, const char **text,
                               size_t *size) {
-  DraftJob job = {__func__, PART_REGION, region.id, text, size};
-  return module_inspect(module, draft_job, &job);
+  return module_inspect(module, draft_job,
+                        &(DraftJob){__func__, PART_REGION, region.id, text, size});
 }
 
 spvt_status spvt_print_value(spvt_module *module, spvt_value value, const char **text,

@@ -174,7 +174,8 @@ class Optimize(unittest.TestCase):
     def test_parameters_go_by_value_and_unused_ones_not_at_all(self):
         steps = "x = x * w[1] + (x >> 3); " * 30
         source = f"""void stir(inout uint x, uint unused, uint same) {{ {steps} x += same; }}
-            void main() {{ uint a = w[2], b = w[3]; stir(a, w[4], 7); stir(b, w[5], 7); w[0] = a + b; }}"""
+            void main() {{
+                uint a = w[2], b = w[3]; stir(a, w[4], 7); stir(b, w[5], 7); w[0] = a + b; }}"""
         code = code_after(source)
         self.assertNotIn("OpVariable", code)
         self.assertEqual(code.count("OpFunctionParameter %uint"), 1)

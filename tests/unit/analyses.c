@@ -75,7 +75,8 @@ static void dominance_follows_edits(Module *m, void *unused) {
   (void)unused;
   Value late = find(m, NODE_OP, SpvOpIMul)->result;
   const Node *call = find(m, NODE_OP, SpvOpFunctionCall);
-  assert_true(value_dominates(function_dominators(m, main_of(m)), late, find(m, NODE_OP, SpvOpStore)));
+  assert_true(
+      value_dominates(function_dominators(m, main_of(m)), late, find(m, NODE_OP, SpvOpStore)));
   assert_false(value_dominates(function_dominators(m, main_of(m)), late, def_of(m, late)));
   assert_false(value_dominates(function_dominators(m, main_of(m)), late, call));
   node_remove(m, find(m, NODE_JUMP_IF, 0));

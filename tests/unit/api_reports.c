@@ -4,7 +4,7 @@
 // The page's data. Each step starts with {"input":NAME or {"pass":NAME, and has hunks if it changed
 // something.
 static const char *steps(spvt_pass_report *report) {
-  const char *text = "";
+  static const char *text; // GCC 12 takes a pointer from a local one for a dangling one
   size_t size = 0;
   assert_int_equal(spvt_pass_report_html(report, &text, &size), SPVT_OK);
   return strstr(text, "\"steps\":[");

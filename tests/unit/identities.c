@@ -57,7 +57,8 @@ static bool are_close(uint64_t a, uint64_t b, uint32_t width) {
 
 // Ops that only those rows have.
 static Scalar model_fast(uint32_t op, uint32_t width, const uint64_t bits[3]) {
-  double a = number_of(bits[0], width), b = number_of(bits[1], width), c = number_of(bits[2], width);
+  double a = number_of(bits[0], width), b = number_of(bits[1], width),
+         c = number_of(bits[2], width);
   switch (op) {
   case SpvOpDot: return rounded(a * b, width);
   case GLSL_OP(FMix): return rounded(a + (b - a) * c, width);
@@ -236,7 +237,8 @@ static void check_application(Instance *instance, void *context) {
     bench.instance = instance;
     bench.swaps = swaps;
     instance->values[TERM_J] = defined(5);
-    instance->values[TERM_K] = instance->result == FLOAT ? rounded(3, instance->float_width) : defined(2);
+    instance->values[TERM_K] =
+        instance->result == FLOAT ? rounded(3, instance->float_width) : defined(2);
     Value value = build_term(&bench, instance->row->pattern, instance->result);
     Node *op = def_of(bench.b.m, value);
     uint32_t needs = instance->row->needs;
