@@ -182,7 +182,8 @@ static bool expand_transpose(ChainOrderer *o, const Node *op, NodeVec uses) {
 // A matrix whose columns are A * x, A * y and so on is A * matrix(x, y, ...).
 static bool expand_columns(ChainOrderer *o, Node *op, NodeVec uses) {
   Module *m = o->m;
-  Value left = node_arg(def_of(m, op->args[0]), 0), columns[MAX_DIMENSION] = {0};
+  Value left = node_arg(def_of(m, op->args[0]), 0);
+  Value columns[MAX_DIMENSION] = {0};
   for (uint32_t i = 0; i < op->arg_count; i++) {
     const Node *column = def_of(m, op->args[i]);
     if (column->opcode != SpvOpMatrixTimesVector || !SAME(column->args[0], left) ||
