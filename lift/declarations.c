@@ -5,8 +5,6 @@
 
 enum { BEGUN = 1, FORWARD_DECLARED = 2 }; // bits of Writer.progress
 
-enum { OP_TYPE_COOPERATIVE_MATRIX = 4456 };
-
 static bool mark(Writer *w, Value value, uint32_t bit) {
   uint32_t progress = idmap_get(w->progress, value.id);
   if (value.id) idmap_set(w->progress, value.id, progress | bit);

@@ -96,7 +96,6 @@ MemoryUse op_memory(Module *m, const Node *op) {
 }
 
 bool op_only_stores(Module *m, const Node *op) {
-  enum { OP_COOPERATIVE_MATRIX_STORE = 4458 }; // older headers lack it
   uint64_t semantics = 0;
   bool is_relaxed_atomic =
       op->opcode == SpvOpAtomicStore && const_get_int(m, node_arg(op, 2), &semantics) && !semantics;

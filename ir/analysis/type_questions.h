@@ -4,9 +4,6 @@
 
 #include "ir/core/ir.h"
 
-// The oldest supported headers lack these.
-enum { OP_TYPE_COOPERATIVE_MATRIX = 4456, OP_TYPE_VECTOR_ID = 5288 };
-
 enum { NO_MEMBER = -1 };
 
 bool is_array_type(const Module *m, Value type);

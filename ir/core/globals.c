@@ -3,8 +3,6 @@
 #include "ir/core/attrs.h"
 #include "ir/core/edit.h"
 
-enum { OP_TYPE_NODE_PAYLOAD_ARRAY = 5076 };
-
 static bool is_array(uint32_t opcode) {
   return opcode == SpvOpTypeArray || opcode == SpvOpTypeRuntimeArray;
 }

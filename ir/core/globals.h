@@ -10,8 +10,6 @@
 
 // The graphs of SPV_ARM_graph have their own section after the functions, even in a module with no
 // functions. So their instructions are not globals, and stand in m->functions.
-enum { OP_GRAPH_ENTRY_POINT = 4182, OP_GRAPH = 4183, OP_GRAPH_END = 4186 };
-
 static inline bool opcode_starts_graphs(uint32_t opcode) {
   return opcode == OP_GRAPH_ENTRY_POINT || opcode == OP_GRAPH;
 }

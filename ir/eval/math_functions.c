@@ -6,7 +6,7 @@
 #include <math.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
-enum { OP_FMA = 4427, BEYOND_ANY_EXPONENT = 4096 };
+enum { BEYOND_ANY_EXPONENT = 4096 };
 
 Outcome give_approximate(const ScalarOp *op, double number, uint64_t *result) {
   *result = float_encode(isnan(number) ? (double)NAN : number, op->result_width);

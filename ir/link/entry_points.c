@@ -7,8 +7,6 @@
 #include "ir/core/types.h"
 #include "ir/link/linker.h"
 
-enum { STORAGE_CLASS_TASK_PAYLOAD = 5402 }; // the oldest supported headers lack it
-
 // Bits of EntryChecker.modes.
 enum { HAS_FAST_MATH_DEFAULT = 1, REPLACES_DEPTH = 2 };
 

@@ -3,29 +3,13 @@
 // the properties in properties.h.
 #pragma once
 
+#include "ir/spv/newer_numbers.h"
 #include "ir/spv/properties.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-// Opcodes that the code names but the oldest supported headers lack.
-enum {
-  OP_TYPE_UNTYPED_POINTER = 4417,
-  OP_UNTYPED_VARIABLE = 4418,
-  OP_UNTYPED_ACCESS_CHAIN = 4419,
-  OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN = 4420,
-  OP_EXT_INST_WITH_FORWARD_REFS = 4433,
-  OP_CONSTANT_COMPOSITE_REPLICATE = 4461,
-  OP_MEMBER_DECORATE_ID = 5127,
-  OP_CONDITIONAL_EXTENSION = 6248,
-  OP_CONDITIONAL_ENTRY_POINT = 6249,
-  OP_CONDITIONAL_CAPABILITY = 6250,
-};
-
-// Enumerants, likewise.
-enum { MODE_FP_FAST_MATH_DEFAULT = 6028, FUNCTION_CONTROL_OPT_NONE = 0x10000 };
 
 typedef enum {
   SPV_OPERAND_ID,

@@ -2,8 +2,6 @@
 #include "ir/api/jobs.h"
 #include "lower/check/checker.h"
 
-enum { CAPABILITY_BINDLESS_TEXTURE = 5390 };
-
 // binary_operands() wants an instruction set as a node. This one is in no region.
 static const Node *import_node(Checker *c, const RawInst *inst) {
   binary_operands(&c->binary, inst, NULL, &c->operands);

@@ -1,8 +1,6 @@
 // SPV_KHR_maximal_reconvergence: paths may join only where a merge instruction or a switch says so.
 #include "lower/check/checker.h"
 
-enum { MODE_MAXIMALLY_RECONVERGES = 6023 };
-
 static void mark(Checker *c, WordVec *pending, uint32_t function) {
   Definition *definition = definition_of(c, function);
   if (definition->reconverges || inst_of(c, function).opcode != SpvOpFunction) return;

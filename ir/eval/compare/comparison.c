@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_SHOWN_INPUTS = 24, CAPABILITY_COOPERATIVE_MATRIX = 6022 };
+enum { MAX_SHOWN_INPUTS = 24 };
 
 // An entry point or an exported function.
 typedef struct {

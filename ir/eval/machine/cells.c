@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { OP_TYPE_COOPERATIVE_MATRIX = 4456, OP_TYPE_VECTOR_ID = 5288 };
-
 const CellFormat no_format = {.is_held = true};
 
 static const CellFormat unknown_format = {0};

@@ -2,13 +2,6 @@
 #include "ir/core/constants.h"
 #include "ir/eval/ops/handlers.h"
 
-enum {
-  OP_SPEC_CONSTANT_COMPOSITE_REPLICATE = 4462,
-  OP_COMPOSITE_CONSTRUCT_REPLICATE = 4463,
-  OP_POISON = 5158,
-  OP_FREEZE = 5159,
-};
-
 static void copy_cells(Machine *vm, Cells to, Cells from) {
   require_types(vm, to.format->cells == from.format->cells);
   copy_array(to.at, 0, from.at, to.format->cells, sizeof(Cell));

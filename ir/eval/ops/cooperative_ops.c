@@ -3,8 +3,6 @@
 #include "ir/eval/machine/control.h"
 #include "ir/eval/ops/handlers.h"
 
-enum { OP_MATRIX_LOAD = 4457, OP_MATRIX_STORE, OP_MATRIX_MUL_ADD, OP_MATRIX_LENGTH };
-
 // The Cooperative Matrix Operands, after one bit for each operand that is signed.
 enum { SIGNED_RESULT = 1 << 3, SATURATING_ACCUMULATION = 1 << 4 };
 
@@ -60,7 +58,7 @@ typedef struct {
 // The operands from `first` on are the layout and the stride, which counts in pointees.
 static MatrixPlace matrix_place(Machine *vm, uint32_t first, const CellFormat *element) {
   uint32_t opcode = vm->step->opcode;
-  bool is_older = opcode != OP_MATRIX_LOAD && opcode != OP_MATRIX_STORE;
+  bool is_older = opcode != OP_COOPERATIVE_MATRIX_LOAD && opcode != OP_COOPERATIVE_MATRIX_STORE;
   Cell pointer = step_scalar(vm, 0, KIND_POINTER);
   Value pointee = type_pointee(vm->m, step_operand(vm, 0).format->type);
   uint64_t layout = step_operand(vm, first + is_older).at->bits, size = scalar_bytes(element);
@@ -127,7 +125,8 @@ static Cell product_element(const SpreadMatrix in[3], const SpreadMatrix *out, u
 static void run_matrix_product(Machine *vm) {
   SpreadMatrix in[3], out = spread_matrix(vm, THE_RESULT);
   uint32_t flags = step_literal(vm, 0);
-  bool has_flags = vm->step->opcode == OP_MATRIX_MUL_ADD; // else the types say what is signed
+  bool has_flags =
+      vm->step->opcode == OP_COOPERATIVE_MATRIX_MUL_ADD; // else the types say what is signed
   for (int i = 0; i < 3; i++) {
     in[i] = spread_matrix(vm, i);
     if (has_flags) in[i].is_signed = flags >> i & 1;
@@ -156,13 +155,13 @@ static void wait_for_subgroup(Machine *vm) {
 StepHandler *cooperative_handler(Machine *vm, Step *step) {
   (void)vm;
   switch (step->opcode) {
-  case OP_MATRIX_LENGTH:
+  case OP_COOPERATIVE_MATRIX_LENGTH:
   case SpvOpCooperativeMatrixLengthNV: return run_matrix_length;
-  case OP_MATRIX_LOAD:
+  case OP_COOPERATIVE_MATRIX_LOAD:
   case SpvOpCooperativeMatrixLoadNV: step->run_together = run_matrix_load; break;
-  case OP_MATRIX_STORE:
+  case OP_COOPERATIVE_MATRIX_STORE:
   case SpvOpCooperativeMatrixStoreNV: step->run_together = run_matrix_store; break;
-  case OP_MATRIX_MUL_ADD:
+  case OP_COOPERATIVE_MATRIX_MUL_ADD:
   case SpvOpCooperativeMatrixMulAddNV: step->run_together = run_matrix_product; break;
   default: return NULL;
   }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
-enum { OP_QUAD_ALL = 5110, OP_QUAD_ANY = 5111, QUAD_SIZE = 4 };
+enum { QUAD_SIZE = 4 };
 
 // ---- The party ----
 

@@ -3,13 +3,6 @@
 #include "ir/core/operands.h"
 #include "ir/eval/ops/handlers.h"
 
-enum {
-  OP_UNTYPED_PTR_ACCESS_CHAIN = 4423,
-  OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
-  OP_UNTYPED_ARRAY_LENGTH = 4425,
-  OP_UNTYPED_PREFETCH = 4426,
-};
-
 static Value pointee_of(Machine *vm, uint32_t operand) {
   return type_pointee(vm->m, step_operand(vm, operand).format->type);
 }

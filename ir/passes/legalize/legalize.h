@@ -15,13 +15,6 @@ enum {
   MAX_SPLIT_MEMBERS = 32, // of a whole load or store that split-aggregates takes
 };
 
-// Opcodes that the oldest supported headers lack.
-enum {
-  OP_UNTYPED_PTR_ACCESS_CHAIN = 4423,
-  OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
-  OP_UNTYPED_ARRAY_LENGTH = 4425,
-};
-
 // Which restricted types the rules look at.
 typedef enum {
   RESTRICT_POINTERS,

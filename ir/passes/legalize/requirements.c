@@ -8,8 +8,6 @@
 #include "ir/passes/legalize/legalize.h"
 #include "ir/verify/validate.h"
 
-enum { CAPABILITY_UNTYPED_POINTERS = 4473, CAPABILITY_MASKED_GATHER_SCATTER = 6427 };
-
 // Up to this version, no instruction or decoration is removed or changes its rules.
 enum { LAST_HARMLESS_VERSION = VERSION_OF(1, 3) };
 

@@ -12,8 +12,6 @@ enum {
   IS_ZERO_SIZED = 1 << 4,
 };
 
-enum { CAPABILITY_BINDLESS_TEXTURE = 5390 };
-
 // A handle that the host binds. Ray queries and hit objects are handles that live in variables.
 static bool is_descriptor(const Module *m, Value type) {
   uint32_t opcode = opcode_of(m, type);

@@ -3,8 +3,6 @@
 
 #include "ir/core/ir.h"
 
-enum { OP_SPEC_CONSTANT_COMPOSITE_REPLICATE = 4462 }; // the oldest supported headers lack it
-
 // An entry in a list of nodes. A link is an entry's index + 1.
 typedef struct {
   Node *node;

@@ -8,12 +8,10 @@
 
 #include <inttypes.h>
 
-enum { OP_TYPE_LONG_VECTOR = 5288 }; // OpTypeVectorIdEXT, also called OpTypeCooperativeVectorNV
-
 // None for a type whose length is no id.
 static Value length_of_type(const Module *m, Value type) {
   const Node *def = def_of(m, type);
-  bool has_length = def->opcode == SpvOpTypeArray || def->opcode == OP_TYPE_LONG_VECTOR;
+  bool has_length = def->opcode == SpvOpTypeArray || def->opcode == OP_TYPE_VECTOR_ID;
   return has_length ? def->args[1] : NO_VALUE;
 }
 
