@@ -77,15 +77,15 @@ static bool is_per_primitive(uint32_t decoration) {
          decoration == SpvDecorationPerVertexKHR;
 }
 
-// Each struct is read once. The entry for NO_MEMBER says that it was.
+// Each struct is read once. The entry for ALL_MEMBERS says that it was.
 static bool member_is_per_primitive(Tracing *t, Value type, uint32_t member) {
-  if (!(*pairmap_at(t->m, &t->flat_members, type.id, NO_MEMBER))++) {
+  if (!(*pairmap_at(t->m, &t->flat_members, type.id, ALL_MEMBERS))++) {
     FOR_ATTRS (t->m, attr, value_at(t->m, type)->attrs) {
       if (attr.opcode == SpvOpMemberDecorate && is_per_primitive(attr.literals.at[1]))
         *pairmap_at(t->m, &t->flat_members, type.id, attr.literals.at[0]) = true;
     }
   }
-  return member != NO_MEMBER && pairmap_get(&t->flat_members, type.id, member);
+  return member != ALL_MEMBERS && pairmap_get(&t->flat_members, type.id, member);
 }
 
 static UniformityLevel input_level(Tracing *t, Value variable, uint32_t member) {
@@ -107,7 +107,7 @@ static uint32_t first_index(const Module *m, Value pointer, Value root) {
   uint64_t index = 0;
   bool is_known = is_access_chain(chain) && SAME(chain->args[0], root) &&
                   const_get_int(m, node_arg(chain, 1), &index);
-  return is_known ? (uint32_t)MIN(index, NO_MEMBER) : NO_MEMBER;
+  return is_known ? (uint32_t)MIN(index, ALL_MEMBERS) : ALL_MEMBERS;
 }
 
 // ---- Memory ----

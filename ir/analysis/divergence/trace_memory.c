@@ -169,7 +169,7 @@ PartVertices memory_read(Tracing *t, const Node *op, Value pointer) {
   bool is_input = type_storage_class(m, type) == SpvStorageClassInput;
   content.count = is_input ? type_part_count(m, type_pointee(m, type)) : 1;
   for (uint32_t i = 0; i < content.count; i++) {
-    UniformityLevel level = memory_level(t, pointer, content.count > 1 ? i : NO_MEMBER);
+    UniformityLevel level = memory_level(t, pointer, content.count > 1 ? i : ALL_MEMBERS);
     content.at[i] = vertex_source(t->spread, level, op);
   }
   return content;

@@ -214,10 +214,10 @@ void trace_call(Tracing *t, const Node *call, const TracedFunction *callee);
 uint32_t find_single_lanes(const Module *m);
 
 // How divergent the content of untracked memory is, when all invocations read the same address.
-// `member` selects a member of the pointee, or is NO_MEMBER.
+// `member` selects a member of the pointee, or is ALL_MEMBERS.
 UniformityLevel memory_level(Tracing *t, Value pointer, uint32_t member);
 
-#define NO_MEMBER UINT32_MAX
+#define ALL_MEMBERS UINT32_MAX
 
 typedef enum {
   OPERANDS_COUNT,
