@@ -32,23 +32,24 @@ typedef enum {
   OP_BLOCK_LOCAL = 1 << 14,      // its result may only be used in the same block
   OP_ACCESS_CHAIN = 1 << 15,     // each index selects a member, so it points into its base
   OP_LIFETIME = 1 << 16,         // marks where the content of a variable starts or stops to matter
+  OP_ATOMIC = 1 << 17,           // its first operands are a pointer, a scope and memory semantics
 
-  OP_HEADER = 1 << 17,     // stands in a module's header, in some SpvSection
-  OP_STRUCTURAL = 1 << 18, // the IR expresses it by other means, and no op node may hold it
-  OP_ANNOTATION = 1 << 19, // its first operand is the id that it names or decorates
-  OP_BRANCH = 1 << 20,     // ends a block, and does not abort
+  OP_HEADER = 1 << 18,     // stands in a module's header, in some SpvSection
+  OP_STRUCTURAL = 1 << 19, // the IR expresses it by other means, and no op node may hold it
+  OP_ANNOTATION = 1 << 20, // its first operand is the id that it names or decorates
+  OP_BRANCH = 1 << 21,     // ends a block, and does not abort
 
-  OP_INTERNED = 1 << 21,       // equal anonymous declarations mean the same
-  OP_PLAIN_CONSTANT = 1 << 22, // a constant that no specialization changes
+  OP_INTERNED = 1 << 22,       // equal anonymous declarations mean the same
+  OP_PLAIN_CONSTANT = 1 << 23, // a constant that no specialization changes
 
   // Of types. A type with none of these five is void, a function, or unknown.
-  OP_DATA = 1 << 23,     // values that may be copied, stored and given to a phi
-  OP_SEQUENCE = 1 << 24, // all members have the type in the first operand
-  OP_OPAQUE = 1 << 25,   // data whose parts are not known, such as a cooperative matrix
-  OP_POINTER = 1 << 26,
-  OP_HANDLE = 1 << 27, // an image, a sampler or the like
+  OP_DATA = 1 << 24,     // values that may be copied, stored and given to a phi
+  OP_SEQUENCE = 1 << 25, // all members have the type in the first operand
+  OP_OPAQUE = 1 << 26,   // data whose parts are not known, such as a cooperative matrix
+  OP_POINTER = 1 << 27,
+  OP_HANDLE = 1 << 28, // an image, a sampler or the like
 
-  OP_KNOWN = 1 << 28, // the table has a row for it
+  OP_KNOWN = 1 << 29, // the table has a row for it
 } OpProperty;
 
 // A pointer into one space of memory never points into another.

@@ -10,6 +10,7 @@ from .test_run import HEAD, KERNEL
 PRELUDE = """#version 460
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_debug_printf : require
+#extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 """
 DECLARATIONS = {
@@ -49,6 +50,7 @@ CHANGES = [
     ("comp", "w[i] = subgroup«Add¦Max»(n);", "binding 0.0"),
     ("comp", "part[i % 64] = n; «barrier();¦» w[i] = part[0];", "old: OpControlBarrier"),
     ("comp", "«atomicAdd(w[0], 1)¦w[0]++»;", "old: OpAtomicIAdd"),
+    ("comp", "atomicStore(part[0], «n¦2u», gl_ScopeWorkgroup, 0, 0); w[0] = part[0];", "byte 0"),
     ("comp", "imageStore(image, ivec2(i, «0¦1»), vec4(n));", "OpImageWrite"),
     ("comp", 'debugPrintfEXT("«a¦b» %u", n);', "DebugPrintf"),
     ("comp", "w[0] = 8 / «max(n, 1)¦n»;", "new: undefined behaviour: division by zero"),
@@ -81,6 +83,7 @@ REWRITES = [
     ("comp", "«w[0] = 1; w[1] = 2;¦w[1] = 2; w[0] = 3; w[0] = 1;»"),
     ("comp", "uint x«¦ = 0»; if (n > 1) x = n; w[0] = x;"),
     ("comp", "w[0] = 8 / «n¦max(n, 1)»;"),
+    ("comp", "«atomicStore(part[0], n, gl_ScopeWorkgroup, 0, 0);¦» w[0] = 1;"),
     ("frag", "«c = texture(s[0], uv) + texture(s[0], uv);¦c = texture(s[0], uv); c += c;»"),
     ("frag", "c.xy = «dFdx(uv)¦vec2(dFdx(uv.x), dFdx(uv.y))»;"),
     ("frag", "«c = vec4(1);¦» if (uv.x < 0.5) discard; «¦c = vec4(1);»"),

@@ -1,6 +1,7 @@
 // The host of a machine that runs on seeded inputs.
 #include "ir/eval/compare/trial.h"
 
+#include "ir/analysis/aliasing.h"
 #include "ir/eval/machine/control.h"
 #include "ir/eval/ops/handlers.h"
 
@@ -98,16 +99,20 @@ void trial_vary_constants(Trial *trial, const PairMap *specs) {
 
 // ---- Effects ----
 
-// Nobody else can see an atomic on the invocation's own memory.
+// Nobody else sees an atomic on the invocation's own memory. A store to workgroup memory that
+// orders nothing shows only in what is read there.
+static bool atomic_is_seen_outside(Machine *vm) {
+  const Allocation *origin = pointer_origin(vm, *step_operand(vm, 0).at);
+  if (!origin || origin->resource.kind) return true;
+  return origin->storage_class == SpvStorageClassWorkgroup &&
+         !op_only_stores(vm->m, vm->step->node);
+}
+
 // A kernel and its shader spell scopes and semantics differently, so there only memory counts.
 static void note_effect(Machine *vm) {
   const Step *step = vm->step;
   if (trial_of(vm)->push_offsets) return;
-  if (is_atomic(step->opcode)) {
-    const Allocation *origin = pointer_origin(vm, *step_operand(vm, 0).at);
-    if (origin && !origin->resource.kind && origin->storage_class != SpvStorageClassWorkgroup)
-      return;
-  }
+  if (op_is(step->node, OP_ATOMIC) && !atomic_is_seen_outside(vm)) return;
   observe_step(trial_of(vm), step->node->kind == NODE_ABORT);
 }
 

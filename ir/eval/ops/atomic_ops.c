@@ -63,14 +63,7 @@ static void run_atomic(Machine *vm) {
   if (!has_changed && result.format->cells) vm->invocation->state = INVOCATION_YIELDED;
 }
 
-bool is_atomic(uint32_t opcode) {
-  return (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor) ||
-         opcode == SpvOpAtomicFlagTestAndSet || opcode == SpvOpAtomicFlagClear ||
-         opcode == SpvOpAtomicFAddEXT || opcode == SpvOpAtomicFMinEXT ||
-         opcode == SpvOpAtomicFMaxEXT;
-}
-
 StepHandler *atomic_handler(Machine *vm, Step *step) {
   (void)vm;
-  return is_atomic(step->opcode) && !node_is_global(step->node) ? run_atomic : NULL;
+  return op_is(step->node, OP_ATOMIC) && !node_is_global(step->node) ? run_atomic : NULL;
 }

@@ -37,10 +37,6 @@ Cell float_cell(double number, uint32_t width, Cell from);
 // Of the low `width` bits of both.
 uint64_t saturating_sum(uint64_t a, uint64_t b, uint32_t width, bool is_signed);
 
-// ---- atomic_ops.c ----
-
-bool is_atomic(uint32_t opcode);
-
 // ---- pointer_ops.c ----
 
 void copy_bytes(Machine *vm, Cell to, Cell from, uint64_t size);

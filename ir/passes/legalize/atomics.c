@@ -14,12 +14,6 @@ static const struct {
     {SpvOpAtomicSMax, SpvOpSGreaterThan, true}, {SpvOpAtomicUMax, SpvOpUGreaterThan, true},
 };
 
-// Each has a pointer, a scope and memory semantics first.
-bool op_is_atomic(const Node *op) {
-  return op->kind == NODE_OP && op->arg_count >= 3 &&
-         strncmp(spv_instruction(op->opcode)->name, "Atomic", strlen("Atomic")) == 0;
-}
-
 static bool compares(const Node *atomic) {
   return atomic->opcode == SpvOpAtomicCompareExchange ||
          atomic->opcode == SpvOpAtomicCompareExchangeWeak;
@@ -52,7 +46,7 @@ bool function_unshare_atomics(Legalizer *l, Node *function) {
   if (module_has_capability(m, SpvCapabilityKernel)) return false;
   FOR_TREE (m, op, body) {
     Value pointer = type_of(m, node_arg(op, 0));
-    if (!storage_is_own(type_storage_class(m, pointer)) || !op_is_atomic(op) ||
+    if (!storage_is_own(type_storage_class(m, pointer)) || !op_is(op, OP_ATOMIC) ||
         !type_width(m, type_pointee(m, pointer)))
       continue;
     Builder b = builder_before(m, op);

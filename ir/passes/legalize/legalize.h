@@ -191,8 +191,6 @@ const char *kernel_problem(const Legalizer *l, const Node *op);
 // The index of the first operand that an atomic computes with.
 uint32_t atomic_first_value(const Node *atomic);
 
-bool op_is_atomic(const Node *op);
-
 // Vulkan has no atomics on an invocation's own memory. There they become loads and stores.
 bool function_unshare_atomics(Legalizer *l, Node *function);
 

@@ -97,7 +97,7 @@ bool function_translate_synchronization(Legalizer *l, Node *function) {
       translate_barrier(m, op, op->opcode == SpvOpControlBarrier);
     else if (op->opcode == SpvOpAtomicFlagTestAndSet || op->opcode == SpvOpAtomicFlagClear)
       translate_flag(m, op);
-    else if (op_is_atomic(op))
+    else if (op_is(op, OP_ATOMIC))
       translate_atomic(m, op);
     else if (op_may(op, OP_CONVERGENT))
       translate_group_op(m, op);

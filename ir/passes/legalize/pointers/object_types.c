@@ -45,7 +45,7 @@ RawAccess access_through(const PointerLowering *p, const Node *op, uint32_t arg)
   PointerChain chain;
   if (op->kind != NODE_OP || op_is_debug(op) || op_is_chain(m, op, &chain) || op_is_cast(op))
     return (RawAccess){.kind = ACCESS_NONE};
-  if (op_is_atomic(op) && !arg) {
+  if (op_is(op, OP_ATOMIC) && !arg) {
     Value value = op->result.id ? op->result : op->args[op->arg_count - 1];
     return (RawAccess){
         ACCESS_ATOMIC, type_of(m, value), {.alignment = type_width(m, type_of(m, value)) / 8}};

@@ -150,7 +150,7 @@ static void run_other_op(ReferentSolver *s, const Node *op) {
     return;
   }
   run_arithmetic(s, op);
-  if (!op_is_atomic(op)) return;
+  if (!op_is(op, OP_ATOMIC)) return;
   FOR_HELD(s, pointer, op->args[0]) {
     if (pointer.object < FIRST_OBJECT || !is_lowered_pointer(s->p, op->args[0])) continue;
     Value memory = holder_watched(s, s->memories.at[pointer.object]);
