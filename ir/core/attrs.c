@@ -118,6 +118,15 @@ bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *
   return false;
 }
 
+bool parameter_has_attribute(const Module *m, Value parameter, uint32_t attribute) {
+  FOR_ATTRS (m, attr, value_at(m, parameter)->attrs) {
+    if (attr.opcode == SpvOpDecorate && attr.literals.at[0] == SpvDecorationFuncParamAttr &&
+        attr.literals.at[1] == attribute)
+      return true;
+  }
+  return false;
+}
+
 uint32_t attrs_classify(const Module *m, Attrs attrs) {
   uint32_t properties = DECORATION_KNOWN;
   FOR_ATTRS (m, attr, attrs) {

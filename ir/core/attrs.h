@@ -75,6 +75,9 @@ static inline Inst attr_after(Words list, Inst attr) {
 // literals.
 bool value_decoration(const Module *m, Value value, uint32_t decoration, Words *parameters);
 
+// Whether a parameter has this FuncParamAttr. It may have several.
+bool parameter_has_attribute(const Module *m, Value parameter, uint32_t attribute);
+
 // Whether an attribute is a decoration of the value itself, whose kind is then its first literal.
 static inline bool attr_decorates_value(Inst attr) {
   return attr.opcode == SpvOpDecorate || attr.opcode == SpvOpDecorateId ||

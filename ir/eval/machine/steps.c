@@ -178,15 +178,6 @@ static void add_region(Machine *vm, Routine *routine, const Region *region, uint
   }
 }
 
-static bool is_passed_by_value(const Module *m, Value parameter) {
-  FOR_ATTRS (m, attr, value_at(m, parameter)->attrs) {
-    if (attr.opcode == SpvOpDecorate && attr.literals.at[0] == SpvDecorationFuncParamAttr &&
-        attr.literals.at[1] == SpvFunctionParameterAttributeByVal)
-      return true;
-  }
-  return false;
-}
-
 // From this step on, the parameter is a pointer to the callee's own copy.
 static void add_copy_of_parameter(Machine *vm, Routine *routine, const Value *parameter) {
   Step step = {.run = copy_parameter, .node = routine->function, .args = {parameter, 1}};
@@ -208,7 +199,8 @@ Routine *routine_of(Machine *vm, Value function) {
   routine->function = node;
   routine->entry = open_landing(vm, routine, first_region(m, node));
   FOR_EACH (const Value, parameter, region_inputs(first_region(m, node))) {
-    if (is_passed_by_value(m, *parameter)) add_copy_of_parameter(vm, routine, parameter);
+    if (parameter_has_attribute(m, *parameter, SpvFunctionParameterAttributeByVal))
+      add_copy_of_parameter(vm, routine, parameter);
   }
   add_region(vm, routine, first_region(m, node), 0);
   PUSH(m, vm->code.routines, routine);

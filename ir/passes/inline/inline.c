@@ -116,15 +116,6 @@ static void measure(Module *m, Function *function) {
   }
 }
 
-static bool is_passed_by_value(const Module *m, Value parameter) {
-  FOR_ATTRS (m, attr, value_at(m, parameter)->attrs) {
-    if (attr.opcode == SpvOpDecorate && attr.literals.at[0] == SpvDecorationFuncParamAttr &&
-        attr.literals.at[1] == SpvFunctionParameterAttributeByVal)
-      return true;
-  }
-  return false;
-}
-
 // A parameter can be Volatile or Coherent where its argument is not.
 static bool loses_volatility(Module *m, Value parameter, Value argument) {
   return is_declared_volatile(m, parameter) && !is_declared_volatile(m, pointer_root(m, argument));
@@ -161,7 +152,7 @@ static bool keeps_validity(Module *m, const Node *call, const Function *callee, 
   const Region *body = first_region(m, callee->node);
   for (uint32_t i = 0; i < body->input_count; i++) {
     if (!SAME(type_of(m, body->inputs[i]), type_of(m, call->args[i + 1])) ||
-        is_passed_by_value(m, body->inputs[i]) ||
+        parameter_has_attribute(m, body->inputs[i], SpvFunctionParameterAttributeByVal) ||
         loses_volatility(m, body->inputs[i], call->args[i + 1]))
       return false;
   }

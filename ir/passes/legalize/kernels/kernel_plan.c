@@ -5,15 +5,6 @@
 
 enum { WORD = 4, MAX_ARGUMENT_BYTES = 1 << 16 };
 
-bool parameter_has_attribute(const Module *m, Value parameter, uint32_t attribute) {
-  FOR_ATTRS (m, attr, value_at(m, parameter)->attrs) {
-    if (attr.opcode == SpvOpDecorate && attr.literals.at[0] == SpvDecorationFuncParamAttr &&
-        attr.literals.at[1] == attribute)
-      return true;
-  }
-  return false;
-}
-
 static KernelArgument classify_argument(Module *m, Value parameter) {
   Value type = type_of(m, parameter);
   uint32_t storage = type_storage_class(m, type);

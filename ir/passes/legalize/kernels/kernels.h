@@ -48,8 +48,6 @@ static inline const char *kernel_name(const KernelPlan *plan) {
 // A plan for each Kernel entry point, in temporary memory.
 KernelPlans plan_kernels(Module *m);
 
-bool parameter_has_attribute(const Module *m, Value parameter, uint32_t attribute);
-
 // ---- kernel_entries.c ----
 
 // Gives each kernel an entry point without parameters. Returns the workgroup size as a vec3<u32>:
