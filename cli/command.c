@@ -96,16 +96,21 @@ static const char *kept_meaning(const Command *command, const char *name, size_t
 // The start of a name will do, if no other name starts so.
 static void take_long_option(Arguments *arguments, char *word) {
   char *name = word + 2;
-  size_t length = strcspn(name, "="), found = 0, matches = 0;
+  size_t length = strcspn(name, "="), found = 0, earlier = 0, matches = 0;
   const char *meaning = kept_meaning(arguments->command, name, length);
   for (size_t i = 0; i <= arguments->command->option_count; i++) {
     const char *known = option_at(arguments->command, i)->name;
     if (meaning ? strcmp(known, meaning) != 0 : strncmp(known, name, length) != 0) continue;
+    earlier = found;
     found = i;
     matches = known[length] ? matches + 1 : 1;
     if (!known[length]) break;
   }
-  if (matches != 1) misuse(arguments, "unknown option '%s'", word);
+  if (!matches) misuse(arguments, "unknown option '%s'", word);
+  if (matches > 1)
+    misuse(arguments, "'%s' is ambiguous: it could be --%s or --%s%s", word,
+           option_at(arguments->command, earlier)->name, option_at(arguments->command, found)->name,
+           matches > 2 ? ", among others" : "");
   take_option(arguments, found, name[length] ? name + length + 1 : NULL);
 }
 

@@ -55,6 +55,7 @@ class Misuse(unittest.TestCase):
             ("frobnicate", "unknown command 'frobnicate'"),
             ("lift --fast", "unknown option '--fast'"),
             ("opt -O2", "unknown option '-2'"),
+            ("opt --l", "could be --legalize or --list-passes"),
             ("lower -o", "--output needs a value"),
             ("lower --output=", "--output needs a value"),
             ("lower a b", "more than one input"),
