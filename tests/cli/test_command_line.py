@@ -165,6 +165,11 @@ class WatchingPasses(unittest.TestCase):
         report = self.watch("-p", "strip-debug,strip-debug", "--time-report").stderr.decode()
         self.assertRegex(report, r"(?m)^strip-debug +[\d.]+ +[\d.]+% +2 +1$")
 
+    def test_the_inlining_within_optimize_is_a_step_of_its_own(self):
+        report = self.watch("-O", "--time-report").stderr.decode()
+        self.assertRegex(report, r"(?m)^ *inline +[\d.]+ +[\d.]+% +[1-9]")
+        self.assertRegex(report, r"(?m)^optimize +[\d.]+ +[\d.]+% +1 ")
+
     def test_watching_changes_nothing(self):
         watched = self.watch("-O", "--verify-each", "--time-report", "--print-after", "all")
         self.assertEqual(watched.stdout, self.watch("-O").stdout)

@@ -266,6 +266,27 @@ class DivergenceTest(unittest.TestCase):
             """,
         )
 
+    def test_an_argument_escapes_if_the_callee_does_not_follow_its_pointee(self):
+        self.expect(
+            """
+            call @write(%v)
+            %escaped = Load %v : u32  // may diverge
+            """,
+            """
+            func @write(%p: ptr<Generic, u32>) {
+              Store %p, 1u32
+            }
+            """,
+        )
+
+    def test_a_far_jump_counts_the_branches_around_its_target_too(self):
+        def mark(depth):
+            jump = "scope {\n" * depth + "break 'far (1u32) if %same\n" + "}\n" * depth
+            body = f"if %some {{\n%r: u32 = 'far: scope {{\n{jump}yield (2u32) }} }} }}"
+            return dict(marks(spvt("lower", "--divergence", stdin=HEAD + body).decode())).get("%r")
+
+        self.assertEqual([mark(15), mark(16)], [None, "%r: divergent"])
+
     def test_marks_change_no_code(self):
         shader = compile_shader(
             "#version 450\nlayout(location = 0) in float x; layout(location = 0) out float y;\n"

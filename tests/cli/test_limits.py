@@ -124,6 +124,24 @@ class Limits(unittest.TestCase):
         deep = "array<" * 100_000 + "u32" + ", 1>" * 100_000
         self.assert_refused("deep", "lift", stdin=program("", f"@deep = {deep}"))
 
+    def test_locations_are_counted_through_256_levels_of_types(self):
+        def overlapping(depth):
+            types = "".join(f"@t{i + 1} = struct {{ @t{i} }}\n" for i in range(depth // 2))
+            types += "".join(f"@t{i + 1} = array<@t{i}, 1>\n" for i in range(depth // 2, depth))
+            return f"""spvt 1
+                Capability Shader
+                MemoryModel Logical, GLSL450
+                EntryPoint Vertex, @main, "main", @a, @b
+                @t0 = array<f32, 2>
+                {types}
+                @a = Variable Output : ptr<Output, @t{depth}> [Location(0)]
+                @b = Variable Output : ptr<Output, f32> [Location(1)]
+                func @main() {{ }}"""
+
+        check = "check", "--target-env", "vulkan1.1"
+        self.assert_refused("overlaps.*Location 1", *check, stdin=overlapping(256))
+        self.taken(*check, stdin=overlapping(257))
+
     def test_the_longest_instruction(self):
         def with_string(words):
             return program("", f'SourceExtension "{"x" * (4 * words - 1)}"')
@@ -148,6 +166,16 @@ class Limits(unittest.TestCase):
             loop {{\n{exits}}} continuing {{\nrepeat\n}}
             %x = Load %v : u32"""
         self.taken("opt", "-p", "promote", "--emit", "spv", stdin=program(body))
+
+    def test_promotion_measures_each_phi_by_itself(self):
+        exits = "Store %v, 2u32\nbreak if %c\n" * 16_500
+        join = "if %c { Store %v, 3u32 }\nbreak if %c\n"
+        body = f"""%v = Variable Function : ptr<Function, u32>
+            %other = Variable Function : ptr<Function, u32>
+            %c = IEqual 1u32, 2u32 : bool
+            loop {{\n{join}{exits}{join}}}
+            %x = Load %v : u32"""
+        self.assertNotIn(b"Variable", self.taken("opt", "-p", "promote", stdin=program(body)))
 
     def test_unrolling_declines_where_many_values_pass_many_exits(self):
         loads = "".join(f"%v{i} = Load @x, Volatile : u32\n" for i in range(3000))

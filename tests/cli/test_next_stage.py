@@ -364,6 +364,10 @@ class Modules(PairTest):
         both = self.linked(self.FIRST, self.READS_A)
         self.assertEqual(marks(self.trim(both, both)), {10})
 
+    def test_the_inputs_of_another_stage_in_the_next_module_do_not_count(self):
+        other = shader("vert", "layout(location = 2) in vec2 c;", "gl_Position = c.xyxy;")
+        self.assertEqual(outputs(self.trim(self.FIRST, self.linked(self.READS_A, other))), {"a"})
+
     def test_all_entry_points_of_the_next_stage_count_unless_one_is_named(self):
         second = self.linked(self.READS_A, reader("frag", "layout(location = 2) in vec2 c;", "c.x"))
         self.assertEqual(marks(self.trim(self.FIRST, second)), {10, 12})

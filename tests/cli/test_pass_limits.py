@@ -94,6 +94,13 @@ def ops_before_the_branch(n):
     return module(flag, *ops, f"if %last {{ {STORE} }}")
 
 
+@shape("-p thread-flags", 3, "if %all")
+def operands_of_an_op_before_the_branch(n):
+    flag = "%flag: bool = if %c { yield (true) } else { yield (false) }"
+    lanes = f"%lanes = CompositeConstruct {', '.join(['%flag'] * n)} : vec{n}<bool>"
+    return module(flag, lanes, "%all = All %lanes : bool", f"if %all {{ {STORE} }}")
+
+
 @shape("-p simplify-control", 3, "scope")
 def early_exits(n):
     return module("scope {", *[f"if %c {{ {STORE}\nbreak }}"] * n, STORE, "}")

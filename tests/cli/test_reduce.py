@@ -134,6 +134,27 @@ class ReduceTest(unittest.TestCase):
         self.assertIn("@total = Variable Workgroup", text)
         self.assertNotRegex(text, "@main|Data|Source")
 
+    def test_a_needless_extension_and_the_name_of_an_import_go(self):
+        header = 'Extension "SPV_KHR_non_semantic_info"\n@set = ExtInstImport "GLSL.std.450"\n'
+        module = VALUES.replace("MemoryModel", header + "MemoryModel")
+        module = module.replace("BitReverse", "glsl.FindILsb")
+        self.assertNotRegex(self.keeping("@own", "FindILsb", module=module), "Extension|@set")
+
+    def test_a_composite_is_replaced_by_zero_and_not_by_undef(self):
+        for whole in ("@Three", "array<@Three, 2>"):
+            lines = f"%from = call @make() : {whole}\n%copy = CopyObject %from : {whole}\n%count ="
+            module = (
+                VALUES.replace("%count =", lines) + f"func @make() -> {whole} {{ unreachable }}"
+            )
+            self.assertIn("CopyObject null<", self.keeping("CopyObject.*@", module=module))
+
+    def test_a_run_of_nodes_goes_in_few_tests(self):
+        stores = "".join(f"Store @own, {n}u32\n" for n in range(1000))
+        module = VALUES.replace("  Store @own, %last", stores)
+        done = self.reduce("grep -q 'Store.*500u32'", "--emit", "text", module=module)
+        self.assertEqual(done.stdout.count(b"Store"), 1)
+        self.assertLess(int(re.search(rb"in (\d+) tests\n$", done.stderr)[1]), 200)
+
     def test_every_candidate_is_valid_and_the_last_good_one_is_written(self):
         test = self.script(
             'spirv-val --target-env vulkan1.1 "$1" >>faults 2>&1\n'
