@@ -129,9 +129,8 @@ static bool differ_in_sign(const Module *m, Value a, Value b) {
 }
 
 Value fold_with_args(Module *m, const Node *op, Values args) {
-  Value type = type_of(m, op->result);
-  if (freedom_of(m, op->result) == MAY_NOTHING || !type_is_computable(m, type)) return NO_VALUE;
-  return fold_constant(m, (Inst){op->opcode, args, node_literals(op)}, type);
+  if (freedom_of(m, op->result) == MAY_NOTHING) return NO_VALUE;
+  return fold_constant(m, (Inst){op->opcode, args, node_literals(op)}, type_of(m, op->result));
 }
 
 bool fold_known(Module *m, IdMap *known, const Node *op) {
