@@ -368,6 +368,10 @@ class Modules(PairTest):
         other = shader("vert", "layout(location = 2) in vec2 c;", "gl_Position = c.xyxy;")
         self.assertEqual(outputs(self.trim(self.FIRST, self.linked(self.READS_A, other))), {"a"})
 
+    def test_a_missing_output_is_not_told_if_another_stage_may_lie_between(self):
+        reads_more = reader("frag", "layout(location = 5) in float x;", "x")
+        self.trim(self.FIRST, self.linked(reads_more, reader("geom", "")))
+
     def test_all_entry_points_of_the_next_stage_count_unless_one_is_named(self):
         second = self.linked(self.READS_A, reader("frag", "layout(location = 2) in vec2 c;", "c.x"))
         self.assertEqual(marks(self.trim(self.FIRST, second)), {10, 12})

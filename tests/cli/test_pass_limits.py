@@ -116,6 +116,15 @@ def stores_that_cost_no_more_than_their_loop(n):
     return module(*counted_loop(2, *[STORE] * n))
 
 
+@shape("-p unroll", 8, "loop")
+def operands_of_an_op_that_unrolling_would_fold(n):
+    lists = [
+        f"%list{k} = CompositeConstruct {', '.join(['%i'] * n)} : array<u32, {n}>"
+        for k in range(20)
+    ]
+    return module(*counted_loop(2, *lists))
+
+
 @shape("-p unroll", 256, "loop")
 def nodes_of_a_loop_unasked(n):
     return module(*counted_loop(1, *[STORE] * (n - 5)))

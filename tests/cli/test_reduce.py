@@ -148,6 +148,15 @@ class ReduceTest(unittest.TestCase):
             )
             self.assertIn("CopyObject null<", self.keeping("CopyObject.*@", module=module))
 
+    def test_a_logical_pointer_has_no_stand_in(self):
+        module = VALUES.replace(
+            "  Store @own, %last",
+            "%at = AccessChain @data, 0u32 : ptr<StorageBuffer, u32>\nStore %at, 77u32",
+        )
+        test = self.script('grep -E "(null|undef)<ptr" "$1" >>seen; grep -q "Store.*77u32" "$1"')
+        self.assertIn(b"AccessChain", self.reduce(test, "--emit", "text", module=module).stdout)
+        self.assertEqual((self.folder / "seen").read_text(), "")
+
     def test_a_run_of_nodes_goes_in_few_tests(self):
         stores = "".join(f"Store @own, {n}u32\n" for n in range(1000))
         module = VALUES.replace("  Store @own, %last", stores)
