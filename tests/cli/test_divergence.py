@@ -180,6 +180,18 @@ class DivergenceTest(unittest.TestCase):
             """,
         )
 
+    def test_a_divergent_index_makes_the_access_divergent(self):
+        self.expect("""
+            %list = Variable Function : ptr<Function, array<u32, 64>>
+            Store %list, null<array<u32, 64>>
+            %mine = AccessChain %list, %id : ptr<Function, u32>  // divergent
+            %first = AccessChain %list, 0u32 : ptr<Function, u32>
+            %before = Load %first : u32
+            %read = Load %mine : u32  // divergent
+            Store %mine, 1u32
+            %after = Load %first : u32  // divergent
+        """)
+
     def test_each_call_has_its_own_result(self):
         self.expect(
             """
