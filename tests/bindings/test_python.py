@@ -8,6 +8,7 @@ import gc
 import html
 import io
 import pickle
+import signal
 import struct
 import sys
 import threading
@@ -415,6 +416,9 @@ class ThreadTest(unittest.TestCase):
         self.assertTrue(any(module.call("sum", 100_000) and ran for _ in range(1000)))
 
     def test_an_interrupt_is_not_lost_on_the_way_into_a_callback(self):
+        # A job that a shell starts in the background ignores interrupts.
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, inherited)
         module = spvt.parse(LOOP)
         with self.assertRaises(KeyboardInterrupt):
             self.start_when_the_gil_is_free(_thread.interrupt_main)
