@@ -193,6 +193,10 @@ class ReduceTest(unittest.TestCase):
         self.assertFalse(self.output.exists())
         self.assertEqual(support.run_spvt("reduce", stdin=SHADER).returncode, 2)
 
+    def test_an_empty_module_is_tested_too(self):
+        done = self.reduce("true", "--quiet", module="spvt 1\n")
+        self.assertEqual((done.returncode, done.stdout), (0, b"spvt 1\nspirv 1.3\n"))
+
     def test_a_test_that_hangs_is_ended_and_counts_as_failed(self):
         test = self.script(
             'grep -q Sqrt "$1" && exit 0\n[ -e hung ] && exit 1\ntouch hung; exec sleep 100'

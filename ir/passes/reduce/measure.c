@@ -69,7 +69,7 @@ static uint64_t digest_node(const Module *m, const Node *node, uint64_t digest) 
 
 uint64_t module_digest(const Module *m) {
   const Region *sections[] = {m->header, m->globals, m->functions};
-  uint64_t digest = 0;
+  uint64_t digest = 1; // 0 would make an empty module look like a free slot in a table of digests
   for (size_t i = 0; i < LENGTH(sections); i++) {
     FOR_TREE (m, node, sections[i]) digest = digest_node(m, node, digest);
   }
