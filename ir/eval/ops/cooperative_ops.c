@@ -125,8 +125,8 @@ static Cell product_element(const SpreadMatrix in[3], const SpreadMatrix *out, u
 static void run_matrix_product(Machine *vm) {
   SpreadMatrix in[3], out = spread_matrix(vm, THE_RESULT);
   uint32_t flags = step_literal(vm, 0);
-  bool has_flags =
-      vm->step->opcode == OP_COOPERATIVE_MATRIX_MUL_ADD; // else the types say what is signed
+  // Without flags, the types say what is signed.
+  bool has_flags = vm->step->opcode == OP_COOPERATIVE_MATRIX_MUL_ADD;
   for (int i = 0; i < 3; i++) {
     in[i] = spread_matrix(vm, i);
     if (has_flags) in[i].is_signed = flags >> i & 1;
